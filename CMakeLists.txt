@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(Hearth VERSION 0.1.0 LANGUAGES C ASM)
+
+set(HEARTH_JDK "/usr/lib/jvm/java-17-openjdk-amd64" CACHE PATH "The JDK whose jni.h the build uses")
+option(HEARTH_CHECKS "Compile internal assertions in" OFF)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Java's integers wrap, its floats never fuse, and heap words are read as several types.
+add_compile_options(-O2 -g -Wall -Wextra -Werror -fwrapv -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
+add_compile_definitions(_GNU_SOURCE HEARTH_VERSION="${PROJECT_VERSION}" HEARTH_CHECKS=$<BOOL:${HEARTH_CHECKS}>)
+include_directories(src)
+include_directories(SYSTEM ${HEARTH_JDK}/include ${HEARTH_JDK}/include/linux)
+
+# One library per layer, lowest first. Each may include only from those before it.
+set(layers base classfile heap code runtime interpreter compiler jit jdk)
+foreach(layer ${layers})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.c src/${layer}/*.S)
+    if(sources)
+        add_library(${layer} STATIC ${sources})
+        list(APPEND libraries ${layer})
+    endif()
+endforeach()
+
+# The JDK's libraries bind to the VM by this file name and symbol version.
+add_library(jvm SHARED)
+foreach(layer ${libraries})
+    target_sources(jvm PRIVATE $<TARGET_OBJECTS:${layer}>)
+endforeach()
+target_link_libraries(jvm PRIVATE m)
+target_link_options(jvm PRIVATE -Wl,--version-script=${CMAKE_SOURCE_DIR}/src/jdk/exports.map)
+set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY lib/hearth)
+
+file(GLOB sources CONFIGURE_DEPENDS src/launcher/*.c)
+if(sources)
+    add_executable(hearth ${sources})
+    target_link_libraries(hearth PRIVATE base)
+    set_target_properties(hearth PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
+endif()

@@ -1,0 +1,80 @@
+#include "base/arena.h"
+
+#include "base/low_memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+// Chunks double, so that a loader of one small class stays small. Low chunks stop doubling
+// early, because they live long and their unused tail lies in touched huge pages.
+#define FIRST_CHUNK_SIZE (1 * KB)
+#define LARGEST_LOW_CHUNK_SIZE (128 * KB)
+#define LARGEST_CHUNK_SIZE (4 * MB)
+
+typedef struct ArenaChunk {
+    struct ArenaChunk *older;
+    size_t size;
+} ArenaChunk;
+
+static void start_chunk(Arena *arena, ArenaChunk *chunk)
+{
+    arena->chunks = chunk;
+    arena->next = (char *)(chunk + 1);
+    arena->end = (char *)chunk + chunk->size;
+}
+
+void *arena_grow(Arena *arena, size_t size)
+{
+    size_t largest = arena->low ? LARGEST_LOW_CHUNK_SIZE : LARGEST_CHUNK_SIZE;
+    size_t usual = arena->chunks ? MIN(arena->chunks->size * 2, largest) : FIRST_CHUNK_SIZE;
+    size_t chunk_size = MAX(usual, (size_t)1 << log2_ceiling(size + sizeof(ArenaChunk)));
+    ArenaChunk *chunk = arena->low ? low_allocate(chunk_size) : must_reallocate(NULL, chunk_size);
+    *chunk = (ArenaChunk){arena->chunks, chunk_size};
+    start_chunk(arena, chunk);
+    arena->next += size;
+    return chunk + 1;
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size)
+{
+    void *copy = arena_take(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_format(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = NULL;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    CHECK(length >= 0);
+    return arena_copy(arena, text, (size_t)length + 1);
+}
+
+static void free_chunks(const Arena *arena, ArenaChunk *chunk)
+{
+    while (chunk) {
+        ArenaChunk *older = chunk->older;
+        if (arena->low)
+            low_free(chunk, chunk->size);
+        else
+            free(chunk);
+        chunk = older;
+    }
+}
+
+void arena_reset(Arena *arena)
+{
+    if (!arena->chunks)
+        return;
+    free_chunks(arena, arena->chunks->older);
+    arena->chunks->older = NULL;
+    start_chunk(arena, arena->chunks);
+}
+
+void arena_free(Arena *arena)
+{
+    free_chunks(arena, arena->chunks);
+    *arena = (Arena){.low = arena->low};
+}

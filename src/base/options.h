@@ -1,0 +1,41 @@
+// The settings that the command line chose. They are fixed before the VM starts.
+#pragma once
+
+#include "base/base.h"
+
+typedef enum { MODE_MIXED, MODE_INTERPRET, MODE_COMPILE } ExecutionMode;
+typedef enum { VERIFY_NONE, VERIFY_REMOTE, VERIFY_ALL } VerifyMode;
+
+// What --stress=NAME,... turns on, to test the VM itself.
+typedef enum {
+    STRESS_COLLECT = 1 << 0, // gc: collect very often.
+    STRESS_HEAP = 1 << 1,    // heap: check the heap around each collection.
+    STRESS_DEOPT = 1 << 2,   // deopt: leave compiled code at every chance.
+    STRESS_IR = 1 << 3,      // ir: check the IR after each pass.
+} Stress;
+
+typedef struct Options {
+    const char *java_home;
+    const char *boot_class_path; // -Xbootclasspath/a, or NULL.
+    size_t max_heap;             // Bytes; 0 for the default, as for the next two.
+    size_t initial_heap;
+    size_t stack_size;
+    int processor_count;
+    ExecutionMode mode;
+    VerifyMode verify;
+    unsigned stress;
+    bool batch;
+    bool enable_preview;
+    bool reduce_signals; // -Xrs
+    bool verbose_class;
+    bool verbose_gc;
+    bool stats;
+    bool perf_map;
+    const char *ir_pattern; // Or NULL.
+} Options;
+
+extern Options options;
+
+// Whether a comma-separated list of globs over `package.Class.method` selects this method.
+// A glob that matches the class name selects all its methods. `class_name` has slashes.
+bool pattern_matches(const char *pattern, const char *class_name, const char *method_name);

@@ -1,0 +1,105 @@
+#include "base/os.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define NANOS_PER_SECOND 1000000000
+#define LAZY_MAPPING (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
+
+void *os_reserve(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, LAZY_MAPPING, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void *os_reserve_at(uintptr_t address, size_t size, bool executable, const char *purpose)
+{
+    int protection = PROT_READ | PROT_WRITE | (executable ? PROT_EXEC : 0);
+    void *memory = mmap((void *)address, size, protection, LAZY_MAPPING | MAP_FIXED_NOREPLACE, -1, 0);
+    if (memory != (void *)address)
+        exit_with_error("Error occurred during initialization of VM\nCould not reserve %zu MB for %s: %s",
+                        size / MB, purpose, strerror(errno));
+    return memory;
+}
+
+void os_release(void *memory, size_t size)
+{
+    munmap(memory, size);
+}
+
+void os_discard(void *memory, size_t size)
+{
+    madvise(memory, size, MADV_DONTNEED);
+}
+
+void os_prefer_huge_pages(void *memory, size_t size)
+{
+    madvise(memory, size, MADV_HUGEPAGE);
+}
+
+static int64_t clock_nanos(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec;
+}
+
+int64_t os_monotonic_nanos(void)
+{
+    return clock_nanos(CLOCK_MONOTONIC);
+}
+
+int64_t os_thread_cpu_nanos(void)
+{
+    return clock_nanos(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void os_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline)
+{
+    struct timespec until = {deadline / NANOS_PER_SECOND, deadline % NANOS_PER_SECOND};
+    syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected, deadline == OS_NO_DEADLINE ? NULL : &until,
+            NULL, FUTEX_BITSET_MATCH_ANY);
+}
+
+void os_futex_wake(_Atomic uint32_t *word, int count)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count);
+}
+
+// Reads the `column`th number of a file of this container's cgroup. Returns 0 for no limit.
+static int64_t cgroup_number(const char *path, int column)
+{
+    char line[64] = "";
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return 0;
+    char *at = fgets(line, sizeof line, file);
+    fclose(file);
+    int64_t number = 0;
+    for (int i = 0; at && i <= column; i++)
+        number = strtoll(at, &at, 10);
+    return MAX(number, 0);
+}
+
+int os_processor_count(void)
+{
+    cpu_set_t allowed;
+    int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                    : (int)sysconf(_SC_NPROCESSORS_ONLN);
+    int64_t quota = cgroup_number("/sys/fs/cgroup/cpu.max", 0);
+    int64_t period = quota ? cgroup_number("/sys/fs/cgroup/cpu.max", 1) : 0;
+    return period ? (int)MIN(count, (quota + period - 1) / period) : count;
+}
+
+size_t os_physical_memory(void)
+{
+    size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    size_t limit = (size_t)cgroup_number("/sys/fs/cgroup/memory.max", 0);
+    return limit ? MIN(limit, installed) : installed;
+}

@@ -1,0 +1,28 @@
+// What the VM asks of Linux: memory, time, futexes and the size of the machine.
+#pragma once
+
+#include "base/base.h"
+
+#define OS_HUGE_PAGE_SIZE (2 * MB)
+
+// Maps zeroed memory that costs nothing until it is touched.
+void *os_reserve(size_t size); // NULL on failure.
+void *os_reserve_at(uintptr_t address, size_t size, bool executable, const char *purpose); // Exits on failure.
+void os_release(void *memory, size_t size);
+
+// Gives whole pages back. They read as zero afterwards.
+void os_discard(void *memory, size_t size);
+void os_prefer_huge_pages(void *memory, size_t size);
+
+int64_t os_monotonic_nanos(void);
+int64_t os_thread_cpu_nanos(void);
+
+// Sleeps while *word == expected, until woken or until os_monotonic_nanos() reaches the
+// deadline. May return early.
+#define OS_NO_DEADLINE INT64_MAX
+void os_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline);
+void os_futex_wake(_Atomic uint32_t *word, int count);
+
+// Both respect cgroup limits.
+int os_processor_count(void);
+size_t os_physical_memory(void);
