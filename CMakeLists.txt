@@ -2,7 +2,10 @@ cmake_minimum_required(VERSION 3.25)
 project(Hearth VERSION 0.1.0 LANGUAGES C ASM)
 
 set(HEARTH_JDK "/usr/lib/jvm/java-17-openjdk-amd64" CACHE PATH "The JDK whose jni.h the build uses")
+set(HEARTH_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
 option(HEARTH_CHECKS "Compile internal assertions in" OFF)
+option(HEARTH_LTO "Link with lld and ThinLTO; needs clang" OFF)
+option(HEARTH_NO_UNDEFINED "Refuse undefined symbols in libjvm.so" OFF)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
@@ -14,6 +17,17 @@ add_compile_options(-O2 -g -Wall -Wextra -Werror -fwrapv -ffp-contract=off -fno-
 add_compile_definitions(_GNU_SOURCE HEARTH_VERSION="${PROJECT_VERSION}" HEARTH_CHECKS=$<BOOL:${HEARTH_CHECKS}>)
 include_directories(src)
 include_directories(SYSTEM ${HEARTH_JDK}/include ${HEARTH_JDK}/include/linux)
+
+if(HEARTH_LTO)
+    add_compile_options($<$<COMPILE_LANGUAGE:C>:-flto=thin>)
+    add_link_options(-flto=thin -fuse-ld=lld -Wl,--thinlto-cache-dir=${CMAKE_BINARY_DIR}/lto-cache)
+endif()
+
+if(HEARTH_SANITIZE)
+    set(sanitize -fsanitize=${HEARTH_SANITIZE} -fno-sanitize-recover=all)
+    add_compile_options(-O1 "$<$<COMPILE_LANGUAGE:C>:${sanitize}>")
+    add_link_options(${sanitize})
+endif()
 
 # One library per layer, lowest first. Each may include only from those before it.
 set(layers base classfile heap code runtime interpreter compiler jit jdk)
@@ -32,6 +46,9 @@ foreach(layer ${libraries})
 endforeach()
 target_link_libraries(jvm PRIVATE m)
 target_link_options(jvm PRIVATE -Wl,--version-script=${CMAKE_SOURCE_DIR}/src/jdk/exports.map)
+if(HEARTH_NO_UNDEFINED)
+    target_link_options(jvm PRIVATE -Wl,-z,defs)
+endif()
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY lib/hearth)
 
 file(GLOB sources CONFIGURE_DEPENDS src/launcher/*.c)
@@ -40,3 +57,5 @@ if(sources)
     target_link_libraries(hearth PRIVATE base)
     set_target_properties(hearth PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 endif()
+
+add_subdirectory(tests)

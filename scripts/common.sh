@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# What the project's scripts share. Source it.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# The stock JDK: it compiles the tests, lends Hearth its class library, and is the reference for results.
+JDK=/usr/lib/jvm/java-17-openjdk-amd64
+export ROOT JDK JAVA_HOME=$JDK LC_ALL=C.UTF-8
+unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS CLASSPATH
+
+die() {
+    echo "${0##*/}: $*" >&2
+    exit 2
+}
+
+# Prints the comment that opens the running script.
+usage() {
+    sed -n '2,/^[^#]/s/^# \?//p' "$0"
+    exit "${1:-0}"
+}
+
+# absolute_command NAME: a path to the command that holds in any folder.
+absolute_command() {
+    local path
+    path=$(command -v "$1") || die "cannot run $1"
+    realpath --no-symlinks "$path"
+}
+
+# javac and jar are short runs, which C1 alone serves best.
+stock_tool() {
+    "$JDK/bin/$1" -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC "${@:2}"
+}

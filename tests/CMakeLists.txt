@@ -1,0 +1,37 @@
+# Neither kind of target is part of the default build, which therefore needs no test packages.
+
+# unit/LAYER_subject.c becomes the executable tests/LAYER_subject, linked to LAYER and the layers below it.
+add_custom_target(unit-tests)
+add_custom_target(heapless-unit-tests) # Those that AddressSanitizer can run: its shadow lies where the heap goes.
+file(GLOB sources CONFIGURE_DEPENDS unit/*.c)
+foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    string(REGEX MATCH "^[a-z]+" layer ${name})
+    list(FIND libraries ${layer} position)
+    if(position LESS 0)
+        set(linked ${libraries})
+    else()
+        math(EXPR count "${position} + 1")
+        list(SUBLIST libraries 0 ${count} linked)
+    endif()
+    if(layer STREQUAL compiler)
+        list(REMOVE_ITEM linked runtime interpreter)
+    endif()
+    add_executable(unit_${name} EXCLUDE_FROM_ALL ${source})
+    set_target_properties(unit_${name} PROPERTIES OUTPUT_NAME ${name})
+    target_link_libraries(unit_${name} PRIVATE "$<LINK_GROUP:RESCAN,${linked}>" cmocka m)
+    add_dependencies(unit-tests unit_${name})
+    if(layer MATCHES "^(base|classfile|code|compiler)$")
+        add_dependencies(heapless-unit-tests unit_${name})
+    endif()
+endforeach()
+
+# native/name.c becomes the JNI library tests/libname.so.
+add_custom_target(native-tests)
+file(GLOB sources CONFIGURE_DEPENDS native/*.c)
+foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_library(native_${name} MODULE EXCLUDE_FROM_ALL ${source})
+    set_target_properties(native_${name} PROPERTIES OUTPUT_NAME ${name})
+    add_dependencies(native-tests native_${name})
+endforeach()
