@@ -24,7 +24,8 @@ if(HEARTH_LTO)
 endif()
 
 if(HEARTH_SANITIZE)
-    set(sanitize -fsanitize=${HEARTH_SANITIZE} -fno-sanitize-recover=all)
+    # The check of called functions reads a signature before their code, which generated code lacks.
+    set(sanitize -fsanitize=${HEARTH_SANITIZE} -fno-sanitize=function -fno-sanitize-recover=all)
     add_compile_options(-O1 "$<$<COMPILE_LANGUAGE:C>:${sanitize}>")
     add_link_options(${sanitize})
 endif()
