@@ -1,0 +1,32 @@
+// The services that compiled code calls.
+#pragma once
+
+#include "base/base.h"
+
+// Slow paths. The caller writes the arguments to ThreadAbi.routine_values, calls, and reads the
+// result from routine_values[0]. All registers but the scratch one are preserved; the flags are
+// not. The return address must have a Site, because a routine may reach a safepoint or throw.
+#define SLOW_ROUTINES(X)                                                                         \
+    X(POLL, poll)                       /* Stack overflow or a safepoint request. */             \
+    X(DEOPTIMIZE, deoptimize)           /* Finishes this call in the interpreter; no return. */  \
+    X(INVALIDATED, invalidated)         /* The same, from a call patched over a return address. */ \
+    X(THROW, throw)                     /* (exception, not null); no return. */                  \
+    X(NEW_INSTANCE, new_instance)       /* (class) -> object */                                  \
+    X(NEW_ARRAY, new_array)             /* (array class, length) -> array; checks the length. */ \
+    X(NEW_MULTI_ARRAY, new_multi_array) /* (array class, int[] of lengths) -> array */           \
+    X(INITIALIZE, initialize)           /* (class) */                                            \
+    X(LOCK, lock)                       /* (object); never throws. */                            \
+    X(UNLOCK, unlock)                   /* (object); reaches a safepoint only if it throws. */
+
+// Plain C functions: they take no thread, reach no safepoint and need no Site. References are
+// passed as Refs. They preserve what C preserves. jit/leaves.c defines them.
+#define LEAF_ROUTINES(X)                  \
+    X(FLOAT_REMAINDER, float_remainder)   \
+    X(DOUBLE_REMAINDER, double_remainder)
+
+typedef enum {
+#define X(name, function) ROUTINE_##name,
+    SLOW_ROUTINES(X) LEAF_ROUTINES(X)
+#undef X
+        ROUTINE_COUNT
+} Routine;

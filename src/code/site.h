@@ -1,0 +1,88 @@
+// Sites: the places where a compiled frame can be looked at. Each tells where the frame holds
+// references, which bytecode it is executing, and how to rebuild it as interpreted frames.
+#pragma once
+
+#include "code/unit.h"
+
+// How a value is held, in the compiler and in frames.
+typedef enum __attribute__((packed)) {
+    KIND_VOID,
+    KIND_INT,
+    KIND_LONG,
+    KIND_FLOAT,
+    KIND_DOUBLE,
+    KIND_REF
+} Kind;
+
+typedef enum __attribute__((packed)) {
+    SITE_CALL,    // After a Java call. Its state lacks the arguments; execution goes on after it.
+    SITE_ROUTINE, // After a slow routine that returns. Execution goes on at the bytecode.
+    SITE_TRAP,    // After ROUTINE_DEOPTIMIZE or ROUTINE_THROW, which do not return.
+    SITE_FAULT,   // A memory access that stands for a null check: a fault there deoptimizes.
+} SiteKind;
+
+// Why compiled code hands a call over to the interpreter, and whether compiling again may help.
+#define TRAP_REASONS(X)                       \
+    X(EXCEPTION,   "exception",        false) \
+    X(RARE_CASE,   "rare case",        false) \
+    X(UNRESOLVED,  "unresolved",       true)  \
+    X(UNREACHED,   "unreached",        true)  \
+    X(HANDLER,     "handler",          true)  \
+    X(INVALIDATED, "invalidated",      false) \
+    X(STRESS,      "stress",           false)
+
+typedef enum __attribute__((packed)) {
+#define X(name, ...) TRAP_##name,
+    TRAP_REASONS(X)
+#undef X
+        TRAP_REASON_COUNT
+} TrapReason;
+
+// The key of a site is the offset of its return address, or 1 + the offset of its faulting
+// instruction, which cannot be a return address.
+typedef struct Site {
+    SiteKind kind;
+    TrapReason reason;    // Of a trap or a fault.
+    Kind result;          // Of a call.
+    bool needs_unwinding; // Its frames have a handler or a lock. An exception that finds no landing
+                          // pad then deoptimizes, and otherwise just pops the frame.
+    uint32_t landing_pad; // The offset where an exception continues, or 0. Registers there are as
+                          // after a return, and the exception is in ThreadAbi.exception.
+    uint32_t position;
+    uint32_t ref_registers;   // A bit for each register with a live reference.
+    uint32_t ref_slot_bytes;  // The length of `ref_slots`.
+    const uint8_t *ref_slots; // Bit n: the word at sp + 8n holds a live reference in its low half.
+    const uint8_t *state;
+} Site;
+
+bool site_find(const SiteTables *tables, uint32_t key, Site *site);
+void site_at(const SiteTables *tables, uint32_t index, Site *site);
+
+// ---- Frame states ----
+//
+// A state has a frame for each position in the site's chain, innermost first. A frame numbers
+// its values as the interpreter does: the locals, then the object that a synchronized method
+// has locked, then the operand stack. It lists only live ones; the others are rebuilt as zero.
+
+typedef enum __attribute__((packed)) {
+    PLACE_REGISTER, // `where` is its number.
+    PLACE_STACK,    // The word at sp + 8 * where.
+    PLACE_CONSTANT, // `where` is the bits.
+    PLACE_OBJECT,   // `where` is a SymbolId.
+} Place;
+
+typedef struct StateValue {
+    uint32_t slot;
+    Kind kind;
+    Place place;
+    uint64_t where;
+} StateValue;
+
+typedef struct StateFrame {
+    uint32_t stack_depth; // In slots.
+    uint32_t value_count;
+} StateFrame;
+
+// These read at *cursor, which starts as Site.state, and advance it. Each frame is followed by its values.
+StateFrame state_read_frame(const uint8_t **cursor);
+StateValue state_read_value(const uint8_t **cursor);

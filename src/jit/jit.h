@@ -1,0 +1,16 @@
+// The execution engine as the rest of the VM starts and reports on it.
+#pragma once
+
+#include "runtime/runtime.h"
+
+#include <stdio.h>
+
+// Makes the code heap and sets the hooks of the interpreter and the JIT. Called before the first
+// class loads. Compiler threads start when there is first work for them.
+void jit_init(void);
+
+// The lines of --stats about compilation and deoptimization.
+void jit_print_stats(FILE *out);
+
+// The method that the calling thread is compiling, or NULL. Safe in a signal handler.
+const Method *jit_current_method(void);

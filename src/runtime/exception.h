@@ -1,0 +1,31 @@
+// Throwing from C. Nothing unwinds C frames: the exception waits in the thread while they return.
+#pragma once
+
+#include "runtime/class.h"
+#include "runtime/thread.h"
+
+static inline bool thread_has_exception(const Thread *thread)
+{
+    return thread->abi.exception != 0;
+}
+
+// Clears the exception and returns it.
+static inline Ref exception_take(Thread *thread)
+{
+    Ref exception = thread->abi.exception;
+    thread->abi.exception = 0;
+    return exception;
+}
+
+// All of these replace a pending exception, and do nothing if `thread` is NULL. A NULL format
+// gives no message. If making the exception throws, that is what is thrown.
+void throw_new(Thread *thread, KnownClass class, const char *format, ...) PRINTF_LIKE(3);
+void throw_with_cause(Thread *thread, KnownClass class, Ref cause, const char *format, ...) PRINTF_LIKE(4);
+void throw_of_class(Thread *thread, Class *class, const char *message);
+void throw_class_error(Thread *thread, ClassError *error); // Frees its message.
+
+// Runs no Java code, so it needs next to no stack.
+void throw_stack_overflow(Thread *thread);
+
+// Fills in the backtrace and depth of a Throwable from this thread's frames. Never throws.
+void backtrace_fill(Thread *thread, Ref throwable);

@@ -1,0 +1,27 @@
+// The runtime's few calls to the layers above it. They are set before the first class loads.
+#pragma once
+
+#include "runtime/runtime.h"
+
+typedef struct Hooks {
+    // Runs a method whose arguments are at the top of the thread's interpreter stack.
+    Value (*interpret)(Thread *thread, Method *method);
+
+    // Runs a native method in the frame that was pushed for it, binding it first if need be.
+    Value (*call_native)(Thread *thread, Method *method, Slot *arguments);
+
+    // Verifies a class that has no usable stack maps.
+    bool (*verify_old_class)(Thread *thread, Class *class);
+
+    // A class that overrides `method` is about to be published. Called after `overridden` is set,
+    // with no lock held, for each override of a method that has a `jit` record. May reach a safepoint.
+    void (*method_overridden)(Thread *thread, Method *method);
+
+    // The world is stopped, and the classes of the dead spaces are about to be freed.
+    void (*classes_unloading)(void);
+
+    // The world is stopped, and a collection has just ended.
+    void (*collection_ended)(void);
+} Hooks;
+
+extern Hooks hooks;

@@ -1,0 +1,64 @@
+// Class loaders, and the memory of the classes that they define.
+#pragma once
+
+#include "base/map.h"
+#include "runtime/class.h"
+
+#include <pthread.h>
+
+// Classes that are unloaded together: those of one loader, or one hidden class that is not
+// bound to its loader. Lies in low memory.
+struct Space {
+    RootSet roots;
+    Arena arena;
+    pthread_mutex_t lock; // Of the arena and the list.
+    Class *classes;
+    Space *next;
+};
+
+// Zeroed low memory that lives as long as the space. Thread-safe; no safepoint.
+void *space_allocate(Space *space, size_t size);
+
+// Calls `visit` for each class, those of dead spaces included. The world must be stopped.
+void classes_for_each(void (*visit)(Class *class, void *context), void *context);
+
+// Frees the spaces that a full collection found dead, after hooks.classes_unloading. The world is stopped.
+void spaces_unload_dead(void);
+
+struct Loader {
+    Space space;
+    Handle object; // Holds null for the boot loader.
+};
+
+Loader *loader_boot(void);
+Loader *loader_of(Thread *thread, Ref class_loader); // The boot loader for null.
+
+// Those that take a name accept array descriptors too.
+
+// What this loader has already loaded or been recorded as initiating, or NULL. No safepoint.
+Class *loader_find_loaded(Loader *loader, const Name *name);
+
+// If there is no such class, throws ClassNotFoundException, as the loader did.
+Class *loader_load(Thread *thread, Loader *loader, const Name *name);
+
+// The same, but as resolution does it: throws NoClassDefFoundError.
+Class *loader_resolve(Thread *thread, Loader *loader, const Name *name);
+
+// The class of the field type, or "V", that starts at `type` in a descriptor.
+Class *loader_resolve_type(Thread *thread, Loader *loader, const char *type);
+
+typedef struct ClassDefinition {
+    Loader *loader;
+    const Name *name; // Or NULL to accept any.
+    Bytes bytes;      // Copied.
+    Handle protection_domain;
+    const char *source; // For -verbose:class, or NULL.
+    Class *lookup;      // Of a hidden class.
+    Handle class_data;
+    bool is_hidden, is_nestmate, is_strong, reads_hints;
+} ClassDefinition;
+
+Class *loader_define(Thread *thread, const ClassDefinition *definition);
+
+size_t classes_loaded_count(void);
+size_t classes_unloaded_count(void);

@@ -1,0 +1,16 @@
+// The lock of every object. code/abi.h describes the case without contention.
+#pragma once
+
+#include "runtime/runtime.h"
+
+// May block, but never throws.
+void monitor_enter(Thread *thread, Ref object);
+
+// Returns false, and throws nothing, if the thread does not own the lock. No safepoint.
+bool monitor_exit(Thread *thread, Ref object);
+
+bool monitor_is_held(Thread *thread, Ref object);
+
+// The world is stopped. Idle monitors are dropped before a collection; the others keep their objects alive.
+void monitors_deflate_idle(void);
+void monitors_visit_roots(RefVisitor *visitor);

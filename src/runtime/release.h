@@ -1,0 +1,170 @@
+// All that the VM knows by name of the JDK's classes, and how that differs between releases.
+//
+// Each row holds for the releases from `since` to `until`. Classes and methods are found when
+// first asked for. Field offsets are filled in as the boot loader defines their class, so they
+// are valid for whoever has an instance.
+#pragma once
+
+#include "runtime/runtime.h"
+
+enum { OLDEST_RELEASE = 17, NEWEST_RELEASE = 17, ANY_RELEASE = 99 };
+
+extern int jdk_release; // Of the running JDK.
+
+#define KNOWN_CLASSES(X)                                                          \
+    X(Object, "java/lang/Object")                                                 \
+    X(String, "java/lang/String")                                                 \
+    X(Class, "java/lang/Class")                                                   \
+    X(Cloneable, "java/lang/Cloneable")                                           \
+    X(Serializable, "java/io/Serializable")                                       \
+    X(ClassLoader, "java/lang/ClassLoader")                                       \
+    X(Module, "java/lang/Module")                                                 \
+    X(System, "java/lang/System")                                                 \
+    X(Thread, "java/lang/Thread")                                                 \
+    X(ThreadGroup, "java/lang/ThreadGroup")                                       \
+    X(Reference, "java/lang/ref/Reference")                                       \
+    X(SoftReference, "java/lang/ref/SoftReference")                               \
+    X(WeakReference, "java/lang/ref/WeakReference")                               \
+    X(FinalReference, "java/lang/ref/FinalReference")                             \
+    X(PhantomReference, "java/lang/ref/PhantomReference")                         \
+    X(Finalizer, "java/lang/ref/Finalizer")                                       \
+    X(MethodHandle, "java/lang/invoke/MethodHandle")                              \
+    X(VarHandle, "java/lang/invoke/VarHandle")                                    \
+    X(LambdaForm, "java/lang/invoke/LambdaForm")                                  \
+    X(MemberName, "java/lang/invoke/MemberName")                                  \
+    X(MagicAccessorImpl, "jdk/internal/reflect/MagicAccessorImpl")                \
+    X(Throwable, "java/lang/Throwable")                                           \
+    X(Error, "java/lang/Error")                                                   \
+    X(AbstractMethodError, "java/lang/AbstractMethodError")                       \
+    X(ArithmeticException, "java/lang/ArithmeticException")                       \
+    X(ArrayIndexOutOfBoundsException, "java/lang/ArrayIndexOutOfBoundsException") \
+    X(ArrayStoreException, "java/lang/ArrayStoreException")                       \
+    X(BootstrapMethodError, "java/lang/BootstrapMethodError")                     \
+    X(ClassCastException, "java/lang/ClassCastException")                         \
+    X(ClassCircularityError, "java/lang/ClassCircularityError")                   \
+    X(ClassFormatError, "java/lang/ClassFormatError")                             \
+    X(ClassNotFoundException, "java/lang/ClassNotFoundException")                 \
+    X(CloneNotSupportedException, "java/lang/CloneNotSupportedException")         \
+    X(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError")       \
+    X(IllegalAccessError, "java/lang/IllegalAccessError")                         \
+    X(IllegalAccessException, "java/lang/IllegalAccessException")                 \
+    X(IllegalArgumentException, "java/lang/IllegalArgumentException")             \
+    X(IllegalMonitorStateException, "java/lang/IllegalMonitorStateException")     \
+    X(IllegalStateException, "java/lang/IllegalStateException")                   \
+    X(IllegalThreadStateException, "java/lang/IllegalThreadStateException")       \
+    X(IncompatibleClassChangeError, "java/lang/IncompatibleClassChangeError")     \
+    X(IndexOutOfBoundsException, "java/lang/IndexOutOfBoundsException")           \
+    X(InstantiationError, "java/lang/InstantiationError")                         \
+    X(InstantiationException, "java/lang/InstantiationException")                 \
+    X(InternalError, "java/lang/InternalError")                                   \
+    X(InterruptedException, "java/lang/InterruptedException")                     \
+    X(LinkageError, "java/lang/LinkageError")                                     \
+    X(NegativeArraySizeException, "java/lang/NegativeArraySizeException")         \
+    X(NoClassDefFoundError, "java/lang/NoClassDefFoundError")                     \
+    X(NoSuchFieldError, "java/lang/NoSuchFieldError")                             \
+    X(NoSuchMethodError, "java/lang/NoSuchMethodError")                           \
+    X(NullPointerException, "java/lang/NullPointerException")                     \
+    X(OutOfMemoryError, "java/lang/OutOfMemoryError")                             \
+    X(SecurityException, "java/lang/SecurityException")                           \
+    X(StackOverflowError, "java/lang/StackOverflowError")                         \
+    X(StringIndexOutOfBoundsException, "java/lang/StringIndexOutOfBoundsException") \
+    X(UnsatisfiedLinkError, "java/lang/UnsatisfiedLinkError")                     \
+    X(UnsupportedOperationException, "java/lang/UnsupportedOperationException")   \
+    X(VerifyError, "java/lang/VerifyError")                                       \
+    /* Class loading and modules */                                               \
+    \
+    /* Threads and signals */                                                     \
+    \
+    /* Boot and JNI */                                                            \
+    \
+    /* Reflection, method handles and stack traces */                             \
+    \
+    /* The compiler */                                                            \
+    \
+    /* End */
+
+// Instance and static fields: class, name, since, until.
+#define KNOWN_FIELDS(X)                        \
+    X(String, value, 17, ANY_RELEASE)          \
+    X(String, coder, 17, ANY_RELEASE)          \
+    X(Class, classLoader, 17, ANY_RELEASE)     \
+    X(Class, module, 17, ANY_RELEASE)          \
+    X(Class, componentType, 17, ANY_RELEASE)   \
+    X(Class, classData, 17, ANY_RELEASE)       \
+    X(Throwable, backtrace, 17, ANY_RELEASE)   \
+    X(Throwable, depth, 17, ANY_RELEASE)       \
+    X(Throwable, detailMessage, 17, ANY_RELEASE) \
+    X(Throwable, cause, 17, ANY_RELEASE)       \
+    X(Reference, referent, 17, ANY_RELEASE)    \
+    X(Reference, discovered, 17, ANY_RELEASE)  \
+    X(Reference, next, 17, ANY_RELEASE)        \
+    X(MethodHandle, form, 17, ANY_RELEASE)     \
+    X(LambdaForm, vmentry, 17, ANY_RELEASE)    \
+    /* Class loading and modules */            \
+    \
+    /* Threads and signals */                  \
+    \
+    /* Boot and JNI */                         \
+    \
+    /* Reflection, method handles and stack traces */ \
+    \
+    /* The compiler */                         \
+    \
+    /* End */
+
+// Fields that the VM adds and that reflection does not show: class, name, type. An INT holds a LowPointer.
+#define HIDDEN_FIELDS(X)              \
+    X(Class, vm_class, INT)           \
+    X(Class, vm_space, INT)           \
+    X(Class, protection_domain, REF)  \
+    X(Class, signers, REF)            \
+    X(ClassLoader, vm_loader, INT)    \
+    X(Module, vm_module, INT)         \
+    X(MemberName, vm_target, INT)     \
+    X(MemberName, vm_index, INT)
+
+// Class, name in the table, name, descriptor, since, until.
+#define KNOWN_METHODS(X)                                                                            \
+    X(Finalizer, register, "register", "(Ljava/lang/Object;)V", 17, ANY_RELEASE)                    \
+    /* Class loading and modules */                                                                 \
+    \
+    /* Threads and signals */                                                                       \
+    \
+    /* Boot and JNI */                                                                              \
+    \
+    /* Reflection, method handles and stack traces */                                               \
+    \
+    /* End */
+
+typedef enum {
+#define X(class, ...) CLASS_##class,
+    KNOWN_CLASSES(X)
+#undef X
+        KNOWN_CLASS_COUNT
+} KnownClass;
+
+typedef enum {
+#define X(class, name, ...) FIELD_##class##_##name,
+    KNOWN_FIELDS(X) HIDDEN_FIELDS(X)
+#undef X
+        KNOWN_FIELD_COUNT
+} KnownField;
+
+typedef enum {
+#define X(class, name, ...) METHOD_##class##_##name,
+    KNOWN_METHODS(X)
+#undef X
+        KNOWN_METHOD_COUNT
+} KnownMethod;
+
+extern Class *_Atomic known_classes[KNOWN_CLASS_COUNT]; // NULL until the class is loaded.
+extern uint32_t known_offsets[KNOWN_FIELD_COUNT];
+
+Class *known_class(Thread *thread, KnownClass class);     // Loads it.
+Method *known_method(Thread *thread, KnownMethod method); // Loads and initializes its class.
+
+#define OFFSET(class, name) (known_offsets[FIELD_##class##_##name])
+
+// GET(Ref, string, String, value) is an lvalue, but references are written with SET_REF.
+#define GET(Type, object, class, name) FIELD(Type, object, OFFSET(class, name))
+#define SET_REF(object, class, name, value) object_store_ref(object, OFFSET(class, name), value)

@@ -1,0 +1,45 @@
+// Resolution of symbolic references (JVMS 5.4.3), with access checks and loader constraints.
+// Results are remembered, and so are linkage errors. Nothing here initializes a class.
+//
+// With a NULL thread these succeed only if that takes no loading, no Java code and no
+// allocation in the heap. They then reach no safepoint and record no failure.
+#pragma once
+
+#include "classfile/bytecode.h"
+#include "runtime/dispatch.h"
+
+Class *resolve_class(Thread *thread, Class *from, uint32_t index);
+
+// For the field instruction at `bci`. Checks static against instance, and writes to finals.
+Field *resolve_field(Thread *thread, Method *from, uint32_t bci);
+
+// For ldc of anything but a number: a root that holds the object for as long as `from` lives.
+// A dynamic constant may be null, and is boxed if its type is primitive.
+Handle resolve_constant(Thread *thread, Class *from, uint32_t index);
+
+typedef enum {
+    CALL_DIRECT,    // `method` runs. Also for calls of private and final methods, and in final classes.
+    CALL_VIRTUAL,   // By method->vtable_index.
+    CALL_INTERFACE, // By `selector`. Also for a virtual call that resolves to a method of an interface.
+} CallKind;
+
+typedef struct CallTarget {
+    CallKind kind;
+    Method *method;
+    Selector *selector;
+    Class *receiver_class; // If not NULL, a direct call checks that the receiver is one, or throws
+                           // IncompatibleClassChangeError: invokeinterface of a private or final method.
+    Handle appendix;       // If not NULL, an extra last argument. `method` is then a static adapter, for
+                           // invokedynamic or a signature-polymorphic call.
+} CallTarget;
+
+// For the invoke instruction at `bci`.
+bool resolve_call(Thread *thread, Method *from, uint32_t bci, CallTarget *target);
+
+// The same resolution for method handles, which name a member directly. A NULL `from` skips
+// access checks and constraints. `opcode` is the instruction that the handle behaves as.
+// Of the signature-polymorphic methods these find only the primitives, such as invokeBasic.
+Field *resolve_named_field(Thread *thread, Class *from, Class *named, const Name *name,
+                           const Name *descriptor, Opcode opcode);
+bool resolve_named_call(Thread *thread, Class *from, Class *named, const Name *name, const Name *descriptor,
+                        Opcode opcode, CallTarget *target);
