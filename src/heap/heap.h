@@ -4,11 +4,17 @@
 
 #include "heap/roots.h"
 
+#include <stdio.h>
+
+// Reserves the heap that `options` asks for and sets heap_shift. Exits if it cannot be had.
+void heap_initialize(void);
+
 // A thread's private run of zeroed memory, in the units of a Ref. Allocation advances `top`.
 // `top` plus ALLOCATION_INLINE_LIMIT bytes never overflows. A zeroed buffer is empty.
 typedef struct AllocationBuffer {
     Ref top;
     Ref end;
+    uint32_t refill_size; // In bytes. It grows with use, so that quiet threads hold little.
 } AllocationBuffer;
 
 #define ALLOCATION_INLINE_LIMIT (64 * KB)
@@ -24,3 +30,53 @@ static inline Ref buffer_allocate(AllocationBuffer *buffer, size_t size)
     buffer->top += (Ref)units;
     return buffer->top - (Ref)units;
 }
+
+// The same, but refills the buffer or goes around it. Returns 0 if a collection must come first.
+// The caller writes the header, and the length of an array, before the next safepoint.
+Ref heap_allocate(AllocationBuffer *buffer, size_t size);
+
+// What the runtime supplies to a collection. Either function may be called several times, and
+// must visit each root exactly once per call. Root sets are the heap's own business.
+typedef struct HeapRoots {
+    void (*visit_strong)(RefVisitor *visitor);
+    void (*visit_weak)(RefVisitor *visitor); // Cleared when phantom references are.
+} HeapRoots;
+
+typedef enum { COLLECTION_YOUNG, COLLECTION_FULL, COLLECTION_KIND_COUNT } CollectionKind;
+
+// Collects at least as thoroughly as `kind`, and harder if that is what it takes to make room for
+// an object of `request` bytes, which may be 0. Returns false if there is no such room even without
+// soft references. Every thread must have stopped, and every allocation buffer been zeroed.
+bool heap_collect(const HeapRoots *roots, CollectionKind kind, size_t request);
+
+// The offsets of the fields of java.lang.ref.Reference. Set them before the first one is allocated.
+typedef struct ReferenceFields {
+    uint32_t referent;
+    uint32_t next;
+    uint32_t discovered;
+} ReferenceFields;
+
+extern ReferenceFields heap_reference_fields;
+
+// References that collections have cleared or found finalizable, linked through `discovered`.
+bool heap_has_pending_references(void);
+Ref heap_take_pending_references(void);
+
+// In bytes: used <= committed <= limit.
+typedef struct HeapUsage {
+    size_t used;
+    size_t committed;
+    size_t limit;
+} HeapUsage;
+
+HeapUsage heap_usage(void);
+
+typedef struct CollectionTotals {
+    uint64_t count;
+    int64_t nanos;
+    int64_t longest_nanos;
+    int64_t last_end; // By os_monotonic_nanos; at first, when the heap was made.
+} CollectionTotals;
+
+CollectionTotals heap_collection_totals(CollectionKind kind);
+void heap_print_statistics(FILE *out);

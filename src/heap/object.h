@@ -87,8 +87,9 @@ typedef struct Layout {
     uint8_t element_size_log2;
     Strength strength;
     uint32_t run_count;
-    uint32_t owner_offset; // If not 0, each instance holds there a LowPointer to a RootSet that it keeps alive.
-    const RefRun *runs;    // All reference fields, `referent` and `discovered` included.
+    uint32_t
+        owner_offset;   // If not 0, each instance holds there a LowPointer to a RootSet that it keeps alive.
+    const RefRun *runs; // All reference fields, `referent` and `discovered` included.
     struct RootSet *owner; // Kept alive by every instance. NULL if the class is never unloaded.
 } Layout;
 
@@ -131,17 +132,22 @@ static inline int32_t array_length(Ref array)
 
 static inline size_t array_size(const Layout *layout, int32_t length)
 {
-    return align_up(ARRAY_ELEMENTS_OFFSET + ((size_t)length << layout->element_size_log2), (size_t)1 << heap_shift);
+    return align_up(ARRAY_ELEMENTS_OFFSET + ((size_t)length << layout->element_size_log2),
+                    (size_t)1 << heap_shift);
 }
 
-static inline size_t object_size(Ref object)
+static inline size_t object_size_with_layout(Ref object, const Layout *layout)
 {
-    const Layout *layout = object_layout(object);
     if (layout->kind == LAYOUT_INSTANCE)
         return layout->size;
     if (layout->kind == LAYOUT_MIRROR)
         return FIELD(uint32_t, object, MIRROR_SIZE_OFFSET);
     return array_size(layout, array_length(object));
+}
+
+static inline size_t object_size(Ref object)
+{
+    return object_size_with_layout(object, object_layout(object));
 }
 
 // The write barrier. A card covers 64 alignment units, so one table size suits every heap.
@@ -173,5 +179,6 @@ static inline void array_store_ref(Ref array, int32_t index, Ref value)
 static inline void cards_mark_range(const void *start, size_t size)
 {
     if (size)
-        memset(card_of(start), CARD_DIRTY, (size_t)(card_of((const char *)start + size - 1) - card_of(start)) + 1);
+        memset(card_of(start), CARD_DIRTY,
+               (size_t)(card_of((const char *)start + size - 1) - card_of(start)) + 1);
 }

@@ -1,0 +1,30 @@
+// The parts of the collector, as heap.c drives them.
+#pragma once
+
+#include "heap/spaces.h"
+
+// young.c: empties eden into the other survivor space and old.
+void young_collect(const HeapRoots *roots);
+
+// mark.c, then compact.c: a full collection, which leaves every live object in old.
+// Unless `tightly`, a little garbage may stay where removing it would move much.
+void mark_live_objects(const HeapRoots *roots, bool clear_soft);
+void compact_live_objects(const HeapRoots *roots, bool tightly);
+
+// sizing.c: sets the limits of the spaces. `request` is the size of an object about to be allocated.
+void sizing_initialize(void);
+void sizing_after_young(int64_t pause_nanos, int64_t running_nanos, size_t request);
+void sizing_after_full(int64_t pause_nanos, int64_t running_nanos, size_t request);
+
+// Whether so little would be free after the request that the program would do nothing but collect.
+bool sizing_is_exhausted(size_t request);
+
+// check.c: aborts unless the heap is sound.
+void heap_check(const HeapRoots *roots);
+
+// roots.c
+void root_set_visit(RootSet *set, RefVisitor *visitor);
+void root_sets_visit(RefVisitor *visitor); // All that are not dead.
+void root_sets_begin_marking(
+    RefVisitor *visitor);         // Only the permanent ones count as reached, and are visited.
+void root_sets_end_marking(void); // Those not reached are dead.

@@ -1,0 +1,190 @@
+// Allocation, and the choice of collection. docs/collector.md has the overview.
+#include "base/options.h"
+#include "base/os.h"
+#include "heap/collector.h"
+
+#include <inttypes.h>
+
+#define MIN_HEAP_BYTES (2 * MB)
+#define MAX_HEAP_BYTES (256 * GB)
+
+// A refill is zeroed just before it is used, and is small enough to be still in the cache then.
+#define MIN_REFILL_BYTES KB
+#define MAX_REFILL_BYTES (32 * KB)
+
+#define POISON 0xde // Neither a class id, nor a forwarding mark, nor a valid Ref in a small heap.
+
+static const char *const kind_names[COLLECTION_KIND_COUNT] = {"Young", "Full"};
+
+static CollectionTotals totals[COLLECTION_KIND_COUNT];
+static int64_t start_time;
+static size_t peak_committed_bytes;
+
+void heap_initialize(void)
+{
+    size_t max_bytes = options.max_heap;
+    if (!max_bytes)
+        max_bytes = MAX(MIN(os_physical_memory() / 4, MAX_HEAP_BYTES), options.initial_heap);
+    const char *problem = NULL;
+    if (max_bytes < MIN_HEAP_BYTES)
+        problem = "Too small maximum heap";
+    else if (max_bytes > MAX_HEAP_BYTES)
+        problem = "Too large maximum heap: the limit is 256 GB";
+    else if (options.initial_heap > max_bytes)
+        problem = "Initial heap size set to a larger value than the maximum heap size";
+    if (problem)
+        exit_with_error("Error occurred during initialization of VM\n%s", problem);
+
+    spaces_reserve(align_up(max_bytes, OS_HUGE_PAGE_SIZE));
+    sizing_initialize();
+    start_time = totals[COLLECTION_YOUNG].last_end = totals[COLLECTION_FULL].last_end = os_monotonic_nanos();
+}
+
+static bool is_large(size_t size)
+{
+    return size > MAX(ALLOCATION_INLINE_LIMIT, space_capacity_bytes(&heap.eden) / 2);
+}
+
+static Ref take_zeroed(Space *space, size_t size)
+{
+    Ref start = space_take(space, bytes_to_units(size));
+    if (start && start < space->touched)
+        memset(ref_address(start), 0, MIN(size, units_to_bytes(space->touched - start)));
+    return start;
+}
+
+static bool refill(AllocationBuffer *buffer, size_t size)
+{
+    Ref start = take_zeroed(&heap.eden, size);
+    if (!start)
+        return false;
+    if (start != buffer->end)
+        buffer->top = start;
+    buffer->end = start + bytes_to_units(size);
+    return true;
+}
+
+Ref heap_allocate(AllocationBuffer *buffer, size_t size)
+{
+    Ref object = buffer_allocate(buffer, size);
+    if (object)
+        return object;
+    if (is_large(size)) {
+        object = take_zeroed(&heap.old, size);
+        if (object)
+            old_record_object(object, bytes_to_units(size));
+        return object;
+    }
+    size_t max_refill = options.stress & STRESS_COLLECT ? MIN_REFILL_BYTES : MAX_REFILL_BYTES;
+    buffer->refill_size = (uint32_t)MAX(MIN_REFILL_BYTES, MIN(2 * (size_t)buffer->refill_size, max_refill));
+    if (size <= buffer->refill_size / 4 && refill(buffer, buffer->refill_size))
+        return buffer_allocate(buffer, size);
+    return take_zeroed(&heap.eden, size);
+}
+
+HeapUsage heap_usage(void)
+{
+    size_t old = space_used_bytes(&heap.old);
+    size_t used = old + space_used_bytes(heap.from) + space_used_bytes(&heap.eden);
+    size_t committed = MAX(old, space_capacity_bytes(&heap.old)) + space_capacity_bytes(&heap.eden) +
+                       space_capacity_bytes(heap.to);
+    return (HeapUsage){MIN(used, heap.max_bytes), MIN(MAX(used, committed), heap.max_bytes), heap.max_bytes};
+}
+
+// Under stress a stale Ref leads to poison, and eden is used round-robin so that it stays poison for long.
+static void empty_space(Space *space)
+{
+    static Ref eden_poison_end;
+    Ref top = space->start;
+    if (options.stress & (STRESS_COLLECT | STRESS_HEAP)) {
+        bool rotating = space == &heap.eden && options.stress & STRESS_COLLECT;
+        Ref from = rotating ? MAX(eden_poison_end, space->start) : space->start;
+        memset(ref_address(from), POISON, units_to_bytes(space->top - from));
+        if (rotating && space_used_bytes(space) < MIN(space_capacity_bytes(space) / 8, MB / 4))
+            top = space->top;
+        if (rotating)
+            eden_poison_end = top;
+    }
+    space_truncate(space, top);
+}
+
+static void record_collection(CollectionKind kind, int64_t began, int64_t ended, HeapUsage before)
+{
+    if (options.verbose_gc) {
+        HeapUsage after = heap_usage();
+        fprintf(stderr, "[%.3fs][info][gc] GC(%" PRIu64 ") Pause %s %zuM->%zuM(%zuM) %.3fms\n",
+                (double)(ended - start_time) / 1e9,
+                totals[COLLECTION_YOUNG].count + totals[COLLECTION_FULL].count, kind_names[kind],
+                before.used / MB, after.used / MB, after.committed / MB, (double)(ended - began) / 1e6);
+    }
+    totals[kind].count++;
+    totals[kind].nanos += ended - began;
+    totals[kind].longest_nanos = MAX(totals[kind].longest_nanos, ended - began);
+    totals[kind].last_end = ended;
+    peak_committed_bytes = MAX(peak_committed_bytes, before.committed);
+}
+
+static void collect(const HeapRoots *roots, CollectionKind kind, size_t request, bool last_resort)
+{
+    if (options.stress & STRESS_HEAP)
+        heap_check(roots);
+    HeapUsage before = heap_usage();
+    int64_t began = os_monotonic_nanos();
+    if (kind == COLLECTION_YOUNG) {
+        young_collect(roots);
+    } else {
+        mark_live_objects(roots, last_resort);
+        compact_live_objects(roots, last_resort);
+    }
+    empty_space(&heap.eden);
+    empty_space(kind == COLLECTION_YOUNG ? heap.to : heap.from);
+    int64_t ended = os_monotonic_nanos();
+
+    if (kind == COLLECTION_YOUNG)
+        sizing_after_young(ended - began, began - totals[kind].last_end, request);
+    else
+        sizing_after_full(ended - began, began - totals[kind].last_end, request);
+    record_collection(kind, began, ended, before);
+    if (options.stress & STRESS_HEAP)
+        heap_check(roots);
+}
+
+static bool has_room(const Space *space, size_t size)
+{
+    return space_used_bytes(space) + size <= space_capacity_bytes(space);
+}
+
+static bool can_allocate(size_t size)
+{
+    return has_room(is_large(size) ? &heap.old : &heap.eden, size);
+}
+
+bool heap_collect(const HeapRoots *roots, CollectionKind kind, size_t request)
+{
+    if (kind == COLLECTION_YOUNG && has_room(&heap.old, is_large(request) ? request : 0)) {
+        collect(roots, COLLECTION_YOUNG, request, false);
+        if (!request || can_allocate(request))
+            return true;
+    }
+    collect(roots, COLLECTION_FULL, request, false);
+    if (request && sizing_is_exhausted(request))
+        collect(roots, COLLECTION_FULL, request, true);
+    return !request || !sizing_is_exhausted(request);
+}
+
+CollectionTotals heap_collection_totals(CollectionKind kind)
+{
+    return totals[kind];
+}
+
+void heap_print_statistics(FILE *out)
+{
+    for (int kind = 0; kind < COLLECTION_KIND_COUNT; kind++) {
+        fprintf(out, "%s collections: %" PRIu64 " in %.1f ms, the longest %.1f ms\n", kind_names[kind],
+                totals[kind].count, (double)totals[kind].nanos / 1e6,
+                (double)totals[kind].longest_nanos / 1e6);
+    }
+    HeapUsage usage = heap_usage();
+    fprintf(out, "Heap: %zu MB used, sized at up to %zu MB of %zu MB\n", usage.used / MB,
+            MAX(peak_committed_bytes, usage.committed) / MB, usage.limit / MB);
+}

@@ -1,0 +1,98 @@
+#include "heap/spaces.h"
+
+#include "base/os.h"
+
+#define MAX_EDEN_BYTES (512 * MB)
+#define PROMOTION_SLACK_BYTES (4 * MB) // For the unused ends of the workers' buffers.
+#define MAX_FILLER_BYTES GB
+
+unsigned heap_shift = 3;
+Heap heap;
+
+static Layout *unit_filler;
+static Layout *array_filler;
+
+static uintptr_t place_space(Space *space, uintptr_t address, size_t bytes)
+{
+    space->start = space->top = space->limit = space->touched = bytes_to_units(address);
+    space->end = bytes_to_units(address + bytes);
+    return address + bytes;
+}
+
+void spaces_reserve(size_t max_bytes)
+{
+    size_t eden = align_up(MIN(max_bytes / 3, MAX_EDEN_BYTES), OS_HUGE_PAGE_SIZE);
+    size_t survivor = align_up(eden / 4, OS_HUGE_PAGE_SIZE);
+    size_t old = align_up(max_bytes + (eden + survivor) * 5 / 4 + PROMOTION_SLACK_BYTES, OS_HUGE_PAGE_SIZE);
+    size_t total = old + eden + 2 * survivor;
+    heap_shift = MAX(3, (int)log2_ceiling(LOW_MEMORY_END + total + OS_HUGE_PAGE_SIZE) - 32);
+
+    os_prefer_huge_pages(os_reserve_at(LOW_MEMORY_END, total, false, "object heap"), total);
+    os_reserve_at(LOW_CARDS_START, LOW_CARDS_SIZE, false, "the card table");
+    uintptr_t address = place_space(&heap.old, LOW_MEMORY_END, old);
+    address = place_space(&heap.survivors[0], address, survivor);
+    address = place_space(&heap.eden, address, eden);
+    place_space(&heap.survivors[1], address, survivor);
+
+    heap.from = &heap.survivors[0];
+    heap.to = &heap.survivors[1];
+    heap.young_start = heap.old.end;
+    heap.end = heap.survivors[1].end;
+    heap.max_bytes = max_bytes;
+    heap.covering_objects = spaces_reserve_table(CARD_UNITS_LOG2, sizeof(Ref));
+
+    unit_filler = low_allocate(sizeof(Layout));
+    *unit_filler = (Layout){.kind = LAYOUT_INSTANCE, .size = (uint32_t)units_to_bytes(1)};
+    array_filler = low_allocate(sizeof(Layout));
+    *array_filler = (Layout){.kind = LAYOUT_PRIMITIVE_ARRAY};
+}
+
+void *spaces_reserve_table(unsigned units_log2, size_t entry_size)
+{
+    void *table = os_reserve((((size_t)heap.end >> units_log2) + 1) * entry_size);
+    if (!table)
+        exit_with_error(
+            "Error occurred during initialization of VM\nCould not reserve the collector's tables");
+    return table;
+}
+
+Ref space_take(Space *space, Ref units)
+{
+    Ref top = atomic_load_explicit(&space->top, memory_order_relaxed);
+    do {
+        if ((size_t)top + units > space->limit)
+            return 0;
+    } while (!atomic_compare_exchange_weak(&space->top, &top, top + units));
+    return top;
+}
+
+void space_truncate(Space *space, Ref top)
+{
+    space->touched = MAX(space->touched, space->top);
+    space->top = top;
+}
+
+void space_resize(Space *space, size_t capacity_bytes)
+{
+    space->limit =
+        space->start + bytes_to_units(MIN(capacity_bytes, units_to_bytes(space->end - space->start)));
+    Ref kept = (Ref)align_up(MAX(space->limit, space->top), bytes_to_units(OS_HUGE_PAGE_SIZE));
+    if (kept < space->touched) {
+        os_discard(ref_address(kept), align_up(units_to_bytes(space->touched - kept), OS_HUGE_PAGE_SIZE));
+        space->touched = kept;
+    }
+}
+
+void old_fill_gap(Ref start, Ref end)
+{
+    while (start < end) {
+        Ref units = MIN(end - start, bytes_to_units(MAX_FILLER_BYTES));
+        *object_header(start) =
+            (ObjectHeader){.class_id = low_pointer(units == 1 ? unit_filler : array_filler)};
+        if (units > 1)
+            FIELD(uint32_t, start, ARRAY_LENGTH_OFFSET) =
+                (uint32_t)units_to_bytes(units) - ARRAY_ELEMENTS_OFFSET;
+        old_record_object(start, units);
+        start += units;
+    }
+}
