@@ -1,0 +1,22 @@
+// The java.lang.Thread of a VM thread, from its making to its end, and the process's signals.
+#pragma once
+
+#include "runtime/thread.h"
+
+// Initializes ThreadGroup and Thread, and makes the groups "system" and "main" and the calling
+// thread's object. Part of boot, before System.initPhase1.
+bool java_thread_create_main(Thread *thread);
+
+// Gives an attached thread its object. A NULL name is made up, and a null group is "main".
+bool java_thread_adopt(Thread *thread, const char *name, Handle group, bool is_daemon);
+
+// Dispatches the pending exception as uncaught, runs Thread.exit, releases the thread's monitors
+// and wakes those who join it. Only thread_detach remains. Does nothing if it has no object.
+void java_thread_end(Thread *thread);
+
+// Returns once every other thread that is not a daemon has ended.
+void java_threads_await_last(Thread *thread);
+
+// Installs the crash report and the default handlers. Called once the options are known, before
+// the first thread attaches.
+void signals_init(void);
