@@ -78,6 +78,33 @@ extern int jdk_release; // Of the running JDK.
     /* Boot and JNI */                                                            \
     \
     /* Reflection, method handles and stack traces */                             \
+    X(Boolean, "java/lang/Boolean") \
+    X(Character, "java/lang/Character") \
+    X(Float, "java/lang/Float") \
+    X(Double, "java/lang/Double") \
+    X(Byte, "java/lang/Byte") \
+    X(Short, "java/lang/Short") \
+    X(Integer, "java/lang/Integer") \
+    X(Long, "java/lang/Long") \
+    X(StackTraceElement, "java/lang/StackTraceElement") \
+    X(StackFrameInfo, "java/lang/StackFrameInfo") \
+    X(StackWalker, "java/lang/StackWalker") \
+    X(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") \
+    X(Field, "java/lang/reflect/Field") \
+    X(Method, "java/lang/reflect/Method") \
+    X(Constructor, "java/lang/reflect/Constructor") \
+    X(Parameter, "java/lang/reflect/Parameter") \
+    X(RecordComponent, "java/lang/reflect/RecordComponent") \
+    X(InvocationTargetException, "java/lang/reflect/InvocationTargetException") \
+    X(ConstantPool, "jdk/internal/reflect/ConstantPool") \
+    X(MethodAccessorImpl, "jdk/internal/reflect/MethodAccessorImpl") \
+    X(ConstructorAccessorImpl, "jdk/internal/reflect/ConstructorAccessorImpl") \
+    X(MethodType, "java/lang/invoke/MethodType") \
+    X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
+    X(CallSite, "java/lang/invoke/CallSite") \
+    X(AccessController, "java/security/AccessController") \
+    X(AccessControlContext, "java/security/AccessControlContext") \
+    X(ProtectionDomain, "java/security/ProtectionDomain") \
     \
     /* The compiler */                                                            \
     \
@@ -107,6 +134,78 @@ extern int jdk_release; // Of the running JDK.
     /* Boot and JNI */                         \
     \
     /* Reflection, method handles and stack traces */ \
+    X(Boolean, value, 17, ANY_RELEASE) \
+    X(Character, value, 17, ANY_RELEASE) \
+    X(Float, value, 17, ANY_RELEASE) \
+    X(Double, value, 17, ANY_RELEASE) \
+    X(Byte, value, 17, ANY_RELEASE) \
+    X(Short, value, 17, ANY_RELEASE) \
+    X(Integer, value, 17, ANY_RELEASE) \
+    X(Long, value, 17, ANY_RELEASE) \
+    X(Class, name, 17, ANY_RELEASE) \
+    X(ClassLoader, name, 17, ANY_RELEASE) \
+    X(Throwable, stackTrace, 17, ANY_RELEASE) \
+    X(Thread, inheritedAccessControlContext, 17, 17) \
+    X(StackTraceElement, declaringClassObject, 17, ANY_RELEASE) \
+    X(StackTraceElement, classLoaderName, 17, ANY_RELEASE) \
+    X(StackTraceElement, moduleName, 17, ANY_RELEASE) \
+    X(StackTraceElement, moduleVersion, 17, ANY_RELEASE) \
+    X(StackTraceElement, declaringClass, 17, ANY_RELEASE) \
+    X(StackTraceElement, methodName, 17, ANY_RELEASE) \
+    X(StackTraceElement, fileName, 17, ANY_RELEASE) \
+    X(StackTraceElement, lineNumber, 17, ANY_RELEASE) \
+    X(StackFrameInfo, memberName, 17, 17) \
+    X(StackFrameInfo, bci, 17, ANY_RELEASE) \
+    X(Field, clazz, 17, ANY_RELEASE) \
+    X(Field, slot, 17, ANY_RELEASE) \
+    X(Field, name, 17, ANY_RELEASE) \
+    X(Field, type, 17, ANY_RELEASE) \
+    X(Field, modifiers, 17, ANY_RELEASE) \
+    X(Field, trustedFinal, 17, ANY_RELEASE) \
+    X(Field, signature, 17, ANY_RELEASE) \
+    X(Field, annotations, 17, ANY_RELEASE) \
+    X(Method, clazz, 17, ANY_RELEASE) \
+    X(Method, slot, 17, ANY_RELEASE) \
+    X(Method, name, 17, ANY_RELEASE) \
+    X(Method, returnType, 17, ANY_RELEASE) \
+    X(Method, parameterTypes, 17, ANY_RELEASE) \
+    X(Method, exceptionTypes, 17, ANY_RELEASE) \
+    X(Method, modifiers, 17, ANY_RELEASE) \
+    X(Method, signature, 17, ANY_RELEASE) \
+    X(Method, annotations, 17, ANY_RELEASE) \
+    X(Method, parameterAnnotations, 17, ANY_RELEASE) \
+    X(Method, annotationDefault, 17, ANY_RELEASE) \
+    X(Constructor, clazz, 17, ANY_RELEASE) \
+    X(Constructor, slot, 17, ANY_RELEASE) \
+    X(Constructor, parameterTypes, 17, ANY_RELEASE) \
+    X(Constructor, exceptionTypes, 17, ANY_RELEASE) \
+    X(Constructor, modifiers, 17, ANY_RELEASE) \
+    X(Constructor, signature, 17, ANY_RELEASE) \
+    X(Constructor, annotations, 17, ANY_RELEASE) \
+    X(Constructor, parameterAnnotations, 17, ANY_RELEASE) \
+    X(Parameter, name, 17, ANY_RELEASE) \
+    X(Parameter, modifiers, 17, ANY_RELEASE) \
+    X(Parameter, executable, 17, ANY_RELEASE) \
+    X(Parameter, index, 17, ANY_RELEASE) \
+    X(RecordComponent, clazz, 17, ANY_RELEASE) \
+    X(RecordComponent, name, 17, ANY_RELEASE) \
+    X(RecordComponent, type, 17, ANY_RELEASE) \
+    X(RecordComponent, accessor, 17, ANY_RELEASE) \
+    X(RecordComponent, signature, 17, ANY_RELEASE) \
+    X(RecordComponent, annotations, 17, ANY_RELEASE) \
+    X(RecordComponent, typeAnnotations, 17, ANY_RELEASE) \
+    X(ConstantPool, constantPoolOop, 17, ANY_RELEASE) \
+    X(MethodType, rtype, 17, ANY_RELEASE) \
+    X(MethodType, ptypes, 17, ANY_RELEASE) \
+    X(MemberName, clazz, 17, ANY_RELEASE) \
+    X(MemberName, name, 17, ANY_RELEASE) \
+    X(MemberName, type, 17, ANY_RELEASE) \
+    X(MemberName, flags, 17, ANY_RELEASE) \
+    X(CallSite, target, 17, ANY_RELEASE) \
+    X(AccessControlContext, context, 17, 17) \
+    X(AccessControlContext, isPrivileged, 17, 17) \
+    X(AccessControlContext, isAuthorized, 17, 17) \
+    X(AccessControlContext, privilegedContext, 17, 17) \
     \
     /* The compiler */                         \
     \
@@ -121,7 +220,7 @@ extern int jdk_release; // Of the running JDK.
     X(ClassLoader, vm_loader, INT)    \
     X(Module, vm_module, INT)         \
     X(MemberName, vm_target, INT)     \
-    X(MemberName, vm_index, INT)
+    X(MemberName, vm_holder, REF)
 
 // Class, name in the table, name, descriptor, since, until.
 #define KNOWN_METHODS(X)                                                                            \
@@ -133,6 +232,28 @@ extern int jdk_release; // Of the running JDK.
     /* Boot and JNI */                                                                              \
     \
     /* Reflection, method handles and stack traces */                                               \
+    X(MethodHandleNatives, linkCallSite, "linkCallSite", \
+      "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;" \
+      "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;", \
+      17, 17) \
+    X(MethodHandleNatives, linkDynamicConstant, "linkDynamicConstant", \
+      "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;" \
+      ")Ljava/lang/Object;", \
+      17, 17) \
+    X(MethodHandleNatives, linkMethod, "linkMethod", \
+      "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;" \
+      ")Ljava/lang/invoke/MemberName;", \
+      17, ANY_RELEASE) \
+    X(MethodHandleNatives, linkMethodHandleConstant, "linkMethodHandleConstant", \
+      "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;" \
+      ")Ljava/lang/invoke/MethodHandle;", \
+      17, ANY_RELEASE) \
+    X(MethodHandleNatives, findMethodHandleType, "findMethodHandleType", \
+      "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;", \
+      17, ANY_RELEASE) \
+    X(AbstractStackWalker, doStackWalk, "doStackWalk", \
+      "(JIIII)Ljava/lang/Object;", \
+      17, ANY_RELEASE) \
     \
     /* End */
 
