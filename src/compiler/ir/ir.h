@@ -1,0 +1,111 @@
+// The IR: SSA on a control-flow graph, in flat arrays that are linked by 32-bit indices.
+//
+// Index 0 of the nodes, the blocks and the states stands for none. Adding to an array moves it,
+// so hold indices, not pointers, across anything that adds.
+#pragma once
+
+#include "base/vector.h"
+#include "code/site.h"
+#include "compiler/ir/ops.h"
+
+typedef uint32_t IrRef;
+typedef uint32_t IrBlockId;
+typedef uint32_t IrStateId;
+
+#define IR_NONE 0
+
+enum {
+    IR_NO_BARRIER = 1 << 0,
+    IR_EXACT = 1 << 1,
+    IR_NON_NULL = 1 << 2,
+    IR_IF_UNORDERED = 1 << 3,
+};
+
+typedef struct IrNode {
+    IrOp op;
+    Kind kind;
+    uint8_t detail;
+    uint8_t flags;
+    TrapReason reason;
+    uint16_t operand_count;
+    uint32_t operands; // The index of the first in IrGraph.operands.
+    IrRef next;        // In its block.
+    IrBlockId block;
+    IrStateId state;
+    int64_t immediate;
+} IrNode;
+
+_Static_assert(sizeof(IrNode) == 32, "two nodes to a cache line");
+
+typedef struct IrBlock {
+    IrRef first, last;
+    VECTOR(IrBlockId) predecessors;
+    VECTOR(IrBlockId) successors;
+    bool is_cold; // Rarely or never runs, so it goes out of line and its values may stay in memory.
+} IrBlock;
+
+// The cases of a SWITCH in order of key. Successor 0 is the default.
+typedef struct IrCase {
+    int32_t key;
+    uint32_t successor; // An index among the block's successors.
+} IrCase;
+
+typedef struct IrSwitch {
+    const IrCase *cases;
+    uint32_t count;
+} IrSwitch;
+
+typedef struct IrStateValue {
+    uint32_t slot; // Numbered as in code/site.h.
+    IrRef value;
+} IrStateValue;
+
+// One frame of a frame state. Nodes may share states, and all the states of an inlined call share
+// their `outer`. Callers in the position's chain that have no state here hold no values: that
+// serves where the bytecode is sure to throw and nothing in the unit catches.
+typedef struct IrState {
+    uint32_t position;
+    IrStateId outer;
+    uint32_t values; // The index of the first in IrGraph.state_values.
+    uint32_t value_count;
+    uint16_t stack_depth;
+    bool needs_unwinding; // For the whole chain; see Site.
+} IrState;
+
+typedef struct IrGraph {
+    Arena *arena;
+    VECTOR(IrNode) nodes;
+    VECTOR(IrRef) operands;
+    VECTOR(IrBlock) blocks; // Block 1 is the entry, and has no predecessors.
+    VECTOR(IrState) states;
+    VECTOR(IrStateValue) state_values;
+    VECTOR(IrSwitch) switches;
+    VECTOR(Position) positions;
+} IrGraph;
+
+#define IR_ENTRY_BLOCK ((IrBlockId)1)
+
+extern const uint8_t ir_op_properties[IR_OP_COUNT];
+
+static inline IrNode *ir_node(const IrGraph *graph, IrRef ref)
+{
+    return &graph->nodes.items[ref];
+}
+
+static inline IrBlock *ir_block(const IrGraph *graph, IrBlockId id)
+{
+    return &graph->blocks.items[id];
+}
+
+static inline IrRef *ir_operands(const IrGraph *graph, const IrNode *node)
+{
+    return &graph->operands.items[node->operands];
+}
+
+static inline bool ir_has(const IrNode *node, unsigned properties)
+{
+    return ir_op_properties[node->op] & properties;
+}
+
+#define IR_EACH_NODE(graph, ref, block) \
+    for (IrRef ref = ir_block(graph, block)->first; (ref) != IR_NONE; (ref) = ir_node(graph, ref)->next)

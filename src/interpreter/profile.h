@@ -1,0 +1,32 @@
+// What the interpreter has seen a method do. Counts saturate, and racing threads may lose some.
+// A method that has never run has seen nothing.
+#pragma once
+
+#include "runtime/class.h"
+
+// Whether the instruction at `bci` has ever started. For a goto, or one that only moves values
+// between locals and the stack, the answer may be a false yes, but never a false no.
+bool profile_reached(const Method *method, uint32_t bci);
+
+// Of a conditional branch.
+typedef struct BranchProfile {
+    uint16_t taken, not_taken;
+} BranchProfile;
+
+BranchProfile profile_branch(const Method *method, uint32_t bci);
+
+// The classes of the receivers of a virtual or interface call, or of the objects that checkcast
+// or instanceof tested. A row keeps its class until that is unloaded, so read it while running.
+enum { TYPE_PROFILE_ROWS = 2 };
+
+typedef struct TypeProfile {
+    LowPointer classes[TYPE_PROFILE_ROWS]; // Or 0.
+    uint16_t counts[TYPE_PROFILE_ROWS];
+    uint16_t others;
+    uint16_t nulls;
+} TypeProfile;
+
+const TypeProfile *profile_types(const Method *method, uint32_t bci); // Or NULL.
+
+// Clears the rows of classes that are being unloaded. The world is stopped.
+void profiles_forget_dead_classes(void);
