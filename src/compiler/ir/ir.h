@@ -8,6 +8,8 @@
 #include "code/site.h"
 #include "compiler/ir/ops.h"
 
+#include <stdio.h>
+
 typedef uint32_t IrRef;
 typedef uint32_t IrBlockId;
 typedef uint32_t IrStateId;
@@ -109,3 +111,46 @@ static inline bool ir_has(const IrNode *node, unsigned properties)
 
 #define IR_EACH_NODE(graph, ref, block) \
     for (IrRef ref = ir_block(graph, block)->first; (ref) != IR_NONE; (ref) = ir_node(graph, ref)->next)
+
+static inline IrRef ir_operand(const IrGraph *graph, const IrNode *node, uint32_t index)
+{
+    return graph->operands.items[node->operands + index];
+}
+
+static inline Condition condition_negate(Condition condition)
+{
+    return (Condition)(condition ^ 1);
+}
+
+// The condition that holds of (b, a) when this one holds of (a, b).
+Condition condition_swap(Condition condition);
+
+// ---- Building ----
+
+// Leaves the graph with its entry block, which is empty.
+void ir_init(IrGraph *graph, Arena *arena);
+
+IrBlockId ir_add_block(IrGraph *graph);
+void ir_add_edge(IrGraph *graph, IrBlockId from, IrBlockId to);
+
+// A node that is in no block yet. Its operands are copied from memory outside the graph.
+IrRef ir_add_node(IrGraph *graph, IrNode node, const IrRef *operands);
+
+// A new CONSTANT, even if there is an equal one.
+IrRef ir_add_constant(IrGraph *graph, Kind kind, int64_t bits);
+
+void ir_append(IrGraph *graph, IrBlockId block, IrRef ref);
+void ir_prepend(IrGraph *graph, IrBlockId block, IrRef ref);
+
+// Puts a new block, which only jumps, on the edge to from's successor number `index`. Both ends
+// keep the order of their edges, so phis stay right. It is cold if either end is.
+IrBlockId ir_split_edge(IrGraph *graph, IrBlockId from, uint32_t index);
+
+// ---- Checking and printing ----
+
+// Aborts, naming the pass that came before, if the graph breaks a rule of this file or of ops.h.
+void ir_verify(const IrGraph *graph, const char *after);
+
+// Symbols are shown by name if there is an oracle, else by number.
+struct Oracle;
+void ir_print(FILE *out, const IrGraph *graph, struct Oracle *oracle);

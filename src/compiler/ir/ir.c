@@ -1,0 +1,103 @@
+// Adding to a graph.
+#include "compiler/ir/ir.h"
+
+const uint8_t ir_op_properties[IR_OP_COUNT] = {
+#define X(name, text, operands, properties) properties,
+    IR_OPS(X)
+#undef X
+};
+
+Condition condition_swap(Condition condition)
+{
+    static const Condition swapped[] = {
+        IF_EQ, IF_NE, IF_GT, IF_LE, IF_LT, IF_GE, IF_ABOVE, IF_BELOW_OR_EQUAL, IF_BELOW, IF_ABOVE_OR_EQUAL,
+    };
+    return swapped[condition];
+}
+
+void ir_init(IrGraph *graph, Arena *arena)
+{
+    // Room for a typical compilation, since growing copies.
+    *graph = (IrGraph){.arena = arena};
+    VECTOR_RESERVE(arena, graph->nodes, 512);
+    VECTOR_RESERVE(arena, graph->operands, 1024);
+    VECTOR_RESERVE(arena, graph->blocks, 128);
+    VECTOR_RESERVE(arena, graph->states, 128);
+    VECTOR_RESERVE(arena, graph->state_values, 512);
+    VECTOR_RESERVE(arena, graph->positions, 128);
+
+    VECTOR_PUSH(arena, graph->nodes, (IrNode){0});
+    VECTOR_PUSH(arena, graph->states, (IrState){0});
+    ir_add_block(graph);
+    ir_add_block(graph);
+}
+
+IrBlockId ir_add_block(IrGraph *graph)
+{
+    // Most blocks never have more than two edges each way.
+    IrBlockId *edges = arena_take(graph->arena, 4 * sizeof(IrBlockId));
+    IrBlock block = {.predecessors = {edges, 0, 2}, .successors = {edges + 2, 0, 2}};
+    VECTOR_PUSH(graph->arena, graph->blocks, block);
+    return graph->blocks.count - 1;
+}
+
+void ir_add_edge(IrGraph *graph, IrBlockId from, IrBlockId to)
+{
+    VECTOR_PUSH(graph->arena, ir_block(graph, from)->successors, to);
+    VECTOR_PUSH(graph->arena, ir_block(graph, to)->predecessors, from);
+}
+
+IrRef ir_add_node(IrGraph *graph, IrNode node, const IrRef *operands)
+{
+    VECTOR_RESERVE(graph->arena, graph->operands, node.operand_count);
+    node.operands = graph->operands.count;
+    for (uint32_t i = 0; i < node.operand_count; i++)
+        graph->operands.items[node.operands + i] = operands[i];
+    graph->operands.count += node.operand_count;
+    VECTOR_PUSH(graph->arena, graph->nodes, node);
+    return graph->nodes.count - 1;
+}
+
+IrRef ir_add_constant(IrGraph *graph, Kind kind, int64_t bits)
+{
+    return ir_add_node(graph, (IrNode){.op = IR_CONSTANT, .kind = kind, .immediate = bits}, NULL);
+}
+
+void ir_append(IrGraph *graph, IrBlockId id, IrRef ref)
+{
+    IrBlock *block = ir_block(graph, id);
+    ir_node(graph, ref)->block = id;
+    if (block->last)
+        ir_node(graph, block->last)->next = ref;
+    else
+        block->first = ref;
+    block->last = ref;
+}
+
+void ir_prepend(IrGraph *graph, IrBlockId id, IrRef ref)
+{
+    IrBlock *block = ir_block(graph, id);
+    ir_node(graph, ref)->block = id;
+    ir_node(graph, ref)->next = block->first;
+    block->first = ref;
+    if (!block->last)
+        block->last = ref;
+}
+
+IrBlockId ir_split_edge(IrGraph *graph, IrBlockId from, uint32_t index)
+{
+    IrBlockId to = ir_block(graph, from)->successors.items[index];
+    IrBlockId id = ir_add_block(graph);
+    ir_append(graph, id, ir_add_node(graph, (IrNode){.op = IR_JUMP}, NULL));
+
+    IrBlock *block = ir_block(graph, id);
+    block->is_cold = ir_block(graph, from)->is_cold || ir_block(graph, to)->is_cold;
+    VECTOR_PUSH(graph->arena, block->predecessors, from);
+    VECTOR_PUSH(graph->arena, block->successors, to);
+    ir_block(graph, from)->successors.items[index] = id;
+    IrBlockId *predecessor = ir_block(graph, to)->predecessors.items;
+    while (*predecessor != from)
+        predecessor++;
+    *predecessor = id;
+    return id;
+}
