@@ -19,27 +19,27 @@ static void set_bit(uint8_t *bits, Ref unit)
     bits[unit / 8] |= (uint8_t)(1 << unit % 8);
 }
 
-static void clear_bits(uint8_t *bits, const Space *space)
+static void clear_bits(uint8_t *bits, const Area *area)
 {
-    memset(bits + space->start / 8, 0, (space->top - space->start) / 8 + 1);
+    memset(bits + area->start / 8, 0, (area->top - area->start) / 8 + 1);
 }
 
-static const Space *space_of(Ref object)
+static const Area *area_of(Ref object)
 {
-    if (space_holds(&heap.old, object))
+    if (area_holds(&heap.old, object))
         return &heap.old;
-    if (space_holds(&heap.eden, object))
+    if (area_holds(&heap.eden, object))
         return &heap.eden;
-    return space_holds(heap.from, object) ? heap.from : NULL;
+    return area_holds(heap.from, object) ? heap.from : NULL;
 }
 
 // What is wrong with an object, or NULL.
 static const char *find_fault(Ref object)
 {
-    const Space *space = space_of(object);
-    if (!space)
-        return "lies in no space";
-    if (space == &heap.old && !bit_is_set(old_starts, object))
+    const Area *area = area_of(object);
+    if (!area)
+        return "lies in no area";
+    if (area == &heap.old && !bit_is_set(old_starts, object))
         return "lies inside another object";
     LowPointer class_id = object_header(object)->class_id;
     if (class_id % 8 || class_id < LOW_METADATA_START || class_id >= LOW_METADATA_START + LOW_METADATA_SIZE)
@@ -47,7 +47,7 @@ static const char *find_fault(Ref object)
     const Layout *layout = object_layout(object);
     size_t size = object_size(object);
     if (layout->kind > LAYOUT_PRIMITIVE_ARRAY || !size || size != units_to_bytes(bytes_to_units(size)) ||
-        size > units_to_bytes(space->top - object))
+        size > units_to_bytes(area->top - object))
         return "has an impossible size";
     return layout->owner && layout->owner->dead ? "is of an unloaded class" : NULL;
 }
@@ -74,7 +74,7 @@ static void check_old(void)
 static void check_field(Worker *worker, Ref *field)
 {
     Ref object = *field;
-    if (!object || (space_of(object) && bit_is_set(seen, object)))
+    if (!object || (area_of(object) && bit_is_set(seen, object)))
         return;
     const char *fault = find_fault(object);
     if (fault)
@@ -91,8 +91,8 @@ static void check_roots(UNUSED RefVisitor *visitor, Ref *roots, size_t count)
 void heap_check(const HeapRoots *roots)
 {
     if (!seen) {
-        old_starts = spaces_reserve_table(3, 1);
-        seen = spaces_reserve_table(3, 1);
+        old_starts = areas_reserve_table(3, 1);
+        seen = areas_reserve_table(3, 1);
     }
     check_old();
     RefVisitor visitor = {check_roots};

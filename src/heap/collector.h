@@ -1,9 +1,9 @@
 // The parts of the collector, as heap.c drives them.
 #pragma once
 
-#include "heap/spaces.h"
+#include "heap/areas.h"
 
-// young.c: empties eden into the other survivor space and old.
+// young.c: empties eden into the other survivor area and old.
 void young_collect(const HeapRoots *roots);
 
 // mark.c, then compact.c: a full collection, which leaves every live object in old.
@@ -11,7 +11,7 @@ void young_collect(const HeapRoots *roots);
 void mark_live_objects(const HeapRoots *roots, bool clear_soft);
 void compact_live_objects(const HeapRoots *roots, bool tightly);
 
-// sizing.c: sets the limits of the spaces. `request` is the size of an object about to be allocated.
+// sizing.c: sets the limits of the areas. `request` is the size of an object about to be allocated.
 void sizing_initialize(void);
 void sizing_after_young(int64_t pause_nanos, int64_t running_nanos, size_t request);
 void sizing_after_full(int64_t pause_nanos, int64_t running_nanos, size_t request);

@@ -1,4 +1,4 @@
-// The second half of a full collection: slides the live objects of all spaces to the bottom of old.
+// The second half of a full collection: slides the live objects of all areas to the bottom of old.
 //
 // An object's new place follows from the mark bits alone (Kermany and Petrank, "The Compressor"):
 // the destination of its mark word, plus the live units before it in that word. Headers are never
@@ -14,12 +14,12 @@
 #include "heap/references.h"
 
 #define PREFIX_UNITS_PER_DEAD_UNIT 32
-#define SPACE_COUNT 3
+#define AREA_COUNT 3
 
-static Space *spaces[SPACE_COUNT]; // Those that hold objects, in address order.
-static Ref *destinations;          // For each mark word, where its first live unit goes.
+static Area *areas[AREA_COUNT]; // Those that hold objects, in address order.
+static Ref *destinations;       // For each mark word, where its first live unit goes.
 static Ref prefix_end;
-static _Atomic size_t next_chunk; // Counts through all the spaces.
+static _Atomic size_t next_chunk; // Counts through all the areas.
 
 // The first unit in [from, end) that is live, or is dead, as asked. Returns `end` if there is none.
 static inline Ref find_unit(Ref from, Ref end, bool live)
@@ -55,7 +55,7 @@ static Ref choose_prefix_end(bool tightly)
 {
     Ref end = heap.old.start;
     size_t dead = 0;
-    size_t headroom = bytes_to_units(heap.max_bytes - MIN(heap.max_bytes, space_used_bytes(&heap.old)));
+    size_t headroom = bytes_to_units(heap.max_bytes - MIN(heap.max_bytes, area_used_bytes(&heap.old)));
     size_t max_dead = tightly ? 0 : headroom / 4;
     for (Ref unit = heap.old.start; unit + MARK_WORD_UNITS <= heap.old.top; unit += MARK_WORD_UNITS) {
         Ref live = live_units_in_word(unit);
@@ -72,9 +72,9 @@ static Ref choose_prefix_end(bool tightly)
 static Ref plan_destinations(void)
 {
     Ref next = prefix_end - live_units_before(prefix_end);
-    for (int i = 0; i < SPACE_COUNT; i++) {
-        Ref unit = i == 0 ? (Ref)align_down(prefix_end, MARK_WORD_UNITS) : spaces[i]->start;
-        for (Ref top = spaces[i]->top; unit < top; unit += MARK_WORD_UNITS) {
+    for (int i = 0; i < AREA_COUNT; i++) {
+        Ref unit = i == 0 ? (Ref)align_down(prefix_end, MARK_WORD_UNITS) : areas[i]->start;
+        for (Ref top = areas[i]->top; unit < top; unit += MARK_WORD_UNITS) {
             destinations[unit >> MARK_WORD_LOG2] = next;
             next += live_units_in_word(unit);
         }
@@ -111,10 +111,10 @@ static void update_chunk(Ref start, Ref end)
 static bool update_step(UNUSED Worker *worker, UNUSED bool shared)
 {
     size_t offset = atomic_fetch_add(&next_chunk, 1) << CHUNK_UNITS_LOG2;
-    for (int i = 0; i < SPACE_COUNT; i++) {
-        size_t extent = align_up(spaces[i]->top - spaces[i]->start, CHUNK_UNITS);
+    for (int i = 0; i < AREA_COUNT; i++) {
+        size_t extent = align_up(areas[i]->top - areas[i]->start, CHUNK_UNITS);
         if (offset < extent) {
-            Ref start = spaces[i]->start + (Ref)offset;
+            Ref start = areas[i]->start + (Ref)offset;
             update_chunk(start, start + CHUNK_UNITS);
             return true;
         }
@@ -132,10 +132,10 @@ static void fill_prefix_gaps(void)
     }
 }
 
-static void move_objects(const Space *space)
+static void move_objects(const Area *area)
 {
-    Ref top = space->top;
-    for (Ref run = find_unit(MAX(space->start, prefix_end), top, true); run < top;) {
+    Ref top = area->top;
+    for (Ref run = find_unit(MAX(area->start, prefix_end), top, true); run < top;) {
         Ref run_end = find_unit(run, top, false);
         memmove(ref_address(destination_of(run)), ref_address(run), units_to_bytes(run_end - run));
         run = find_unit(run_end, top, true);
@@ -150,28 +150,29 @@ static void discard_table(void *table, size_t entry_size)
 void compact_live_objects(const HeapRoots *roots, bool tightly)
 {
     if (!destinations)
-        destinations = spaces_reserve_table(MARK_WORD_LOG2, sizeof *destinations);
+        destinations = areas_reserve_table(MARK_WORD_LOG2, sizeof *destinations);
     bool eden_first = heap.eden.start < heap.from->start;
-    spaces[0] = &heap.old;
-    spaces[1] = eden_first ? &heap.eden : heap.from;
-    spaces[2] = eden_first ? heap.from : &heap.eden;
+    areas[0] = &heap.old;
+    areas[1] = eden_first ? &heap.eden : heap.from;
+    areas[2] = eden_first ? heap.from : &heap.eden;
     prefix_end = choose_prefix_end(tightly);
     Ref new_top = plan_destinations();
+
+    next_chunk = 0;
+    workers_complete(update_step);
+
+    fill_prefix_gaps();
+    for (int i = 0; i < AREA_COUNT; i++)
+        move_objects(areas[i]);
 
     RefVisitor updater = {update_roots};
     root_sets_visit(&updater);
     references_visit_strong_roots(roots, &updater);
     roots->visit_weak(&updater);
-    next_chunk = 0;
-    workers_complete(update_step);
-
-    fill_prefix_gaps();
-    for (int i = 0; i < SPACE_COUNT; i++)
-        move_objects(spaces[i]);
 
     uint8_t *cards = card_of(ref_address(heap.old.start));
     memset(cards, CARD_CLEAN, (size_t)(card_of(ref_address(heap.old.top)) - cards) + 1);
     discard_table(marks.words, sizeof *marks.words);
     discard_table(destinations, sizeof *destinations);
-    space_truncate(&heap.old, new_top);
+    area_truncate(&heap.old, new_top);
 }

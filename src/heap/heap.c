@@ -35,21 +35,21 @@ void heap_initialize(void)
     if (problem)
         exit_with_error("Error occurred during initialization of VM\n%s", problem);
 
-    spaces_reserve(align_up(max_bytes, OS_HUGE_PAGE_SIZE));
+    areas_reserve(align_up(max_bytes, OS_HUGE_PAGE_SIZE));
     sizing_initialize();
     start_time = totals[COLLECTION_YOUNG].last_end = totals[COLLECTION_FULL].last_end = os_monotonic_nanos();
 }
 
 static bool is_large(size_t size)
 {
-    return size > MAX(ALLOCATION_INLINE_LIMIT, space_capacity_bytes(&heap.eden) / 2);
+    return size > MAX(ALLOCATION_INLINE_LIMIT, area_capacity_bytes(&heap.eden) / 2);
 }
 
-static Ref take_zeroed(Space *space, size_t size)
+static Ref take_zeroed(Area *area, size_t size)
 {
-    Ref start = space_take(space, bytes_to_units(size));
-    if (start && start < space->touched)
-        memset(ref_address(start), 0, MIN(size, units_to_bytes(space->touched - start)));
+    Ref start = area_take(area, bytes_to_units(size));
+    if (start && start < area->touched)
+        memset(ref_address(start), 0, MIN(size, units_to_bytes(area->touched - start)));
     return start;
 }
 
@@ -84,28 +84,28 @@ Ref heap_allocate(AllocationBuffer *buffer, size_t size)
 
 HeapUsage heap_usage(void)
 {
-    size_t old = space_used_bytes(&heap.old);
-    size_t used = old + space_used_bytes(heap.from) + space_used_bytes(&heap.eden);
-    size_t committed = MAX(old, space_capacity_bytes(&heap.old)) + space_capacity_bytes(&heap.eden) +
-                       space_capacity_bytes(heap.to);
+    size_t old = area_used_bytes(&heap.old);
+    size_t used = old + area_used_bytes(heap.from) + area_used_bytes(&heap.eden);
+    size_t committed = MAX(old, area_capacity_bytes(&heap.old)) + area_capacity_bytes(&heap.eden) +
+                       area_capacity_bytes(heap.to);
     return (HeapUsage){MIN(used, heap.max_bytes), MIN(MAX(used, committed), heap.max_bytes), heap.max_bytes};
 }
 
 // Under stress a stale Ref leads to poison, and eden is used round-robin so that it stays poison for long.
-static void empty_space(Space *space)
+static void empty_area(Area *area)
 {
     static Ref eden_poison_end;
-    Ref top = space->start;
+    Ref top = area->start;
     if (options.stress & (STRESS_COLLECT | STRESS_HEAP)) {
-        bool rotating = space == &heap.eden && options.stress & STRESS_COLLECT;
-        Ref from = rotating ? MAX(eden_poison_end, space->start) : space->start;
-        memset(ref_address(from), POISON, units_to_bytes(space->top - from));
-        if (rotating && space_used_bytes(space) < MIN(space_capacity_bytes(space) / 8, MB / 4))
-            top = space->top;
+        bool rotating = area == &heap.eden && options.stress & STRESS_COLLECT;
+        Ref from = rotating ? MAX(eden_poison_end, area->start) : area->start;
+        memset(ref_address(from), POISON, units_to_bytes(area->top - from));
+        if (rotating && area_used_bytes(area) < MIN(area_capacity_bytes(area) / 8, MB / 4))
+            top = area->top;
         if (rotating)
             eden_poison_end = top;
     }
-    space_truncate(space, top);
+    area_truncate(area, top);
 }
 
 static void record_collection(CollectionKind kind, int64_t began, int64_t ended, HeapUsage before)
@@ -136,8 +136,8 @@ static void collect(const HeapRoots *roots, CollectionKind kind, size_t request,
         mark_live_objects(roots, last_resort);
         compact_live_objects(roots, last_resort);
     }
-    empty_space(&heap.eden);
-    empty_space(kind == COLLECTION_YOUNG ? heap.to : heap.from);
+    empty_area(&heap.eden);
+    empty_area(kind == COLLECTION_YOUNG ? heap.to : heap.from);
     int64_t ended = os_monotonic_nanos();
 
     if (kind == COLLECTION_YOUNG)
@@ -149,9 +149,9 @@ static void collect(const HeapRoots *roots, CollectionKind kind, size_t request,
         heap_check(roots);
 }
 
-static bool has_room(const Space *space, size_t size)
+static bool has_room(const Area *area, size_t size)
 {
-    return space_used_bytes(space) + size <= space_capacity_bytes(space);
+    return area_used_bytes(area) + size <= area_capacity_bytes(area);
 }
 
 static bool can_allocate(size_t size)

@@ -36,7 +36,8 @@ static inline Ref buffer_allocate(AllocationBuffer *buffer, size_t size)
 Ref heap_allocate(AllocationBuffer *buffer, size_t size);
 
 // What the runtime supplies to a collection. Either function may be called several times, and
-// must visit each root exactly once per call. Root sets are the heap's own business.
+// must visit each root exactly once per call. It may look into a root's object only after the visit.
+// Root sets are the heap's own business.
 typedef struct HeapRoots {
     void (*visit_strong)(RefVisitor *visitor);
     void (*visit_weak)(RefVisitor *visitor); // Cleared when phantom references are.

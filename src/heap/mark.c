@@ -1,4 +1,4 @@
-// The first half of a full collection: finds the live objects of all spaces, and the live root sets.
+// The first half of a full collection: finds the live objects of all areas, and the live root sets.
 //
 // A task is an object, in the upper half of the word, that was unmarked when someone referred to it.
 // It is marked when the task runs, so that its header has had time to be prefetched.
@@ -111,8 +111,8 @@ static Ref find_survivor(Ref object)
 void mark_live_objects(const HeapRoots *roots, bool clear_soft)
 {
     if (!marks.words) {
-        marks.words = spaces_reserve_table(MARK_WORD_LOG2, sizeof *marks.words);
-        marks.entering_object = spaces_reserve_table(CHUNK_UNITS_LOG2, sizeof *marks.entering_object);
+        marks.words = areas_reserve_table(MARK_WORD_LOG2, sizeof *marks.words);
+        marks.entering_object = areas_reserve_table(CHUNK_UNITS_LOG2, sizeof *marks.entering_object);
     }
     clearing_soft = clear_soft;
     Tracer tracer = {{push_roots}, mark_step, find_survivor};

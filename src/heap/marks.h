@@ -1,12 +1,12 @@
 // What marking tells compaction. The tables are indexed by Ref, and are zero between full collections.
 #pragma once
 
-#include "heap/spaces.h"
+#include "heap/areas.h"
 
 #define MARK_WORD_LOG2 6
 #define MARK_WORD_UNITS ((Ref)1 << MARK_WORD_LOG2)
 
-// Workers compact the heap a chunk at a time. Spaces begin on chunk boundaries.
+// Workers compact the heap a chunk at a time. Areas begin on chunk boundaries.
 #define CHUNK_UNITS_LOG2 14
 #define CHUNK_UNITS ((Ref)1 << CHUNK_UNITS_LOG2)
 

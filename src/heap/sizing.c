@@ -1,9 +1,9 @@
-// How large the spaces are.
+// How large the areas are.
 //
 // Fresh memory is dear and cached memory cheap, so eden starts small. It doubles while young
 // collections take a noticeable share of the time, up to a footprint target that follows the size
 // of old, and halves when they take almost none. Old may grow by a fraction of what the last full
-// collection left, and by more if full collections are costly. As old nears -Xmx the young spaces
+// collection left, and by more if full collections are costly. As old nears -Xmx the young areas
 // give way, so nearly all of the heap can hold live data.
 #include "base/options.h"
 #include "base/os.h"
@@ -29,7 +29,7 @@ static double young_share = NOTICEABLE_SHARE / 2; // A moving average.
 
 static size_t free_bytes(size_t request)
 {
-    size_t used = space_used_bytes(&heap.old) + space_used_bytes(heap.from) + request;
+    size_t used = area_used_bytes(&heap.old) + area_used_bytes(heap.from) + request;
     return heap.max_bytes - MIN(used, heap.max_bytes);
 }
 
@@ -47,18 +47,18 @@ static size_t granted_bytes(size_t request)
 // Half of what is free is left for the copies.
 static void resize_young(size_t request)
 {
-    space_resize(&heap.eden, MIN(eden_target, free_bytes(granted_bytes(request)) / 2));
-    size_t survivor_bytes = space_capacity_bytes(&heap.eden) / EDEN_BYTES_PER_SURVIVOR_BYTE;
-    space_resize(heap.from, survivor_bytes);
-    space_resize(heap.to, survivor_bytes);
+    area_resize(&heap.eden, MIN(eden_target, free_bytes(granted_bytes(request)) / 2));
+    size_t survivor_bytes = area_capacity_bytes(&heap.eden) / EDEN_BYTES_PER_SURVIVOR_BYTE;
+    area_resize(heap.from, survivor_bytes);
+    area_resize(heap.to, survivor_bytes);
 }
 
 // A quarter of what is free stays out of reach, so that eden is still of some use at the limit.
 static void resize_old(size_t growth, size_t request)
 {
-    size_t used = space_used_bytes(&heap.old) + granted_bytes(request);
+    size_t used = area_used_bytes(&heap.old) + granted_bytes(request);
     size_t wanted = MAX(used + growth, MAX(options.initial_heap, FIRST_OLD_LIMIT_BYTES));
-    space_resize(&heap.old, MIN(wanted, used + free_bytes(granted_bytes(request)) / 4 * 3));
+    area_resize(&heap.old, MIN(wanted, used + free_bytes(granted_bytes(request)) / 4 * 3));
 }
 
 void sizing_initialize(void)
@@ -75,7 +75,7 @@ static double share_of_time(int64_t pause_nanos, int64_t running_nanos)
 
 static size_t eden_footprint_target(void)
 {
-    size_t target = MAX(EDEN_FOOTPRINT_BYTES, MAX(space_used_bytes(&heap.old), options.initial_heap) / 3);
+    size_t target = MAX(EDEN_FOOTPRINT_BYTES, MAX(area_used_bytes(&heap.old), options.initial_heap) / 3);
     return align_down(young_share > HEAVY_SHARE ? 2 * target : target, OS_HUGE_PAGE_SIZE);
 }
 
@@ -83,8 +83,8 @@ static size_t eden_footprint_target(void)
 // more.
 static unsigned choose_promotion_age(void)
 {
-    size_t capacity = space_capacity_bytes(heap.to);
-    size_t age = capacity / 4 / MAX(space_used_bytes(heap.from), 1);
+    size_t capacity = area_capacity_bytes(heap.to);
+    size_t age = capacity / 4 / MAX(area_used_bytes(heap.from), 1);
     return (unsigned)MAX(1, MIN(age, MAX_PROMOTION_AGE));
 }
 
@@ -101,7 +101,7 @@ void sizing_after_young(int64_t pause_nanos, int64_t running_nanos, size_t reque
 
 void sizing_after_full(int64_t pause_nanos, int64_t running_nanos, size_t request)
 {
-    size_t live = space_used_bytes(&heap.old) + granted_bytes(request);
+    size_t live = area_used_bytes(&heap.old) + granted_bytes(request);
     size_t growth = MAX(live / 2, MIN_OLD_GROWTH_BYTES);
     resize_old(share_of_time(pause_nanos, running_nanos) > NOTICEABLE_SHARE ? 2 * growth : growth, request);
     eden_target = MIN(eden_target, eden_footprint_target());

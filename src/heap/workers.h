@@ -15,7 +15,7 @@
 // What a task means is up to the phase.
 typedef uint64_t Task;
 
-// Part of a space that one worker copies objects into.
+// Part of an area that one worker copies objects into.
 typedef struct CopyBuffer {
     Ref top;
     Ref end;

@@ -1,4 +1,4 @@
-// The young collection: copies what is reachable in eden and one survivor space, depth first, so
+// The young collection: copies what is reachable in eden and one survivor area, depth first, so
 // that objects end up beside those they refer to.
 //
 // Its roots are the runtime's, every root set, and the fields of old on dirty cards. A task is the
@@ -40,8 +40,8 @@ static void retire_old_buffer(CopyBuffer *buffer)
 static Ref take_survivor_room(Worker *worker, Ref units)
 {
     if (units_to_bytes(units) > MAX_BUFFERED_BYTES)
-        return space_take(heap.to, units);
-    Ref start = space_take(heap.to, bytes_to_units(COPY_BUFFER_BYTES));
+        return area_take(heap.to, units);
+    Ref start = area_take(heap.to, bytes_to_units(COPY_BUFFER_BYTES));
     if (start)
         worker->survivor_buffer = (CopyBuffer){start + units, start + bytes_to_units(COPY_BUFFER_BYTES)};
     else
@@ -254,7 +254,7 @@ void young_collect(const HeapRoots *roots)
         worker->survivor_buffer = (CopyBuffer){0};
         worker->survivors_full = false;
     }
-    Space *emptied = heap.from;
+    Area *emptied = heap.from;
     heap.from = heap.to;
     heap.to = emptied;
 }

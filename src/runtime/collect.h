@@ -15,3 +15,10 @@ void collect_full(Thread *thread);
 
 // Before a thread detaches.
 void collector_retire_buffer(Thread *thread);
+
+// The slow path of allocation: zeroed memory, after as many collections as it takes. Returns 0, and
+// throws nothing, if the heap is exhausted.
+Ref collector_allocate(Thread *thread, size_t size);
+
+// Blocks until a collection has left references for the library to enqueue. Call it in a safe region.
+void collector_await_pending_references(void);

@@ -1,4 +1,4 @@
-#include "heap/spaces.h"
+#include "heap/areas.h"
 
 #include "base/os.h"
 
@@ -12,14 +12,14 @@ Heap heap;
 static Layout *unit_filler;
 static Layout *array_filler;
 
-static uintptr_t place_space(Space *space, uintptr_t address, size_t bytes)
+static uintptr_t place_area(Area *area, uintptr_t address, size_t bytes)
 {
-    space->start = space->top = space->limit = space->touched = bytes_to_units(address);
-    space->end = bytes_to_units(address + bytes);
+    area->start = area->top = area->limit = area->touched = bytes_to_units(address);
+    area->end = bytes_to_units(address + bytes);
     return address + bytes;
 }
 
-void spaces_reserve(size_t max_bytes)
+void areas_reserve(size_t max_bytes)
 {
     size_t eden = align_up(MIN(max_bytes / 3, MAX_EDEN_BYTES), OS_HUGE_PAGE_SIZE);
     size_t survivor = align_up(eden / 4, OS_HUGE_PAGE_SIZE);
@@ -29,17 +29,17 @@ void spaces_reserve(size_t max_bytes)
 
     os_prefer_huge_pages(os_reserve_at(LOW_MEMORY_END, total, false, "object heap"), total);
     os_reserve_at(LOW_CARDS_START, LOW_CARDS_SIZE, false, "the card table");
-    uintptr_t address = place_space(&heap.old, LOW_MEMORY_END, old);
-    address = place_space(&heap.survivors[0], address, survivor);
-    address = place_space(&heap.eden, address, eden);
-    place_space(&heap.survivors[1], address, survivor);
+    uintptr_t address = place_area(&heap.old, LOW_MEMORY_END, old);
+    address = place_area(&heap.survivors[0], address, survivor);
+    address = place_area(&heap.eden, address, eden);
+    place_area(&heap.survivors[1], address, survivor);
 
     heap.from = &heap.survivors[0];
     heap.to = &heap.survivors[1];
     heap.young_start = heap.old.end;
     heap.end = heap.survivors[1].end;
     heap.max_bytes = max_bytes;
-    heap.covering_objects = spaces_reserve_table(CARD_UNITS_LOG2, sizeof(Ref));
+    heap.covering_objects = areas_reserve_table(CARD_UNITS_LOG2, sizeof(Ref));
 
     unit_filler = low_allocate(sizeof(Layout));
     *unit_filler = (Layout){.kind = LAYOUT_INSTANCE, .size = (uint32_t)units_to_bytes(1)};
@@ -47,7 +47,7 @@ void spaces_reserve(size_t max_bytes)
     *array_filler = (Layout){.kind = LAYOUT_PRIMITIVE_ARRAY};
 }
 
-void *spaces_reserve_table(unsigned units_log2, size_t entry_size)
+void *areas_reserve_table(unsigned units_log2, size_t entry_size)
 {
     void *table = os_reserve((((size_t)heap.end >> units_log2) + 1) * entry_size);
     if (!table)
@@ -56,30 +56,29 @@ void *spaces_reserve_table(unsigned units_log2, size_t entry_size)
     return table;
 }
 
-Ref space_take(Space *space, Ref units)
+Ref area_take(Area *area, Ref units)
 {
-    Ref top = atomic_load_explicit(&space->top, memory_order_relaxed);
+    Ref top = atomic_load_explicit(&area->top, memory_order_relaxed);
     do {
-        if ((size_t)top + units > space->limit)
+        if ((size_t)top + units > area->limit)
             return 0;
-    } while (!atomic_compare_exchange_weak(&space->top, &top, top + units));
+    } while (!atomic_compare_exchange_weak(&area->top, &top, top + units));
     return top;
 }
 
-void space_truncate(Space *space, Ref top)
+void area_truncate(Area *area, Ref top)
 {
-    space->touched = MAX(space->touched, space->top);
-    space->top = top;
+    area->touched = MAX(area->touched, area->top);
+    area->top = top;
 }
 
-void space_resize(Space *space, size_t capacity_bytes)
+void area_resize(Area *area, size_t capacity_bytes)
 {
-    space->limit =
-        space->start + bytes_to_units(MIN(capacity_bytes, units_to_bytes(space->end - space->start)));
-    Ref kept = (Ref)align_up(MAX(space->limit, space->top), bytes_to_units(OS_HUGE_PAGE_SIZE));
-    if (kept < space->touched) {
-        os_discard(ref_address(kept), align_up(units_to_bytes(space->touched - kept), OS_HUGE_PAGE_SIZE));
-        space->touched = kept;
+    area->limit = area->start + bytes_to_units(MIN(capacity_bytes, units_to_bytes(area->end - area->start)));
+    Ref kept = (Ref)align_up(MAX(area->limit, area->top), bytes_to_units(OS_HUGE_PAGE_SIZE));
+    if (kept < area->touched) {
+        os_discard(ref_address(kept), align_up(units_to_bytes(area->touched - kept), OS_HUGE_PAGE_SIZE));
+        area->touched = kept;
     }
 }
 

@@ -4,8 +4,8 @@
 //   LOW_MEMORY_END
 //   | old ...                       | survivor 0 | eden | survivor 1 |
 //
-// Eden lies between the survivor spaces, so what a young collection evacuates is one range. Old
-// lies lowest, so a full collection slides everything into it. Each space reserves more addresses
+// Eden lies between the survivor areas, so what a young collection evacuates is one range. Old
+// lies lowest, so a full collection slides everything into it. Each area reserves more addresses
 // than the policy lets it use: old has room for -Xmx plus all that is young, so promotion cannot fail.
 #pragma once
 
@@ -13,20 +13,20 @@
 
 #define CARD_UNITS ((Ref)1 << CARD_UNITS_LOG2)
 
-typedef struct Space {
+typedef struct Area {
     Ref start;
     _Atomic Ref top;
     Ref limit;   // Allocation stops here. In old, passing it calls for a full collection.
     Ref touched; // Memory past both this and `top` is zero, and costs nothing.
     Ref end;     // Of the reservation.
-} Space;
+} Area;
 
 typedef struct Heap {
-    Space old;
-    Space eden;
-    Space survivors[2];
-    Space *from; // The survivor space that holds objects.
-    Space *to;
+    Area old;
+    Area eden;
+    Area survivors[2];
+    Area *from; // The survivor area that holds objects.
+    Area *to;
     Ref young_start;
     Ref end;
     size_t max_bytes;
@@ -51,19 +51,19 @@ static inline Ref object_units(Ref object)
     return bytes_to_units(object_size(object));
 }
 
-static inline size_t space_used_bytes(const Space *space)
+static inline size_t area_used_bytes(const Area *area)
 {
-    return units_to_bytes(space->top - space->start);
+    return units_to_bytes(area->top - area->start);
 }
 
-static inline size_t space_capacity_bytes(const Space *space)
+static inline size_t area_capacity_bytes(const Area *area)
 {
-    return units_to_bytes(space->limit - space->start);
+    return units_to_bytes(area->limit - area->start);
 }
 
-static inline bool space_holds(const Space *space, Ref object)
+static inline bool area_holds(const Area *area, Ref object)
 {
-    return object >= space->start && object < space->top;
+    return object >= area->start && object < area->top;
 }
 
 // Every object in old is recorded, so that a scan can begin at any card.
@@ -76,16 +76,16 @@ static inline void old_record_object(Ref object, Ref units)
 // Covers a gap in old with objects that hold no references, so that it can be walked.
 void old_fill_gap(Ref start, Ref end);
 
-void spaces_reserve(size_t max_bytes);
+void areas_reserve(size_t max_bytes);
 
-// Takes `units` from the space, or returns 0 if that would pass its limit. Thread-safe.
-Ref space_take(Space *space, Ref units);
+// Takes `units` from the area, or returns 0 if that would pass its limit. Thread-safe.
+Ref area_take(Area *area, Ref units);
 
 // Declares everything from `top` on free.
-void space_truncate(Space *space, Ref top);
+void area_truncate(Area *area, Ref top);
 
 // Sets the limit, and gives the free memory past it back to the system.
-void space_resize(Space *space, size_t capacity_bytes);
+void area_resize(Area *area, size_t capacity_bytes);
 
 // A zeroed table with `entry_size` bytes for every 2^`units_log2` units, indexed by Ref >> units_log2.
-void *spaces_reserve_table(unsigned units_log2, size_t entry_size);
+void *areas_reserve_table(unsigned units_log2, size_t entry_size);

@@ -1,0 +1,142 @@
+#include "runtime/array_copy.h"
+
+#include "runtime/exception.h"
+
+// Volatile accesses keep the compiler from turning the loops into a call of memmove.
+typedef Ref RefQuad __attribute__((vector_size(4 * sizeof(Ref)), aligned(sizeof(Ref))));
+
+void refs_move(Ref *to, const Ref *from, size_t count)
+{
+    if (count < 4) {
+        if (!count)
+            return;
+        Ref first = from[0], middle = from[count / 2], last = from[count - 1];
+        to[0] = first;
+        to[count / 2] = middle;
+        to[count - 1] = last;
+    } else if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
+        RefQuad last = *(const RefQuad *)(from + count - 4);
+        for (size_t i = 0; i + 4 < count; i += 4)
+            *(volatile RefQuad *)(to + i) = *(const RefQuad *)(from + i);
+        *(RefQuad *)(to + count - 4) = last;
+    } else {
+        RefQuad first = *(const RefQuad *)from;
+        for (size_t i = count; i > 4; i -= 4)
+            *(volatile RefQuad *)(to + i - 4) = *(const RefQuad *)(from + i - 4);
+        *(RefQuad *)to = first;
+    }
+    uint8_t *last_card = card_of(to + count - 1);
+    if (last_card - card_of(to) > 1)
+        cards_mark_range(to, count * sizeof(Ref));
+    else
+        *card_of(to) = *last_card = CARD_DIRTY;
+}
+
+static bool holds_refs(const Class *array_class)
+{
+    return array_class->abi.layout.kind == LAYOUT_REF_ARRAY;
+}
+
+static const char *element_kind_name(const Class *array_class)
+{
+    return holds_refs(array_class) ? "object array" : class_element(array_class)->name->text;
+}
+
+static bool can_copy_between(const Class *source, const Class *target)
+{
+    return source == target ? class_is_array(source) : holds_refs(source) && holds_refs(target);
+}
+
+static NOINLINE void throw_type_mismatch(Thread *thread, const Class *source, const Class *target)
+{
+    if (class_is_array(source) && class_is_array(target)) {
+        throw_new(thread, CLASS_ArrayStoreException, "arraycopy: type mismatch: can not copy %s[] into %s[]",
+                  element_kind_name(source), element_kind_name(target));
+        return;
+    }
+    AUTO_FREE char *name = class_external_name(class_is_array(source) ? target : source);
+    throw_new(thread, CLASS_ArrayStoreException, "arraycopy: %s type %s is not an array",
+              class_is_array(source) ? "destination" : "source", name);
+}
+
+static bool is_in_bounds(Ref array, int32_t index, int32_t count)
+{
+    return (index | count) >= 0 && count <= array_length(array) - index;
+}
+
+static void throw_bad_index(Thread *thread, const char *role, int64_t index, Ref array)
+{
+    throw_new(thread, CLASS_ArrayIndexOutOfBoundsException,
+              "arraycopy: %s index %lld out of bounds for %s[%d]", role, (long long)index,
+              element_kind_name(object_class(array)), array_length(array));
+}
+
+static NOINLINE void throw_out_of_bounds(Thread *thread, Ref source, int32_t source_index, Ref target,
+                                         int32_t target_index, int32_t count)
+{
+    if (source_index < 0)
+        throw_bad_index(thread, "source", source_index, source);
+    else if (target_index < 0)
+        throw_bad_index(thread, "destination", target_index, target);
+    else if (count < 0)
+        throw_new(thread, CLASS_ArrayIndexOutOfBoundsException, "arraycopy: length %d is negative", count);
+    else if (!is_in_bounds(source, source_index, count))
+        throw_bad_index(thread, "last source", (int64_t)source_index + count, source);
+    else
+        throw_bad_index(thread, "last destination", (int64_t)target_index + count, target);
+}
+
+static NOINLINE void throw_element_mismatch(Thread *thread, const Class *source, const Class *target)
+{
+    AUTO_FREE char *source_name = class_external_name(source);
+    AUTO_FREE char *target_name = class_external_name(target);
+    if (class_is_subtype(target, source))
+        throw_new(thread, CLASS_ArrayStoreException,
+                  "arraycopy: element type mismatch: can not cast one of the elements of %s[] to the type of "
+                  "the destination array, %s",
+                  source_name, target_name);
+    else
+        throw_new(thread, CLASS_ArrayStoreException, "arraycopy: type mismatch: can not copy %s[] into %s[]",
+                  source_name, target_name);
+}
+
+// Copies up to the first element that is not a `wanted`, and returns whether that was all of them.
+static bool copy_checking_elements(Ref *to, const Ref *from, int32_t count, const Class *wanted)
+{
+    for (int32_t i = 0; i < count; i++) {
+        Ref element = __atomic_load_n(&from[i], __ATOMIC_RELAXED);
+        if (element && !class_is_subtype(object_class(element), wanted))
+            return false;
+        ref_store(&to[i], element);
+    }
+    return true;
+}
+
+void array_copy(Thread *thread, Ref source, int32_t source_index, Ref target, int32_t target_index,
+                int32_t count)
+{
+    if (UNLIKELY(!source || !target)) {
+        throw_new(thread, CLASS_NullPointerException, NULL);
+        return;
+    }
+    const Class *source_class = object_class(source);
+    const Class *target_class = object_class(target);
+    if (UNLIKELY(!can_copy_between(source_class, target_class))) {
+        throw_type_mismatch(thread, source_class, target_class);
+        return;
+    }
+    if (UNLIKELY(!is_in_bounds(source, source_index, count) || !is_in_bounds(target, target_index, count))) {
+        throw_out_of_bounds(thread, source, source_index, target, target_index, count);
+        return;
+    }
+
+    unsigned size_log2 = source_class->abi.layout.element_size_log2;
+    void *from = ELEMENTS(char, source) + ((size_t)source_index << size_log2);
+    void *to = ELEMENTS(char, target) + ((size_t)target_index << size_log2);
+    if (!holds_refs(source_class))
+        memmove(to, from, (size_t)count << size_log2);
+    else if (source_class == target_class || class_is_subtype(source_class, target_class))
+        refs_move(to, from, (size_t)count);
+    else if (!copy_checking_elements(to, from, count, class_element(target_class)))
+        throw_element_mismatch(thread, class_element(source_class), class_element(target_class));
+}
