@@ -60,6 +60,14 @@ void map_remove(Map *map, uintptr_t key)
     map->count--;
 }
 
+void map_remove_if(Map *map, bool (*condition)(MapEntry entry))
+{
+    // A removal may shift another entry into the same place.
+    for (uint32_t i = 0; i < map->capacity; i++)
+        while (map->entries[i].key && condition(map->entries[i]))
+            map_remove(map, map->entries[i].key);
+}
+
 void map_free(Map *map)
 {
     if (!map->arena)

@@ -16,7 +16,13 @@ typedef struct Map {
     Arena *arena;
 } Map;
 
+// Declares `entry` as a pointer to each entry in use. The body must not put or remove.
+#define MAP_EACH(entry, map)                                                                               \
+    for (MapEntry *entry = (map).entries; (map).count && entry < (map).entries + (map).capacity; entry++) \
+        if (entry->key)
+
 void *map_get(const Map *map, uintptr_t key); // NULL if absent.
 void map_put(Map *map, uintptr_t key, void *value);
 void map_remove(Map *map, uintptr_t key);
+void map_remove_if(Map *map, bool (*condition)(MapEntry entry));
 void map_free(Map *map);

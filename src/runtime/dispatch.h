@@ -37,5 +37,16 @@ static inline Method *dispatch_cached(Class *receiver, const Selector *selector)
 // throws. With a NULL thread it just returns NULL then.
 Method *dispatch_interface(Thread *thread, Class *receiver, Selector *selector);
 
+// Throws AbstractMethodError for a call of `resolved` that selected an abstract method, or none (NULL).
+void throw_abstract_method(Thread *thread, const Class *receiver, const Method *resolved,
+                           const Method *selected);
+
+// Selects as an interface call does, with no check and no table. NULL if there is no method in the
+// classes, and not exactly one default method.
+Method *dispatch_select(const Class *receiver, const Name *name, const Name *descriptor);
+
+// Throws IncompatibleClassChangeError, and returns true, if the class inherits several such default methods.
+bool throw_if_defaults_conflict(Thread *thread, const Class *class, const Name *name, const Name *descriptor);
+
 // What a virtual or interface call of `method` runs, by whichever of the ways above applies.
 Method *dispatch(Thread *thread, Class *receiver, Method *method);

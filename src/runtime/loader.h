@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "runtime/class.h"
+#include "runtime/module.h"
 
 #include <pthread.h>
 
@@ -11,7 +11,10 @@
 struct Space {
     RootSet roots;
     Arena arena;
-    pthread_mutex_t lock; // Of the arena and the list.
+    pthread_mutex_t lock; // Of the arena, the maps and the list.
+    Map selectors;        // Those that name a class of this space.
+    Map call_sites;       // Linked invokedynamic instructions, by their address.
+    Loader *loader;
     Class *classes;
     Space *next;
 };
@@ -28,7 +31,22 @@ void spaces_unload_dead(void);
 struct Loader {
     Space space;
     Handle object; // Holds null for the boot loader.
+    Loader
+        *resolver; // Loads in this one's place: itself, or the parent of a loader of reflection's accessors.
+    Module unnamed_module;
+    bool is_privileged; // The boot or the platform loader.
+    bool is_parallel;   // The VM does not lock it while it loads.
+
+    // Under loading_lock. The first four are by Name.
+    Map classes; // Defined or initiated.
+    Map packages;
+    Map modules;
+    Map constraints;
+    Map kept_loaders; // Those whose classes this one has initiated.
 };
+
+// Of every loader's tables, and of the module graph. Taken before a space's lock.
+extern pthread_mutex_t loading_lock;
 
 Loader *loader_boot(void);
 Loader *loader_of(Thread *thread, Ref class_loader); // The boot loader for null.
@@ -37,6 +55,9 @@ Loader *loader_of(Thread *thread, Ref class_loader); // The boot loader for null
 
 // What this loader has already loaded or been recorded as initiating, or NULL. No safepoint.
 Class *loader_find_loaded(Loader *loader, const Name *name);
+
+// Loads with the boot loader, and throws nothing if there is no such class.
+Class *loader_try_boot(Thread *thread, const Name *name);
 
 // If there is no such class, throws ClassNotFoundException, as the loader did.
 Class *loader_load(Thread *thread, Loader *loader, const Name *name);
@@ -59,6 +80,9 @@ typedef struct ClassDefinition {
 } ClassDefinition;
 
 Class *loader_define(Thread *thread, const ClassDefinition *definition);
+
+// As HotSpot's messages name it: 'app'. The caller frees the result. No safepoint.
+char *loader_description(const Loader *loader);
 
 size_t classes_loaded_count(void);
 size_t classes_unloaded_count(void);

@@ -72,6 +72,10 @@ extern int jdk_release; // Of the running JDK.
     X(UnsupportedOperationException, "java/lang/UnsupportedOperationException")   \
     X(VerifyError, "java/lang/VerifyError")                                       \
     /* Class loading and modules */                                               \
+    X(AppClassLoader, "jdk/internal/loader/ClassLoaders$AppClassLoader") \
+    X(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") \
+    X(DelegatingClassLoader, "jdk/internal/reflect/DelegatingClassLoader") \
+    X(VirtualMachineError, "java/lang/VirtualMachineError") \
     \
     /* Threads and signals */                                                     \
     \
@@ -128,6 +132,12 @@ extern int jdk_release; // Of the running JDK.
     X(MethodHandle, form, 17, ANY_RELEASE)     \
     X(LambdaForm, vmentry, 17, ANY_RELEASE)    \
     /* Class loading and modules */            \
+    X(ClassLoader, parent, 17, ANY_RELEASE) \
+    X(ClassLoader, nameAndId, 17, ANY_RELEASE) \
+    X(ClassLoader, unnamedModule, 17, ANY_RELEASE) \
+    X(ClassLoader, parallelLockMap, 17, ANY_RELEASE) \
+    X(Module, name, 17, ANY_RELEASE) \
+    X(Module, loader, 17, ANY_RELEASE) \
     \
     /* Threads and signals */                  \
     \
@@ -226,6 +236,8 @@ extern int jdk_release; // Of the running JDK.
 #define KNOWN_METHODS(X)                                                                            \
     X(Finalizer, register, "register", "(Ljava/lang/Object;)V", 17, ANY_RELEASE)                    \
     /* Class loading and modules */                                                                 \
+    X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", 17, ANY_RELEASE) \
+    X(ClassLoader, addClass, "addClass", "(Ljava/lang/Class;)V", 17, ANY_RELEASE) \
     \
     /* Threads and signals */                                                                       \
     \

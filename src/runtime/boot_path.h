@@ -1,0 +1,18 @@
+// Where the boot loader finds class files: patches of a module, the JDK's image, and -Xbootclasspath/a.
+#pragma once
+
+#include "runtime/runtime.h"
+
+// Takes the value of a --patch-module option, MODULE=PATH. Called before classes_bootstrap.
+void boot_path_add_patch(const char *patch);
+
+void boot_path_open(void); // Exits if the JDK has no usable image.
+
+typedef struct BootFile {
+    Bytes bytes; // `data` is NULL if there is no such class.
+    const char *
+        source; // The jar or folder; the caller then frees the bytes. NULL for the image, which stays mapped.
+} BootFile;
+
+// A NULL module is the unnamed one. May reach a safepoint, but never throws.
+BootFile boot_path_find(Thread *thread, const Name *module, const Name *class_name);
