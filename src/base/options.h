@@ -1,7 +1,7 @@
 // The settings that the command line chose. They are fixed before the VM starts.
 #pragma once
 
-#include "base/base.h"
+#include "base/vector.h"
 
 typedef enum { MODE_MIXED, MODE_INTERPRET, MODE_COMPILE } ExecutionMode;
 typedef enum { VERIFY_NONE, VERIFY_REMOTE, VERIFY_ALL } VerifyMode;
@@ -13,6 +13,18 @@ typedef enum {
     STRESS_DEOPT = 1 << 2,   // deopt: leave compiled code at every chance.
     STRESS_IR = 1 << 3,      // ir: check the IR after each pass.
 } Stress;
+
+typedef struct Property {
+    const char *name;
+    const char *value;
+} Property;
+
+// What one -ea:NAME or -da:NAME says. The unnamed package has an empty name.
+typedef struct AssertionRule {
+    const char *name; // With dots.
+    bool is_package;
+    bool enabled;
+} AssertionRule;
 
 typedef struct Options {
     const char *java_home;
@@ -32,9 +44,22 @@ typedef struct Options {
     bool stats;
     bool perf_map;
     const char *ir_pattern; // Or NULL.
+
+    bool user_assertions;
+    bool system_assertions;
+    VECTOR(AssertionRule) assertion_rules; // In these, a later entry overrides an earlier one.
+    VECTOR(Property) properties;
+    VECTOR(const char *) arguments; // As they were given, without the launcher's own.
 } Options;
 
 extern Options options;
+
+// Applies JAVA_TOOL_OPTIONS, the arguments, then _JAVA_OPTIONS. If one is bad, says why as `java`
+// does and returns false. `ignore_unknown` skips those that start with -X or _ and mean nothing.
+bool options_parse(const char *const *arguments, size_t count, bool ignore_unknown);
+
+// Reports, as `java` does, that the options do not allow the VM to start, and exits with status 1.
+_Noreturn void options_refuse(const char *format, ...) PRINTF_LIKE(1);
 
 // Whether a comma-separated list of globs over `package.Class.method` selects this method.
 // A glob that matches the class name selects all its methods. `class_name` has slashes.

@@ -1,0 +1,493 @@
+// The VM's options: one table of what each spelling does.
+//
+// libjli has already taken the launcher's options, and has joined those that take a separate
+// value into one word, such as --add-opens=VALUE. Messages go to the stream that HotSpot uses.
+
+#include "base/options.h"
+
+#include "base/hotspot_flags.h"
+#include "base/map.h"
+#include "base/os.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define SMALLEST_HEAP (2 * MB)
+#define SMALLEST_INITIAL_HEAP (1 * MB)
+#define SMALLEST_STACK (136 * KB)
+#define LARGEST_STACK (1 * GB)
+
+Options options = {.verify = VERIFY_REMOTE};
+
+static double max_heap_percent; // Of the machine's memory; 0 if it was not given.
+static bool ignore_unknown_options;
+static bool ignore_unknown_flags;
+
+typedef struct Option Option;
+
+// One word of the command line, and the row that it matched.
+typedef struct Argument {
+    const Option *option;
+    const char *text;
+    const char *value; // What the row's star stood for.
+} Argument;
+
+struct Option {
+    const char *spelling; // A final star stands for any text.
+    bool (*apply)(Argument argument);
+    void *target;
+    int number;
+};
+
+typedef VECTOR(const char *) Words;
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+PRINTF_LIKE(2) static bool reject(FILE *stream, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stream, format, arguments);
+    va_end(arguments);
+    fputc('\n', stream);
+    fflush(stream);
+    return false;
+}
+
+void options_refuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    puts("Error occurred during initialization of VM");
+    vprintf(format, arguments);
+    va_end(arguments);
+    putchar('\n');
+    fflush(stdout);
+    _exit(1);
+}
+
+// ---- Simple settings ----
+
+static bool ignore(UNUSED Argument argument)
+{
+    return true;
+}
+
+static bool set_flag(Argument argument)
+{
+    *(bool *)argument.option->target = argument.option->number;
+    return true;
+}
+
+static bool set_text(Argument argument)
+{
+    *(const char **)argument.option->target = argument.value;
+    return true;
+}
+
+static bool set_mode(Argument argument)
+{
+    options.mode = (ExecutionMode)argument.option->number;
+    return true;
+}
+
+static bool set_verify(Argument argument)
+{
+    options.verify = (VerifyMode)argument.option->number;
+    return true;
+}
+
+static bool reject_verify(Argument argument)
+{
+    return reject(stderr, "Unrecognized verification option: %s", argument.text);
+}
+
+static bool reject_removed(Argument argument)
+{
+    return reject(stdout, "%.*s is no longer a supported option.", (int)strcspn(argument.text, ":"),
+                  argument.text);
+}
+
+static bool reject_agent(Argument argument)
+{
+    options_refuse("Hearth does not support agents: %s", argument.text);
+}
+
+static bool set_stress(Argument argument)
+{
+    static const struct {
+        const char *name;
+        Stress stress;
+    } modes[] = {{"gc", STRESS_COLLECT}, {"heap", STRESS_HEAP}, {"deopt", STRESS_DEOPT}, {"ir", STRESS_IR}};
+
+    AUTO_FREE char *list = must_format("%s", argument.value);
+    for (char *rest = list; rest;) {
+        const char *name = strsep(&rest, ",");
+        size_t i = 0;
+        while (i < COUNT_OF(modes) && strcmp(name, modes[i].name) != 0)
+            i++;
+        if (i == COUNT_OF(modes))
+            return reject(stderr, "Unrecognized stress mode '%s': use gc, heap, deopt or ir", name);
+        options.stress |= modes[i].stress;
+    }
+    return true;
+}
+
+static bool append_boot_class_path(Argument argument)
+{
+    const char *earlier = options.boot_class_path;
+    options.boot_class_path = earlier ? must_format("%s:%s", earlier, argument.value) : argument.value;
+    return true;
+}
+
+// The value is empty, or a colon and a class, or a colon and a package followed by three dots.
+static bool set_assertions(Argument argument)
+{
+    bool enabled = argument.option->number;
+    if (!*argument.value) {
+        options.user_assertions = enabled;
+        return true;
+    }
+    if (*argument.value != ':')
+        return reject(stderr, "Unrecognized option: %s", argument.text);
+
+    const char *name = argument.value + 1;
+    size_t length = strlen(name);
+    bool is_package = length >= 3 && strcmp(name + length - 3, "...") == 0;
+    name = must_format("%.*s", (int)(is_package ? length - 3 : length), name);
+    VECTOR_PUSH(NULL, options.assertion_rules, (AssertionRule){name, is_package, enabled});
+    return true;
+}
+
+// ---- Properties ----
+
+static void add_property(const char *name, const char *value)
+{
+    VECTOR_PUSH(NULL, options.properties, (Property){name, value});
+}
+
+static bool set_property(Argument argument)
+{
+    add_property(argument.option->target, argument.value);
+    return true;
+}
+
+// The JDK reads the values of a repeated option from NAME.0, NAME.1 and so on.
+static bool add_numbered_property(Argument argument)
+{
+    static Map counts;
+    uintptr_t number = (uintptr_t)map_get(&counts, (uintptr_t)argument.option);
+    map_put(&counts, (uintptr_t)argument.option, (void *)(number + 1));
+    add_property(must_format("%s.%zu", (const char *)argument.option->target, (size_t)number),
+                 argument.value);
+    return true;
+}
+
+static bool is_reserved_property(const char *name);
+
+static bool define_property(Argument argument)
+{
+    size_t length = strcspn(argument.value, "=");
+    if (is_reserved_property(argument.value))
+        fprintf(stderr, "Hearth warning: Ignoring %s: the name is reserved for a module option\n",
+                argument.text);
+    else
+        add_property(must_format("%.*s", (int)length, argument.value),
+                     argument.value + length + (argument.value[length] == '='));
+    return true;
+}
+
+// ---- Numbers ----
+
+// Decimal or hexadecimal, with an optional k, m, g or t.
+static bool parse_size(const char *text, size_t *size)
+{
+    if (!isdigit((unsigned char)*text))
+        return false;
+    char *end;
+    errno = 0;
+    size_t number = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    static const char units[] = "kmgt";
+    const char *unit = *end ? strchr(units, tolower((unsigned char)*end)) : NULL;
+    size_t scale = unit ? KB << 10 * (unit - units) : 1;
+    return errno == 0 && !end[unit != NULL] && !__builtin_mul_overflow(number, scale, size);
+}
+
+static bool reject_flag_value(Argument argument)
+{
+    return reject(stderr, "Improperly specified VM option '%s'", argument.text + strlen("-XX:"));
+}
+
+static bool set_max_heap(Argument argument)
+{
+    return (parse_size(argument.value, &options.max_heap) && options.max_heap) ||
+           reject(stderr, "Invalid maximum heap size: %s", argument.text);
+}
+
+static bool set_initial_heap(Argument argument)
+{
+    return parse_size(argument.value, &options.initial_heap) ||
+           reject(stderr, "Invalid initial heap size: %s", argument.text);
+}
+
+// The collector sizes its generations itself.
+static bool check_young_size(Argument argument)
+{
+    size_t size;
+    return parse_size(argument.value, &size) ||
+           reject(stderr, "Invalid initial young generation size: %s", argument.text);
+}
+
+// The row's number is the unit.
+static bool set_stack_size(Argument argument)
+{
+    size_t size, unit = (size_t)argument.option->number;
+    if (!parse_size(argument.value, &size))
+        return reject(stderr, "Invalid thread stack size: %s", argument.text);
+    if (size > LARGEST_STACK / unit)
+        return reject(
+            stderr,
+            "Invalid thread stack size: %s\nThe specified size exceeds the maximum representable size.",
+            argument.text);
+    if (size && size * unit < SMALLEST_STACK)
+        return reject(stdout, "\nThe Java thread stack size specified is too small. Specify at least %zuk",
+                      SMALLEST_STACK / KB);
+    options.stack_size = size * unit;
+    return true;
+}
+
+static bool set_direct_memory(Argument argument)
+{
+    size_t size;
+    if (!parse_size(argument.value, &size) || size > INT64_MAX)
+        return reject_flag_value(argument);
+    add_property("sun.nio.MaxDirectMemorySize", must_format("%zu", size));
+    return true;
+}
+
+static bool set_processor_count(Argument argument)
+{
+    char *end;
+    long count = strtol(argument.value, &end, 10);
+    if (end == argument.value || *end || count > INT32_MAX)
+        return reject_flag_value(argument);
+    options.processor_count = (int)MAX(count, 0);
+    return true;
+}
+
+static bool set_max_heap_percent(Argument argument)
+{
+    char *end;
+    max_heap_percent = strtod(argument.value, &end);
+    return (end != argument.value && !*end && max_heap_percent >= 0 && max_heap_percent <= 100) ||
+           reject_flag_value(argument);
+}
+
+// ---- HotSpot's other flags ----
+
+static bool is_hotspot_flag(const char *name)
+{
+    static const char *const families[] = {HOTSPOT_FLAG_FAMILIES};
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (starts_with(name, families[i]))
+            return true;
+    AUTO_FREE char *word = must_format(" %.*s ", (int)strcspn(name, "="), name);
+    return strstr(HOTSPOT_FLAG_NAMES, word);
+}
+
+static bool check_hotspot_flag(Argument argument)
+{
+    const char *name = argument.value + (*argument.value == '+' || *argument.value == '-');
+    return is_hotspot_flag(name) || ignore_unknown_options || ignore_unknown_flags ||
+           reject(stderr, "Unrecognized VM option '%s'", name);
+}
+
+// ---- The table. The first row that matches applies. ----
+
+// clang-format off
+static const Option table[] = {
+    {"-D*",                         define_property,        NULL, 0},
+
+    {"-Xint",                       set_mode,               NULL, MODE_INTERPRET},
+    {"-Xcomp",                      set_mode,               NULL, MODE_COMPILE},
+    {"-Xmixed",                     set_mode,               NULL, MODE_MIXED},
+    {"-Xbatch",                     set_flag,               &options.batch, true},
+    {"--stats",                     set_flag,               &options.stats, true},
+    {"--perf-map",                  set_flag,               &options.perf_map, true},
+    {"--ir=*",                      set_text,               &options.ir_pattern, 0},
+    {"--stress=*",                  set_stress,             NULL, 0},
+
+    {"-Xmx*",                       set_max_heap,           NULL, 0},
+    {"-Xms*",                       set_initial_heap,       NULL, 0},
+    {"-Xmn*",                       check_young_size,       NULL, 0},
+    {"-Xss*",                       set_stack_size,         NULL, 1},
+    {"-XX:MaxHeapSize=*",           set_max_heap,           NULL, 0},
+    {"-XX:InitialHeapSize=*",       set_initial_heap,       NULL, 0},
+    {"-XX:MaxRAMPercentage=*",      set_max_heap_percent,   NULL, 0},
+    {"-XX:ThreadStackSize=*",       set_stack_size,         NULL, KB},
+    {"-XX:MaxDirectMemorySize=*",   set_direct_memory,      NULL, 0},
+    {"-XX:ActiveProcessorCount=*",  set_processor_count,    NULL, 0},
+    {"-XX:*",                       check_hotspot_flag,     NULL, 0},
+
+    {"-ea*",                        set_assertions,         NULL, true},
+    {"-enableassertions*",          set_assertions,         NULL, true},
+    {"-da*",                        set_assertions,         NULL, false},
+    {"-disableassertions*",         set_assertions,         NULL, false},
+    {"-esa",                        set_flag,               &options.system_assertions, true},
+    {"-enablesystemassertions",     set_flag,               &options.system_assertions, true},
+    {"-dsa",                        set_flag,               &options.system_assertions, false},
+    {"-disablesystemassertions",    set_flag,               &options.system_assertions, false},
+
+    {"-Xverify",                    set_verify,             NULL, VERIFY_ALL},
+    {"-Xverify:all",                set_verify,             NULL, VERIFY_ALL},
+    {"-Xverify:remote",             set_verify,             NULL, VERIFY_REMOTE},
+    {"-Xverify:none",               set_verify,             NULL, VERIFY_NONE},
+    {"-Xverify*",                   reject_verify,          NULL, 0},
+    {"-Xfuture",                    set_verify,             NULL, VERIFY_ALL},
+    {"--enable-preview",            set_flag,               &options.enable_preview, true},
+    {"-Xrs",                        set_flag,               &options.reduce_signals, true},
+    {"-Xbootclasspath/a:*",         append_boot_class_path, NULL, 0},
+    {"-Xbootclasspath/p:*",         reject_removed,         NULL, 0},
+    {"-Xbootclasspath:*",           reject_removed,         NULL, 0},
+
+    {"-verbose",                    set_flag,               &options.verbose_class, true},
+    {"-verbose:class",              set_flag,               &options.verbose_class, true},
+    {"-verbose:gc",                 set_flag,               &options.verbose_gc, true},
+    {"-verbose:*",                  ignore,                 NULL, 0},
+
+    {"--module-path=*",             set_property,           "jdk.module.path", 0},
+    {"--upgrade-module-path=*",     set_property,           "jdk.module.upgrade.path", 0},
+    {"--limit-modules=*",           set_property,           "jdk.module.limitmods", 0},
+    {"--add-modules=*",             add_numbered_property,  "jdk.module.addmods", 0},
+    {"--add-reads=*",               add_numbered_property,  "jdk.module.addreads", 0},
+    {"--add-exports=*",             add_numbered_property,  "jdk.module.addexports", 0},
+    {"--add-opens=*",               add_numbered_property,  "jdk.module.addopens", 0},
+    {"--patch-module=*",            add_numbered_property,  "jdk.module.patch", 0},
+    {"--enable-native-access=*",    add_numbered_property,  "jdk.module.enable.native.access", 0},
+
+    {"-javaagent:*",                reject_agent,           NULL, 0},
+    {"-agentlib:*",                 reject_agent,           NULL, 0},
+    {"-agentpath:*",                reject_agent,           NULL, 0},
+    {"-Xrun*",                      reject_agent,           NULL, 0},
+
+    {"--illegal-access=*",          ignore,                 NULL, 0},
+    {"-Xcheck:jni",                 ignore,                 NULL, 0},
+    {"-Xdebug",                     ignore,                 NULL, 0},
+    {"-Xlog*",                      ignore,                 NULL, 0},
+    {"-Xnoagent",                   ignore,                 NULL, 0},
+    {"-Xnoclassgc",                 ignore,                 NULL, 0},
+    {"-Xshare:auto",                ignore,                 NULL, 0},
+    {"-Xshare:off",                 ignore,                 NULL, 0},
+    {"-Xshare:on",                  ignore,                 NULL, 0},
+
+    // The hooks that a program may pass to JNI_CreateJavaVM.
+    {"abort",                       ignore,                 NULL, 0},
+    {"exit",                        ignore,                 NULL, 0},
+    {"vfprintf",                    ignore,                 NULL, 0},
+};
+// clang-format on
+
+static bool is_reserved_property(const char *name)
+{
+    for (const Option *option = table; option < table + COUNT_OF(table); option++)
+        if ((option->apply == set_property || option->apply == add_numbered_property) &&
+            starts_with(name, option->target))
+            return true;
+    return false;
+}
+
+static bool apply_argument(const char *text)
+{
+    if (!starts_with(text, "-Djava.class.path=") && !starts_with(text, "-Dsun.java."))
+        VECTOR_PUSH(NULL, options.arguments, text);
+
+    for (const Option *option = table; option < table + COUNT_OF(table); option++) {
+        size_t length = strcspn(option->spelling, "*");
+        if (strncmp(text, option->spelling, length) == 0 && (option->spelling[length] || !text[length]))
+            return option->apply((Argument){option, text, text + length});
+    }
+    bool is_nonstandard = starts_with(text, "-X") || text[0] == '_';
+    return ignore_unknown_flags || (ignore_unknown_options && is_nonstandard) ||
+           reject(stderr, "Unrecognized option: %s", text);
+}
+
+// Splits an environment variable at white space. Either kind of quote protects a part of a word.
+static bool add_variable(Words *words, const char *variable)
+{
+    const char *at = getenv(variable);
+    if (!at)
+        return true;
+    fprintf(stderr, "Picked up %s: %s\n", variable, at);
+
+    char *out = must_allocate(strlen(at) + 1);
+    while (*(at += strspn(at, " \t\n\v\f\r"))) {
+        VECTOR_PUSH(NULL, *words, out);
+        char quote = 0;
+        for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
+            if (quote ? *at == quote : *at == '"' || *at == '\'')
+                quote = quote ? 0 : *at;
+            else
+                *out++ = *at;
+        }
+        if (quote)
+            return reject(stderr, "Unmatched quote in %s", variable);
+        out++;
+    }
+    return true;
+}
+
+static void settle_heap_size(void)
+{
+    if (!options.max_heap && max_heap_percent > 0)
+        options.max_heap = MAX((size_t)((double)os_physical_memory() * max_heap_percent / 100),
+                               MAX(options.initial_heap, SMALLEST_HEAP));
+    if (options.max_heap && options.initial_heap > options.max_heap)
+        options_refuse("Initial heap size set to a larger value than the maximum heap size");
+    if (options.max_heap && options.max_heap < SMALLEST_HEAP)
+        options_refuse("Too small maximum heap");
+    if (options.initial_heap && options.initial_heap < SMALLEST_INITIAL_HEAP)
+        options_refuse("Too small initial heap");
+}
+
+bool options_parse(const char *const *arguments, size_t count, bool ignore_unknown)
+{
+    Words words = {0};
+    bool valid = add_variable(&words, "JAVA_TOOL_OPTIONS");
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(NULL, words, must_format("%s", arguments[i]));
+    valid = valid && add_variable(&words, "_JAVA_OPTIONS");
+
+    ignore_unknown_options = ignore_unknown;
+    VECTOR_EACH (word, words)
+        ignore_unknown_flags |= strcmp(*word, "-XX:+IgnoreUnrecognizedVMOptions") == 0;
+    VECTOR_EACH (word, words)
+        valid = valid && apply_argument(*word);
+    free(words.items);
+
+    if (valid)
+        settle_heap_size();
+    return valid;
+}
+
+bool pattern_matches(const char *pattern, const char *class_name, const char *method_name)
+{
+    AUTO_FREE char *class = must_format("%s", class_name);
+    for (char *slash = class; (slash = strchr(slash, '/'));)
+        *slash = '.';
+    AUTO_FREE char *method = must_format("%s.%s", class, method_name);
+
+    AUTO_FREE char *globs = must_format("%s", pattern);
+    for (char *rest = globs; rest;) {
+        const char *glob = strsep(&rest, ",");
+        if (fnmatch(glob, class, 0) == 0 || fnmatch(glob, method, 0) == 0)
+            return true;
+    }
+    return false;
+}
