@@ -17,8 +17,8 @@ enter_workload() {
 # packages have changed.
 prepare_workload() (
     enter_workload "$1"
-    read -ra packages <<<"$PACKAGES openjdk-17-jdk-headless"
-    version=$({ cat "$HERE"/* && dpkg-query -W "${packages[@]}"; } | sha256sum)
+    read -ra debs <<<"$PACKAGES openjdk-17-jdk-headless"
+    version=$({ cat "$HERE"/* && dpkg-query -W "${debs[@]}"; } | sha256sum)
     [[ ! -f version || $(<version) != "$version" ]] || return 0
     find . -mindepth 1 -delete
     if ! { prepare && "$JDK/bin/java" "${ARGS[@]}" >stdout && result >expected; } 2>stderr; then
