@@ -1,4 +1,5 @@
 // stress: deopt
+// options: -XX:-OmitStackTraceInFastThrow
 package bytecode;
 
 import static support.Opaque.opaque;
