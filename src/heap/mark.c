@@ -19,10 +19,8 @@ typedef struct MarkVisitor {
 ALWAYS_INLINE void push_target(Worker *worker, Ref *field)
 {
     Ref object = *field;
-    if (object && !is_marked(object)) {
-        __builtin_prefetch(ref_address(object));
+    if (object && !is_marked(object))
         worker_push(worker, (Task)object << 32);
-    }
 }
 
 static void push_roots(UNUSED RefVisitor *visitor, Ref *roots, size_t count)
@@ -91,15 +89,22 @@ ALWAYS_INLINE void mark_object(Worker *worker, Ref object, bool shared)
     }
 }
 
+ALWAYS_INLINE void prefetch_task(Task task)
+{
+    __builtin_prefetch(ref_address((Ref)(task >> 32)));
+}
+
+ALWAYS_INLINE void run_task(Worker *worker, Task task, bool shared)
+{
+    if (UNLIKELY(task_is_slice(task)))
+        slice_each_field(worker, task, push_target);
+    else
+        mark_object(worker, (Ref)(task >> 32), shared);
+}
+
 static bool mark_step(Worker *worker, bool shared)
 {
-    for (int i = 0; i < TASKS_PER_STEP && worker->tasks.count; i++) {
-        Task task = VECTOR_POP(worker->tasks);
-        if (UNLIKELY(task_is_slice(task)))
-            slice_each_field(worker, task, push_target);
-        else
-            mark_object(worker, (Ref)(task >> 32), shared);
-    }
+    worker_run_tasks(worker, shared, prefetch_task, run_task);
     return worker->tasks.count != 0;
 }
 

@@ -81,10 +81,8 @@ static NOINLINE void return_room(Worker *worker, Ref room, Ref units)
 
 ALWAYS_INLINE void push_field(Worker *worker, Ref *field)
 {
-    if (is_condemned(*field)) {
-        __builtin_prefetch(ref_address(*field), 1);
+    if (is_condemned(*field))
         worker_push(worker, (uintptr_t)field);
-    }
 }
 
 // Handles Reference objects too, and pays for it.
@@ -185,22 +183,23 @@ static bool claim_stripe(Worker *worker)
     return true;
 }
 
-ALWAYS_INLINE void run_tasks(Worker *worker, bool shared)
+ALWAYS_INLINE void prefetch_task(Task task)
 {
-    const Ref young_start = heap.young_start;
-    const Ref *young_fields = ref_address(young_start);
-    for (int i = 0; i < TASKS_PER_STEP && worker->tasks.count; i++) {
-        Task task = VECTOR_POP(worker->tasks);
-        if (UNLIKELY(task_is_slice(task))) {
-            slice_each_field(worker, task, push_field);
-            continue;
-        }
-        Ref *field = (Ref *)task;
-        Ref copy = evacuate(worker, *field, shared);
-        *field = copy;
-        if (field < young_fields && copy >= young_start)
-            *card_of(field) = CARD_DIRTY;
+    if (LIKELY(!task_is_slice(task)))
+        __builtin_prefetch(ref_address(*(Ref *)task), 1);
+}
+
+ALWAYS_INLINE void run_task(Worker *worker, Task task, bool shared)
+{
+    if (UNLIKELY(task_is_slice(task))) {
+        slice_each_field(worker, task, push_field);
+        return;
     }
+    Ref *field = (Ref *)task;
+    Ref copy = evacuate(worker, *field, shared);
+    *field = copy;
+    if (copy >= heap.young_start && ref_from_address(field) < heap.young_start)
+        *card_of(field) = CARD_DIRTY;
 }
 
 static bool copy_step(Worker *worker, bool shared)
@@ -208,9 +207,9 @@ static bool copy_step(Worker *worker, bool shared)
     if (!worker->tasks.count)
         return claim_stripe(worker);
     if (shared)
-        run_tasks(worker, true);
+        worker_run_tasks(worker, true, prefetch_task, run_task);
     else
-        run_tasks(worker, false);
+        worker_run_tasks(worker, false, prefetch_task, run_task);
     return true;
 }
 
