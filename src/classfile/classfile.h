@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "classfile/descriptor.h"
+#include "classfile/syntax.h"
 
 enum {
     ACC_PUBLIC = 0x0001,
@@ -78,8 +79,8 @@ typedef enum {
 
 typedef struct ConstantPool {
     const uint8_t *file;
-    uint32_t *offsets;        // Of each entry's contents in the file, past its tag.
-    _Atomic uint32_t *names;  // For each UTF-8 entry that was interned, its Name as a LowPointer.
+    uint32_t *offsets;       // Of each entry's contents in the file, past its tag.
+    _Atomic uint32_t *names; // For each UTF-8 entry that was interned, its Name as a LowPointer.
     ConstantTag *tags;
     uint16_t count;
 } ConstantPool;
@@ -172,8 +173,24 @@ PoolMember pool_member(const ConstantPool *pool, uint32_t index);
 
 // ---- Attributes ----
 
-// The contents of the first attribute called `name`; `data` is NULL if there is none.
+// The contents of the first attribute called `name`; `data` is NULL if there is none, or if the
+// file's version is older than the attribute. Parsing has checked the lengths and pool indices of the
+// standard attributes, except those in annotations, stack maps and the names of MethodParameters.
 Bytes classfile_attribute(const ClassFile *file, const uint8_t *attributes, const char *name);
+
+// Walks a table of attributes, for those that may occur more than once.
+typedef struct AttributeCursor {
+    const uint8_t *next;
+    uint16_t remaining;
+} AttributeCursor;
+
+static inline AttributeCursor attribute_cursor(const uint8_t *attributes)
+{
+    return (AttributeCursor){attributes + 2, read_u16(attributes)};
+}
+
+// Like classfile_attribute, from the cursor on.
+Bytes classfile_next_attribute(const ClassFile *file, AttributeCursor *cursor, const char *name);
 
 const Name *classfile_source_file(const ClassFile *file); // Or NULL.
 
@@ -195,3 +212,7 @@ static inline const uint8_t *method_info_code_attributes(const MethodInfo *metho
 
 // The source line of an instruction, or -1.
 int method_info_line(const ClassFile *file, const MethodInfo *method, uint32_t bci);
+
+// The name of the local in `slot` at an instruction, or NULL.
+const Name *method_info_local_name(const ClassFile *file, const MethodInfo *method, uint32_t slot,
+                                   uint32_t bci);

@@ -21,7 +21,7 @@ typedef enum __attribute__((packed)) {
 #define X(name, number, ...) TYPE_##name = number,
     BASIC_TYPES(X)
 #undef X
-    TYPE_LIMIT
+        TYPE_LIMIT
 } BasicType;
 
 BasicType type_from_letter(char letter); // '[' is a reference too.
@@ -49,11 +49,15 @@ const Signature *descriptor_signature(const Name *descriptor);
 // Returns the end of the well-formed field type, or "V", that starts at `type`.
 const char *descriptor_skip_type(const char *type);
 
+// The result type of a well-formed method descriptor.
+const char *descriptor_result_type(const char *descriptor);
+
 // The class that the reference type at `type` names: "java/lang/String", or "[I" as it is.
 const Name *descriptor_class_name(const char *type);
 
 // As in source code and HotSpot's messages. The caller frees the result.
-char *descriptor_format_class(const char *internal_name); // java.lang.String, [Ljava.lang.String;
-char *descriptor_format_type(const char *type);           // int[], java.lang.String
+char *descriptor_format_class(const char *internal_name);   // java.lang.String, [Ljava.lang.String;
+char *descriptor_format_type(const char *type);             // int[], java.lang.String
+char *descriptor_format_parameters(const char *descriptor); // int, long[]
 char *descriptor_format_method(const char *class_name, const char *name,
                                const char *descriptor); // void a.B.run(int, long[])

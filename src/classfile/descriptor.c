@@ -1,0 +1,153 @@
+#include "classfile/descriptor.h"
+
+#include "classfile/syntax.h"
+
+#include <stdio.h>
+
+static const struct {
+    const char *keyword;
+    char letter;
+    uint8_t size_log2;
+} types[TYPE_LIMIT] = {
+#define X(name, number, letter, keyword, size_log2) [number] = {keyword, letter, size_log2},
+    BASIC_TYPES(X)
+#undef X
+};
+
+BasicType type_from_letter(char letter)
+{
+    static const BasicType by_letter[256] = {['['] = TYPE_REF,
+#define X(name, number, letter, ...) [letter] = TYPE_##name,
+                                             BASIC_TYPES(X)
+#undef X
+    };
+    return by_letter[(uint8_t)letter];
+}
+
+char type_letter(BasicType type)
+{
+    return types[type].letter;
+}
+
+const char *type_keyword(BasicType type)
+{
+    return types[type].keyword;
+}
+
+unsigned type_size_log2(BasicType type)
+{
+    return types[type].size_log2;
+}
+
+static Signature *parse_signature(const Name *descriptor)
+{
+    int slots = syntax_parameter_slots((Bytes){(const uint8_t *)descriptor->text, descriptor->length},
+                                       VERSION_JAVA_5);
+    if (slots < 0 || slots > MAX_PARAMETER_SLOTS)
+        return NULL;
+    Signature *signature = must_allocate(sizeof(Signature) + (size_t)slots);
+    signature->parameter_slots = (uint8_t)slots;
+    const char *at = descriptor->text + 1;
+    for (; *at != ')'; at = descriptor_skip_type(at))
+        signature->parameters[signature->parameter_count++] = type_from_letter(*at);
+    signature->result = type_from_letter(at[1]);
+    return signature;
+}
+
+const Signature *descriptor_signature(const Name *descriptor)
+{
+    const void *known = atomic_load_explicit(&descriptor->memo, memory_order_acquire);
+    if (LIKELY(known))
+        return known;
+    Signature *parsed = parse_signature(descriptor);
+    if (atomic_compare_exchange_strong(&((Name *)descriptor)->memo, &known, parsed))
+        return parsed;
+    free(parsed);
+    return known;
+}
+
+const char *descriptor_skip_type(const char *type)
+{
+    while (*type == '[')
+        type++;
+    return (*type == 'L' ? strchr(type, ';') : type) + 1;
+}
+
+const char *descriptor_result_type(const char *descriptor)
+{
+    // A class name may contain ')', so the parameters must be walked.
+    const char *at = descriptor + 1;
+    while (*at != ')')
+        at = descriptor_skip_type(at);
+    return at + 1;
+}
+
+const Name *descriptor_class_name(const char *type)
+{
+    size_t length = (size_t)(descriptor_skip_type(type) - type);
+    return *type == 'L' ? name_intern(type + 1, length - 2) : name_intern(type, length);
+}
+
+static void print_with_dots(FILE *out, const char *name, const char *end)
+{
+    for (; name < end; name++)
+        fputc(*name == '/' ? '.' : *name, out);
+}
+
+static void print_type(FILE *out, const char *type)
+{
+    size_t dimensions = strspn(type, "[");
+    const char *element = type + dimensions;
+    if (*element == 'L')
+        print_with_dots(out, element + 1, strchr(element, ';'));
+    else
+        fputs(type_keyword(type_from_letter(*element)), out);
+    while (dimensions--)
+        fputs("[]", out);
+}
+
+static void print_parameters(FILE *out, const char *descriptor)
+{
+    for (const char *at = descriptor + 1; *at != ')'; at = descriptor_skip_type(at)) {
+        if (at > descriptor + 1)
+            fputs(", ", out);
+        print_type(out, at);
+    }
+}
+
+static char *printed(void (*print)(FILE *, const char *), const char *subject)
+{
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    CHECK(out);
+    print(out, subject);
+    fclose(out);
+    return text;
+}
+
+char *descriptor_format_class(const char *internal_name)
+{
+    char *text = must_format("%s", internal_name);
+    for (char *slash = text; (slash = strchr(slash, '/'));)
+        *slash = '.';
+    return text;
+}
+
+char *descriptor_format_type(const char *type)
+{
+    return printed(print_type, type);
+}
+
+char *descriptor_format_parameters(const char *descriptor)
+{
+    return printed(print_parameters, descriptor);
+}
+
+char *descriptor_format_method(const char *class_name, const char *name, const char *descriptor)
+{
+    AUTO_FREE char *result = descriptor_format_type(descriptor_result_type(descriptor));
+    AUTO_FREE char *owner = descriptor_format_class(class_name);
+    AUTO_FREE char *parameters = descriptor_format_parameters(descriptor);
+    return must_format("%s %s.%s(%s)", result, owner, name, parameters);
+}

@@ -1,0 +1,69 @@
+// Finds the annotations by which the JDK's classes speak to the VM (JVMS 4.7.16).
+//
+// A malformed annotation is not a format error: only reflection may report it. Here it ends the search.
+#include "classfile/parser.h"
+
+#define MAX_NESTING 64
+
+static const struct {
+    const char *type;
+    uint8_t hint;
+} hints[] = {
+    {"Ljdk/internal/vm/annotation/ForceInline;", HINT_FORCE_INLINE},
+    {"Ljdk/internal/vm/annotation/IntrinsicCandidate;", HINT_INTRINSIC},
+    {"Ljdk/internal/vm/annotation/Hidden;", HINT_HIDDEN},
+    {"Ljava/lang/invoke/LambdaForm$Compiled;", HINT_LAMBDA_FORM},
+    {"Ljdk/internal/vm/annotation/Stable;", HINT_STABLE},
+    {"Ljdk/internal/reflect/CallerSensitive;", HINT_CALLER_SENSITIVE},
+    {"Ljdk/internal/vm/annotation/DontInline;", HINT_DONT_INLINE},
+    {"Ljdk/internal/vm/annotation/ReservedStackAccess;", HINT_RESERVED_STACK},
+};
+
+static uint8_t hint_of_type(const ConstantPool *pool, uint16_t type)
+{
+    if (pool_tag(pool, type) != CONSTANT_UTF8)
+        return 0;
+    Bytes text = pool_utf8(pool, type);
+    for (size_t i = 0; i < COUNT_OF(hints); i++) {
+        if (text_equals(text, hints[i].type))
+            return hints[i].hint;
+    }
+    return 0;
+}
+
+// Skips a count and that many element values, each after a name if `named`. Returns NULL if they are
+// malformed.
+static const uint8_t *skip_values(const uint8_t *at, const uint8_t *end, bool named, unsigned depth)
+{
+    if (end - at < 2 || depth > MAX_NESTING)
+        return NULL;
+    unsigned count = read_u16(at);
+    for (at += 2; at && count; count--) {
+        if (end - at < (named ? 5 : 3))
+            return NULL;
+        at += named ? 2 : 0;
+        uint8_t tag = *at++;
+        if (tag == '[')
+            at = skip_values(at, end, false, depth + 1);
+        else if (tag == '@')
+            at = skip_values(at + 2, end, true, depth + 1);
+        else if (tag == 'e')
+            at = end - at >= 4 ? at + 4 : NULL;
+        else
+            at += 2;
+    }
+    return at;
+}
+
+uint8_t hints_from_annotations(const ConstantPool *pool, Bytes annotations)
+{
+    if (annotations.length < 2)
+        return 0;
+    uint8_t found = 0;
+    const uint8_t *at = annotations.data + 2, *end = annotations.data + annotations.length;
+    for (unsigned count = read_u16(annotations.data); count && at && end - at >= 2; count--) {
+        found |= hint_of_type(pool, read_u16(at));
+        at = skip_values(at + 2, end, true, 0);
+    }
+    return found;
+}
