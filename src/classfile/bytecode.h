@@ -221,7 +221,7 @@ typedef enum {
 #define X(name, ...) BC_##name,
     BYTECODES(X)
 #undef X
-    BYTECODE_COUNT
+        BYTECODE_COUNT
 } Opcode;
 
 _Static_assert(BC_JSR_W == 201, "the table is in opcode order");
@@ -278,6 +278,27 @@ static inline uint32_t bytecode_branch_target(const uint8_t *code, uint32_t bci)
     bool wide = code[bci] == BC_GOTO_W || code[bci] == BC_JSR_W;
     return bci + (wide ? read_u32(code + bci + 1) : (uint32_t)(int16_t)read_u16(code + bci + 1));
 }
+
+// How pop, dup and swap in all their forms rearrange slots: they take the `top` slots, and (apart
+// from pop) put them, or a copy, beneath the `under` slots below those.
+typedef struct Shuffle {
+    uint8_t top, under;
+} Shuffle;
+
+static inline bool bytecode_is_shuffle(Opcode opcode)
+{
+    return opcode >= BC_POP && opcode <= BC_SWAP;
+}
+
+static inline Shuffle bytecode_shuffle(Opcode opcode)
+{
+    static const Shuffle shuffles[] = {{1, 0}, {2, 0}, {1, 0}, {1, 1}, {1, 2},
+                                       {2, 0}, {2, 1}, {2, 2}, {1, 1}};
+    return shuffles[opcode - BC_POP];
+}
+
+// Applies a shuffle to a stack of `depth` words, which has room for it. Returns the new depth.
+uint32_t bytecode_apply_shuffle(Opcode opcode, uint32_t *stack, uint32_t depth);
 
 // Either kind of switch, as a list of cases in order of key.
 typedef struct Switch {
