@@ -10,6 +10,18 @@ bool java_thread_create_main(Thread *thread);
 // Gives an attached thread its object. A NULL name is made up, and a null group is "main".
 bool java_thread_adopt(Thread *thread, const char *name, Handle group, bool is_daemon);
 
+// The group "system", for the VM's own threads.
+Handle java_thread_system_group(void);
+
+// Runs the object's `run` in a new thread.
+void java_thread_start(Thread *thread, Handle object);
+
+// Tells the OS what the calling thread is called, for debuggers and profilers.
+void java_thread_show_name(Ref name);
+
+// An array of the objects of all live threads.
+Ref java_threads_list(Thread *thread);
+
 // Dispatches the pending exception as uncaught, runs Thread.exit, releases the thread's monitors
 // and wakes those who join it. Only thread_detach remains. Does nothing if it has no object.
 void java_thread_end(Thread *thread);

@@ -24,6 +24,9 @@ void throw_with_cause(Thread *thread, KnownClass class, Ref cause, const char *f
 void throw_of_class(Thread *thread, Class *class, const char *message);
 void throw_class_error(Thread *thread, ClassError *error); // Frees its message.
 
+// Until this is called, throwing reports that the VM cannot start, and exits. It runs Java code.
+bool exceptions_enable(Thread *thread);
+
 // Runs no Java code, so it needs next to no stack.
 void throw_stack_overflow(Thread *thread);
 

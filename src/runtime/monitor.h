@@ -11,6 +11,13 @@ bool monitor_exit(Thread *thread, Ref object);
 
 bool monitor_is_held(Thread *thread, Ref object);
 
+// For a thread that ends while it owns locks, which JNI allows. No safepoint.
+void monitors_release_all(Thread *thread);
+
+// As Object.wait, notify and notifyAll, with their exceptions. A `millis` of 0 is no limit.
+void monitor_wait(Thread *thread, Ref object, int64_t millis);
+void monitor_notify(Thread *thread, Ref object, bool all);
+
 // The world is stopped. Idle monitors are dropped before a collection; the others keep their objects alive.
 void monitors_deflate_idle(void);
 void monitors_visit_roots(RefVisitor *visitor);

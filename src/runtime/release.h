@@ -78,6 +78,8 @@ extern int jdk_release; // Of the running JDK.
     X(VirtualMachineError, "java/lang/VirtualMachineError") \
     \
     /* Threads and signals */                                                     \
+    X(Signal, "jdk/internal/misc/Signal") \
+    X(ScopedMemoryAccess, "jdk/internal/misc/ScopedMemoryAccess") \
     \
     /* Boot and JNI */                                                            \
     \
@@ -140,6 +142,14 @@ extern int jdk_release; // Of the running JDK.
     X(Module, loader, 17, ANY_RELEASE) \
     \
     /* Threads and signals */                  \
+    X(Thread, name, 17, ANY_RELEASE) \
+    X(Thread, eetop, 17, ANY_RELEASE) \
+    X(Thread, interrupted, 17, ANY_RELEASE) \
+    X(Thread, group, 17, 17) \
+    X(Thread, priority, 17, 17) \
+    X(Thread, daemon, 17, 17) \
+    X(Thread, stackSize, 17, 17) \
+    X(Thread, threadStatus, 17, 17) \
     \
     /* Boot and JNI */                         \
     \
@@ -240,6 +250,15 @@ extern int jdk_release; // Of the running JDK.
     X(ClassLoader, addClass, "addClass", "(Ljava/lang/Class;)V", 17, ANY_RELEASE) \
     \
     /* Threads and signals */                                                                       \
+    X(ThreadGroup, init_system, "<init>", "()V", 17, ANY_RELEASE) \
+    X(ThreadGroup, init, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V", 17, ANY_RELEASE) \
+    X(ThreadGroup, add, "add", "(Ljava/lang/Thread;)V", 17, 17) \
+    X(Thread, init_named, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", 17, ANY_RELEASE) \
+    X(Thread, init_unnamed, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V", 17, ANY_RELEASE) \
+    X(Thread, run, "run", "()V", 17, ANY_RELEASE) \
+    X(Thread, exit, "exit", "()V", 17, ANY_RELEASE) \
+    X(Thread, dispatchUncaught, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V", 17, ANY_RELEASE) \
+    X(Signal, dispatch, "dispatch", "(I)V", 17, ANY_RELEASE) \
     \
     /* Boot and JNI */                                                                              \
     \

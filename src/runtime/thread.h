@@ -13,6 +13,7 @@ typedef struct HandleStack {
     Ref *base, *top, *limit;
 } HandleStack;
 
+// Its memory is only ever reused for another Thread, so waking one that has just ended is harmless.
 struct Thread {
     ThreadAbi abi;
     const void *jni_functions; // A JNIEnv * is the address of this field.
@@ -25,6 +26,20 @@ struct Thread {
     HandleStack jni_locals; // Local references of native code.
     uint32_t hash_seed;     // For identity hashes.
     Thread *next;           // In the list of all threads, which only changes while the world runs.
+    Thread *previous;
+
+    _Atomic uint32_t state;   // THREAD_SAFE and THREAD_STOP_REQUESTED.
+    _Atomic uint32_t wakeups; // The futex of sleep and wait; see runtime/blocking.h.
+    _Atomic uint32_t permit;  // The futex of park.
+    uint32_t monitor_count;   // How many inflated monitors it owns.
+    bool is_daemon;
+
+    void (*run)(Thread *thread); // NULL in an attached thread.
+    const char *name;            // Of an internal thread.
+    size_t stack_size;           // The part of the C stack that Java may use.
+    void *stack_guard;           // A page of the C stack that the VM protected, or NULL.
+    void *memory;                // One mapping for the handles, the slots and the signal stack.
+    size_t memory_size;
 };
 
 Thread *thread_current(void); // NULL in a thread that is not attached.
@@ -37,10 +52,41 @@ void thread_detach(Thread *thread);
 // Starts a thread of the VM itself, which Java code never sees. `run` starts out running.
 void thread_start_internal(const char *name, void (*run)(Thread *thread));
 
+// The same in steps. A new thread is listed, and safe until it is launched, so its creator can give it
+// roots. A `stack_size` of 0 is the default. Both fail, without throwing, if the OS refuses;
+// a failed launch disposes of `created`.
+Thread *thread_create(Thread *creator, size_t stack_size);
+bool thread_launch(Thread *creator, Thread *created, void (*run)(Thread *thread));
+
 // ---- Safepoints ----
 
-void thread_enter_safe(Thread *thread);
-void thread_leave_safe(Thread *thread); // Waits while the world is stopped.
+enum { THREAD_SAFE = 1, THREAD_STOP_REQUESTED = 2 };
+
+// The slow paths of the two transitions.
+void safepoint_acknowledge(void);
+void safepoint_await_resume(Thread *thread);
+
+static inline void thread_enter_safe(Thread *thread)
+{
+    uint32_t before = atomic_fetch_add_explicit(&thread->state, THREAD_SAFE, memory_order_acq_rel);
+    ASSERT(!(before & THREAD_SAFE));
+    if (UNLIKELY(before))
+        safepoint_acknowledge();
+}
+
+static inline bool thread_try_leave_safe(Thread *thread)
+{
+    uint32_t safe = THREAD_SAFE;
+    return atomic_compare_exchange_strong_explicit(&thread->state, &safe, 0, memory_order_acquire,
+                                                   memory_order_relaxed);
+}
+
+// Waits while the world is stopped.
+static inline void thread_leave_safe(Thread *thread)
+{
+    if (UNLIKELY(!thread_try_leave_safe(thread)))
+        safepoint_await_resume(thread);
+}
 
 static inline bool thread_must_poll(const Thread *thread)
 {
@@ -51,9 +97,19 @@ static inline bool thread_must_poll(const Thread *thread)
 void safepoint_poll(Thread *thread);
 
 // Stops all other threads. If another thread is first, this one is stopped before it gets its turn.
+// Stops nest. To stop the world for good, do not resume it; the caller may still detach.
 void world_stop(Thread *thread);
 void world_resume(Thread *thread);
-Thread *world_first_thread(void); // While it is stopped.
+Thread *world_first_thread(void); // While it is stopped or locked.
+
+// Keeps the list of threads as it is, and others from stopping the world, while they all run on.
+// Taking the lock may reach a safepoint. `thread` is NULL if the caller is not attached.
+void world_lock(Thread *thread);
+void world_unlock(void);
+
+// These change the list, under that lock.
+void world_add_thread(Thread *thread);
+void world_remove_thread(Thread *thread);
 
 // All of each thread's roots: its fields, handles, locks and frames.
 void threads_visit_roots(RefVisitor *visitor);
@@ -93,3 +149,4 @@ static inline void handle_scope_end(HandleScope *scope)
 Handle global_handle_new(Ref ref, bool weak);
 void global_handle_free(Handle handle);
 void global_handles_visit(RefVisitor *visitor, bool weak);
+bool global_handles_contain(const void *address, bool weak); // For any address, so it searches.

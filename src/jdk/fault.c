@@ -1,0 +1,137 @@
+// The handler of synchronous signals. It runs on the thread's signal stack, so it can report an
+// overflow of the C stack too.
+#include "jdk/fault.h"
+
+#include "jdk/thread_dump.h"
+#include "jit/jit.h"
+#include "runtime/code_heap.h"
+#include "runtime/exception.h"
+
+#include <execinfo.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { C_FRAME_LIMIT = 48, JAVA_FRAME_LIMIT = 64, REPORT_SECONDS = 10 };
+
+static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
+
+static _Thread_local sigjmp_buf *guarded_access __attribute__((tls_model("initial-exec")));
+
+// The jump only abandons the access itself: it crosses no Java frame and no scope.
+void fault_guard_access(Thread *thread, void (*access)(void *context), void *context)
+{
+    sigjmp_buf abandon;
+    if (sigsetjmp(abandon, false) == 0) {
+        guarded_access = &abandon;
+        access(context);
+        guarded_access = NULL;
+    } else {
+        guarded_access = NULL;
+        throw_new(thread, CLASS_InternalError, "a fault occurred in an unsafe memory access operation");
+    }
+}
+
+// Makes the faulting instruction look like a call to the code that raises the exception.
+static bool resume_at_null_check(mcontext_t *machine)
+{
+    greg_t *registers = machine->gregs;
+    uintptr_t handler = code_null_check_handler((uintptr_t)registers[REG_RIP]);
+    if (handler) {
+        registers[REG_RSP] -= (greg_t)sizeof(greg_t);
+        *(greg_t *)registers[REG_RSP] = registers[REG_RIP] + 1;
+        registers[REG_RIP] = (greg_t)handler;
+    }
+    return handler != 0;
+}
+
+static void print_registers(const mcontext_t *machine)
+{
+    static const char *const names[] = {"r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15",
+                                        "rdi", "rsi", "rbp", "rbx", "rdx", "rax", "rcx", "rsp"};
+    _Static_assert(REG_R8 == 0 && REG_RSP == COUNT_OF(names) - 1, "the names are in the kernel's order");
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        dprintf(STDERR_FILENO, "%5s=%016llx%s", names[i], machine->gregs[i], i % 4 == 3 ? "\n" : "");
+}
+
+// The parts that read the most memory come last, since any of it may be damaged.
+static void print_report(int number, const siginfo_t *info, const mcontext_t *machine)
+{
+    uintptr_t pc = (uintptr_t)machine->gregs[REG_RIP];
+    dprintf(STDERR_FILENO, "\nHearth " HEARTH_VERSION " crashed: SIG%s at pc %p%s", sigabbrev_np(number),
+            (void *)pc, code_containing(pc) ? " in compiled code" : "");
+    if (info->si_code > 0)
+        dprintf(STDERR_FILENO, ", address %p", info->si_addr);
+    dprintf(STDERR_FILENO, "\n\n");
+    print_registers(machine);
+
+    const Method *method = jit_current_method();
+    if (method)
+        dprintf(STDERR_FILENO, "\nWhile compiling %s.%s%s\n", method->holder->name->text,
+                method->info->name->text, method->info->descriptor->text);
+
+    void *frames[C_FRAME_LIMIT];
+    dprintf(STDERR_FILENO, "\nC frames:\n");
+    backtrace_symbols_fd(frames, backtrace(frames, C_FRAME_LIMIT), STDERR_FILENO);
+}
+
+static _Noreturn void die_by(int number)
+{
+    signal(number, SIG_DFL);
+    raise(number);
+    _exit(128 + number);
+}
+
+// A fault within the report comes here again, and goes on with the report's next part.
+static _Noreturn void crash(int number, const siginfo_t *info, const mcontext_t *machine)
+{
+    static _Atomic pid_t reporter;
+    static volatile sig_atomic_t first_signal, parts_begun;
+    pid_t other = 0;
+    if (atomic_compare_exchange_strong(&reporter, &other, gettid())) {
+        first_signal = number;
+        alarm(REPORT_SECONDS); // The crash may have left a lock held that the report needs.
+    } else if (other != gettid()) {
+        for (;;)
+            pause();
+    }
+
+    if (parts_begun < 1) {
+        parts_begun = 1;
+        print_report(number, info, machine);
+    }
+    if (parts_begun < 2 && thread_current()) {
+        parts_begun = 2;
+        dprintf(STDERR_FILENO, "\nJava frames:\n");
+        thread_dump(STDERR_FILENO, thread_current(), JAVA_FRAME_LIMIT);
+    }
+    die_by(first_signal);
+}
+
+static void on_fault(int number, siginfo_t *info, void *context)
+{
+    mcontext_t *machine = &((ucontext_t *)context)->uc_mcontext;
+    bool by_hardware = info->si_code > 0;
+    if (by_hardware && number == SIGSEGV && resume_at_null_check(machine))
+        return;
+    if (by_hardware && number == SIGBUS && guarded_access)
+        siglongjmp(*guarded_access, 1);
+    crash(number, info, machine);
+}
+
+void faults_install_handlers(void)
+{
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    sigset_t needed;
+    sigemptyset(&needed);
+    for (size_t i = 0; i < COUNT_OF(fault_signals); i++) {
+        sigaction(fault_signals[i], &action, NULL);
+        sigaddset(&needed, fault_signals[i]);
+    }
+    pthread_sigmask(SIG_UNBLOCK, &needed, NULL);
+}
+
+bool fault_signal_is_reserved(int number)
+{
+    return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
+}

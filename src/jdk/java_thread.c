@@ -1,0 +1,199 @@
+// A java.lang.Thread is alive while its `eetop` field holds a VM thread.
+#include "jdk/java_thread.h"
+
+#include "jdk/entry.h"
+#include "runtime/allocate.h"
+#include "runtime/blocking.h"
+#include "runtime/invoke.h"
+#include "runtime/java_string.h"
+#include "runtime/monitor.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { NORMAL_PRIORITY = 5 };
+
+extern const struct JNINativeInterface_ jni_functions;
+
+static Handle system_group, main_group;
+static _Atomic uint32_t user_thread_count; // Those that are not daemons. A futex.
+
+static void bind_object(Thread *thread, Ref object, bool is_daemon)
+{
+    thread->abi.object = object;
+    thread->jni_functions = &jni_functions;
+    thread->is_daemon = is_daemon;
+    if (!is_daemon)
+        user_thread_count++;
+    GET(Thread * _Atomic, object, Thread, eetop) = thread;
+}
+
+static void leave_count(bool is_daemon)
+{
+    if (!is_daemon && --user_thread_count <= 1)
+        os_futex_wake(&user_thread_count, INT_MAX);
+}
+
+static void unbind_object(Ref object, ThreadStatus status)
+{
+    GET(_Atomic int32_t, object, Thread, threadStatus) = status;
+    GET(Thread * _Atomic, object, Thread, eetop) = NULL;
+}
+
+static Ref allocate_known(Thread *thread, KnownClass known)
+{
+    Class *class = known_class(thread, known);
+    return class && class_initialize(thread, class) ? allocate_instance(thread, class) : 0;
+}
+
+// The constructor inherits from the current thread, which is the very object that it constructs.
+static bool construct_own_object(Thread *thread, const char *name, Handle group, bool is_daemon)
+{
+    HANDLE_SCOPE(thread);
+    Handle text = handle_new(thread, string_from_utf8(thread, name));
+    Ref object = thread_has_exception(thread) ? 0 : allocate_known(thread, CLASS_Thread);
+    if (!object)
+        return false;
+    GET(int32_t, object, Thread, priority) = NORMAL_PRIORITY;
+    bind_object(thread, object, is_daemon);
+    INVOKE_KNOWN(thread, name ? METHOD_Thread_init_named : METHOD_Thread_init_unnamed,
+                 {.ref = thread->abi.object}, {.ref = *group}, {.ref = *text});
+    if (!thread_has_exception(thread)) {
+        GET(bool, thread->abi.object, Thread, daemon) = is_daemon;
+        thread_set_status(thread, THREAD_RUNNABLE);
+    }
+    return !thread_has_exception(thread);
+}
+
+// System.initPhase1 adds the main thread to its group.
+bool java_thread_create_main(Thread *thread)
+{
+    HANDLE_SCOPE(thread);
+    thread->jni_functions = &jni_functions;
+    system_group = global_handle_new(allocate_known(thread, CLASS_ThreadGroup), false);
+    main_group = global_handle_new(allocate_known(thread, CLASS_ThreadGroup), false);
+    Handle name = handle_new(thread, string_from_utf8(thread, "main"));
+    INVOKE_KNOWN(thread, METHOD_ThreadGroup_init_system, {.ref = *system_group});
+    if (!thread_has_exception(thread))
+        INVOKE_KNOWN(thread, METHOD_ThreadGroup_init, {.ref = *main_group}, {0}, {.ref = *system_group},
+                     {.ref = *name});
+    return !thread_has_exception(thread) && construct_own_object(thread, "main", main_group, false) &&
+           exceptions_enable(thread);
+}
+
+bool java_thread_adopt(Thread *thread, const char *name, Handle group, bool is_daemon)
+{
+    if (!handle_ref(group))
+        group = main_group;
+    if (construct_own_object(thread, name, group, is_daemon))
+        INVOKE_KNOWN(thread, METHOD_ThreadGroup_add, {.ref = *group}, {.ref = thread->abi.object});
+    if (thread_has_exception(thread) && thread->abi.object) {
+        unbind_object(thread->abi.object, THREAD_TERMINATED);
+        thread->abi.object = 0;
+        leave_count(is_daemon);
+    }
+    return !thread_has_exception(thread);
+}
+
+Handle java_thread_system_group(void)
+{
+    return system_group;
+}
+
+void java_thread_show_name(Ref name)
+{
+    AUTO_FREE char *text = string_to_utf8(name);
+    if (text && gettid() != getpid()) // The first thread's name is that of the process.
+        prctl(PR_SET_NAME, text);
+}
+
+static void run_object(Thread *thread)
+{
+    java_thread_show_name(GET(Ref, thread->abi.object, Thread, name));
+    INVOKE_KNOWN(thread, METHOD_Thread_run, {.ref = thread->abi.object});
+    java_thread_end(thread);
+}
+
+void java_thread_start(Thread *thread, Handle object)
+{
+    if (thread_of_object(*object)) {
+        throw_new(thread, CLASS_IllegalThreadStateException, NULL);
+        return;
+    }
+    int64_t stack_size = GET(int64_t, *object, Thread, stackSize);
+    Thread *created = thread_create(thread, (size_t)MAX(stack_size, 0));
+    if (created) {
+        bool is_daemon = GET(bool, *object, Thread, daemon);
+        bind_object(created, *object, is_daemon);
+        thread_set_status(created, THREAD_RUNNABLE);
+        if (thread_launch(thread, created, run_object))
+            return;
+        unbind_object(*object, THREAD_NEW);
+        leave_count(is_daemon);
+    }
+    throw_new(thread, CLASS_OutOfMemoryError,
+              "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+Ref java_threads_list(Thread *thread)
+{
+    HANDLE_SCOPE(thread);
+    Handle objects = thread->handles.top;
+    world_lock(thread);
+    for (Thread *other = world_first_thread(); other; other = other->next) {
+        Ref object = other->abi.object;
+        if (object && GET(int32_t, object, Thread, threadStatus) != THREAD_NEW && thread_of_object(object))
+            handle_new(thread, object);
+    }
+    world_unlock();
+
+    int32_t count = (int32_t)(thread->handles.top - objects);
+    Class *array_class = class_array_of(thread, known_classes[CLASS_Thread]);
+    Ref array = array_class ? allocate_array(thread, array_class, count) : 0;
+    for (int32_t i = 0; array && i < count; i++)
+        array_store_ref(array, i, objects[i]);
+    return array;
+}
+
+static void dispatch_uncaught(Thread *thread)
+{
+    HANDLE_SCOPE(thread);
+    Handle exception = handle_new(thread, exception_take(thread));
+    INVOKE_KNOWN(thread, METHOD_Thread_dispatchUncaught, {.ref = thread->abi.object}, {.ref = *exception});
+    Ref failure = exception_take(thread);
+    if (failure) {
+        AUTO_FREE char *class_name = class_external_name(object_class(failure));
+        AUTO_FREE char *name = string_to_utf8(GET(Ref, thread->abi.object, Thread, name));
+        fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
+                class_name, name);
+    }
+}
+
+void java_thread_end(Thread *thread)
+{
+    if (!thread->abi.object || !thread_of_object(thread->abi.object))
+        return;
+    if (thread_has_exception(thread))
+        dispatch_uncaught(thread);
+    INVOKE_KNOWN(thread, METHOD_Thread_exit, {.ref = thread->abi.object});
+    exception_take(thread);
+    monitors_release_all(thread);
+
+    // Thread.join waits on the object's monitor.
+    monitor_enter(thread, thread->abi.object);
+    unbind_object(thread->abi.object, THREAD_TERMINATED);
+    monitor_notify(thread, thread->abi.object, true);
+    monitor_exit(thread, thread->abi.object);
+    leave_count(thread->is_daemon);
+}
+
+void java_threads_await_last(Thread *thread)
+{
+    uint32_t own = thread->abi.object && thread_of_object(thread->abi.object) && !thread->is_daemon;
+    thread_enter_safe(thread);
+    for (uint32_t count; (count = user_thread_count) > own;)
+        os_futex_wait(&user_thread_count, count, OS_NO_DEADLINE);
+    thread_leave_safe(thread);
+}

@@ -1,0 +1,157 @@
+// The natives of java.lang.Thread, of waiting and notifying, and of interning.
+#include "jdk/entry.h"
+#include "jdk/java_thread.h"
+#include "runtime/blocking.h"
+#include "runtime/java_string.h"
+#include "runtime/monitor.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+// ---- Object and String ----
+
+BUILTIN(object_wait, "java/lang/Object", "wait", "(J)V")
+{
+    monitor_wait(thread, arguments[0].ref, slots_long(&arguments[1]));
+    return (Value){0};
+}
+
+BUILTIN(object_notify, "java/lang/Object", "notify", NULL)
+{
+    monitor_notify(thread, arguments[0].ref, false);
+    return (Value){0};
+}
+
+BUILTIN(object_notify_all, "java/lang/Object", "notifyAll", NULL)
+{
+    monitor_notify(thread, arguments[0].ref, true);
+    return (Value){0};
+}
+
+BUILTIN(intern, "java/lang/String", "intern", NULL)
+{
+    return (Value){.bits = string_intern(thread, arguments[0].ref)};
+}
+
+JNIEXPORT jstring JVM_InternString(JNIEnv *env, jstring string)
+{
+    VM_ENTER(env);
+    return jni_local(thread, string_intern(thread, jni_ref(string)));
+}
+
+// ---- Thread ----
+
+BUILTIN(current_thread, "java/lang/Thread", "currentThread", NULL)
+{
+    return (Value){.bits = thread->abi.object};
+}
+
+JNIEXPORT jobject JVM_CurrentThread(JNIEnv *env, UNUSED jclass class)
+{
+    VM_ENTER(env);
+    return jni_local(thread, thread->abi.object);
+}
+
+JNIEXPORT void JVM_StartThread(JNIEnv *env, jobject object)
+{
+    VM_ENTER(env);
+    java_thread_start(thread, (Handle)object);
+}
+
+JNIEXPORT jboolean JVM_IsThreadAlive(JNIEnv *env, jobject object)
+{
+    VM_ENTER(env);
+    return thread_of_object(jni_ref(object)) != NULL;
+}
+
+JNIEXPORT jobjectArray JVM_GetAllThreads(JNIEnv *env, UNUSED jclass class)
+{
+    VM_ENTER(env);
+    return jni_local(thread, java_threads_list(thread));
+}
+
+JNIEXPORT void JVM_Yield(UNUSED JNIEnv *env, UNUSED jclass class)
+{
+    sched_yield();
+}
+
+JNIEXPORT void JVM_Sleep(JNIEnv *env, UNUSED jclass class, jlong millis)
+{
+    VM_ENTER(env);
+    thread_sleep(thread, millis);
+}
+
+JNIEXPORT void JVM_Interrupt(JNIEnv *env, jobject object)
+{
+    VM_ENTER(env);
+    Thread *target = thread_of_object(jni_ref(object));
+    if (target)
+        thread_interrupt(target);
+}
+
+JNIEXPORT jboolean JVM_HoldsLock(JNIEnv *env, UNUSED jclass class, jobject object)
+{
+    VM_ENTER(env);
+    if (!object)
+        throw_new(thread, CLASS_NullPointerException, NULL);
+    return object && monitor_is_held(thread, jni_ref(object));
+}
+
+// A priority is only a hint. As on HotSpot, Linux schedules all Java threads alike.
+JNIEXPORT void JVM_SetThreadPriority(UNUSED JNIEnv *env, UNUSED jobject object, UNUSED jint priority)
+{
+}
+
+JNIEXPORT void JVM_SetNativeThreadName(JNIEnv *env, jobject object, jstring name)
+{
+    VM_ENTER(env);
+    if (jni_ref(object) == thread->abi.object && thread->run)
+        java_thread_show_name(jni_ref(name));
+}
+
+// These three throw as they do from JDK 20 on.
+static void refuse(JNIEnv *env)
+{
+    VM_ENTER(env);
+    throw_new(thread, CLASS_UnsupportedOperationException, "Hearth cannot stop, suspend or resume a thread");
+}
+
+JNIEXPORT void JVM_StopThread(JNIEnv *env, UNUSED jobject object, UNUSED jobject exception)
+{
+    refuse(env);
+}
+
+JNIEXPORT void JVM_SuspendThread(JNIEnv *env, UNUSED jobject object)
+{
+    refuse(env);
+}
+
+JNIEXPORT void JVM_ResumeThread(JNIEnv *env, UNUSED jobject object)
+{
+    refuse(env);
+}
+
+// ---- Locks for the JDK's C code, which is in a safe region ----
+
+JNIEXPORT void *JVM_RawMonitorCreate(void)
+{
+    pthread_mutex_t *mutex = must_allocate(sizeof *mutex);
+    *mutex = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    return mutex;
+}
+
+JNIEXPORT void JVM_RawMonitorDestroy(void *mutex)
+{
+    pthread_mutex_destroy(mutex);
+    free(mutex);
+}
+
+JNIEXPORT jint JVM_RawMonitorEnter(void *mutex)
+{
+    return pthread_mutex_lock(mutex);
+}
+
+JNIEXPORT void JVM_RawMonitorExit(void *mutex)
+{
+    pthread_mutex_unlock(mutex);
+}

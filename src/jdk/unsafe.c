@@ -1,0 +1,221 @@
+// Unsafe's view of classes and threads, and the closing of shared memory scopes.
+#include "jdk/unsafe.h"
+
+#include "base/map.h"
+#include "jdk/reflection.h"
+#include "runtime/allocate.h"
+#include "runtime/blocking.h"
+#include "runtime/java_string.h"
+#include "runtime/loader.h"
+
+#include <time.h>
+
+#define SCOPED_ACCESS "jdk/internal/misc/ScopedMemoryAccess"
+
+// Builtins need no registration.
+UNSAFE(registerNatives)
+{
+    return (Value){0};
+}
+
+BUILTIN(scoped_register_natives, SCOPED_ACCESS, "registerNatives", NULL)
+{
+    return (Value){0};
+}
+
+// ---- Layout ----
+
+static Field *field_argument(Thread *thread, const Slot *arguments, bool is_static)
+{
+    Field *field = reflected_field(arguments[1].ref);
+    if (field_is(field, ACC_STATIC) == is_static)
+        return field;
+    throw_new(thread, CLASS_IllegalArgumentException, NULL);
+    return NULL;
+}
+
+UNSAFE(objectFieldOffset0)
+{
+    Field *field = field_argument(thread, arguments, false);
+    return (Value){.j = field ? field->offset : 0};
+}
+
+UNSAFE(staticFieldOffset0)
+{
+    Field *field = field_argument(thread, arguments, true);
+    return (Value){.j = field ? field->offset : 0};
+}
+
+UNSAFE(staticFieldBase0)
+{
+    Field *field = field_argument(thread, arguments, true);
+    return (Value){.bits = field ? class_mirror(field->holder) : 0};
+}
+
+UNSAFE(objectFieldOffset1)
+{
+    const Class *class = mirror_class(arguments[1].ref);
+    const Name *name = string_to_name(arguments[2].ref);
+    for (uint32_t i = 0; i < class->field_count; i++)
+        if (class->fields[i].info->name == name)
+            return (Value){.j = class->fields[i].offset};
+    throw_new(thread, CLASS_InternalError, "%s", name->text);
+    return (Value){0};
+}
+
+static Class *array_class_argument(Thread *thread, const Slot *arguments)
+{
+    Class *class = mirror_class(arguments[1].ref);
+    if (class_is_array(class))
+        return class;
+    throw_new(thread, CLASS_IllegalArgumentException, "not an array class");
+    return NULL;
+}
+
+UNSAFE(arrayBaseOffset0)
+{
+    return (Value){.bits = array_class_argument(thread, arguments) ? ARRAY_ELEMENTS_OFFSET : 0};
+}
+
+UNSAFE(arrayIndexScale0)
+{
+    Class *class = array_class_argument(thread, arguments);
+    return (Value){.bits = class ? 1u << class->abi.layout.element_size_log2 : 0};
+}
+
+// ---- Classes ----
+
+UNSAFE(shouldBeInitialized0)
+{
+    const Class *class = mirror_class(arguments[1].ref);
+    return (Value){.bits = class->file && !class_is_initialized(class)};
+}
+
+UNSAFE(ensureClassInitialized0)
+{
+    Class *class = mirror_class(arguments[1].ref);
+    if (class->file)
+        class_initialize(thread, class);
+    return (Value){0};
+}
+
+UNSAFE(allocateInstance)
+{
+    if (!arguments[1].ref) {
+        throw_new(thread, CLASS_NullPointerException, NULL);
+        return (Value){0};
+    }
+    Class *class = mirror_class(arguments[1].ref);
+    bool is_mirror_class = class == known_classes[CLASS_Class];
+    if (!class->file || is_mirror_class || class->access & (ACC_INTERFACE | ACC_ABSTRACT)) {
+        AUTO_FREE char *name = class_external_name(class);
+        throw_new(thread, is_mirror_class ? CLASS_IllegalAccessException : CLASS_InstantiationException,
+                  class->type == TYPE_REF ? "%s" : NULL, name);
+        return (Value){0};
+    }
+    return (Value){.bits = class_initialize(thread, class) ? allocate_instance(thread, class) : 0};
+}
+
+UNSAFE(defineClass0)
+{
+    Ref name = arguments[1].ref, array = arguments[2].ref;
+    int32_t start = (int32_t)arguments[3].word, length = (int32_t)arguments[4].word;
+    if (start < 0 || length < 0 || length > array_length(array) - start) {
+        throw_new(thread, CLASS_ArrayIndexOutOfBoundsException,
+                  "Array region %d..%ld out of bounds for length %d", start, (long)start + length,
+                  array_length(array));
+        return (Value){0};
+    }
+    AUTO_FREE uint8_t *bytes =
+        memcpy(must_allocate((size_t)length), ELEMENTS(uint8_t, array) + start, (size_t)length);
+    ClassDefinition definition = {
+        .name = name ? string_to_class_name(name) : NULL,
+        .bytes = {bytes, (uint32_t)length},
+        .protection_domain = &arguments[6].ref,
+    };
+    definition.loader = loader_of(thread, arguments[5].ref);
+    Class *class = definition.loader ? loader_define(thread, &definition) : NULL;
+    return (Value){.bits = class ? class_mirror(class) : 0};
+}
+
+UNSAFE(throwException)
+{
+    if (arguments[1].ref)
+        thread->abi.exception = arguments[1].ref;
+    else
+        throw_new(thread, CLASS_NullPointerException, NULL);
+    return (Value){0};
+}
+
+// ---- Threads ----
+
+static int64_t wall_clock_millis(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / NANOS_PER_MILLI;
+}
+
+// The time is in milliseconds since the epoch if it is absolute, else in nanoseconds, with 0 for no limit.
+UNSAFE(park)
+{
+    bool is_absolute = arguments[1].word;
+    int64_t time = slots_long(arguments + 2);
+    if (!is_absolute && time == 0) {
+        thread_park(thread, THREAD_PARKED, OS_NO_DEADLINE);
+    } else {
+        int64_t left = is_absolute && time > 0 ? time - wall_clock_millis() : time;
+        thread_park(thread, THREAD_PARKED_TIMED,
+                    left > 0 ? deadline_after(left, is_absolute ? NANOS_PER_MILLI : 1) : 0);
+    }
+    return (Value){0};
+}
+
+UNSAFE(unpark)
+{
+    Thread *target = object_is(arguments[1].ref, CLASS_Thread) ? thread_of_object(arguments[1].ref) : NULL;
+    if (target)
+        thread_unpark(target);
+    return (Value){0};
+}
+
+UNSAFE(getLoadAverage0)
+{
+    return (Value){.bits = (uint32_t)getloadavg(ELEMENTS(double, arguments[1].ref), (int)arguments[2].word)};
+}
+
+// ---- Scopes ----
+
+// The methods that check a scope and then use its memory are those whose name ends like this.
+static bool is_in_scoped_access(const Thread *thread)
+{
+    for (FrameWalk walk = walk_start(thread); walk_next(&walk);)
+        if (walk.method->holder == known_classes[CLASS_ScopedMemoryAccess] &&
+            strstr(walk.method->info->name->text, "Internal"))
+            return true;
+    return false;
+}
+
+// The scope already refuses new accesses. So its memory is unused once each thread has been seen
+// outside of one.
+BUILTIN(close_scope, SCOPED_ACCESS, "closeScope0", NULL)
+{
+    Map seen_outside = {0};
+    for (bool done = false; !done;) {
+        done = true;
+        world_stop(thread);
+        for (Thread *other = world_first_thread(); other; other = other->next) {
+            if (map_get(&seen_outside, (uintptr_t)other))
+                continue;
+            if (is_in_scoped_access(other))
+                done = false;
+            else
+                map_put(&seen_outside, (uintptr_t)other, other);
+        }
+        world_resume(thread);
+        if (!done)
+            thread_await(thread, NULL, deadline_after(1, NANOS_PER_MILLI));
+    }
+    map_free(&seen_outside);
+    return (Value){.bits = true};
+}

@@ -1,0 +1,125 @@
+// Making the exceptions that the VM throws.
+#include "runtime/exception.h"
+
+#include "classfile/descriptor.h"
+#include "runtime/allocate.h"
+#include "runtime/invoke.h"
+#include "runtime/java_string.h"
+#include "runtime/loader.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static const char *const known_names[] = {
+#define X(class, name) name,
+    KNOWN_CLASSES(X)
+#undef X
+};
+
+static bool enabled;
+
+bool exceptions_enable(Thread *thread)
+{
+    Class *class = known_class(thread, CLASS_StackOverflowError);
+    enabled = class && class_initialize(thread, class);
+    return enabled;
+}
+
+static void exit_unless_enabled(const char *class_name, const char *message)
+{
+    if (!enabled)
+        exit_with_error("Error occurred during initialization of VM\n%s%s%s",
+                        descriptor_format_class(class_name), message ? ": " : "", message ? message : "");
+}
+
+void throw_stack_overflow(Thread *thread)
+{
+    exit_unless_enabled(known_names[CLASS_StackOverflowError], NULL);
+    HANDLE_SCOPE(thread);
+    exception_take(thread);
+    Handle error = handle_new(thread, allocate_instance(thread, known_classes[CLASS_StackOverflowError]));
+    if (*error) {
+        backtrace_fill(thread, *error);
+        thread->abi.exception = *error;
+    }
+}
+
+// Returns false, having thrown, if there is no stack left to make an exception with.
+static bool begin_throw(Thread *thread, const char *class_name, const char *message)
+{
+    exit_unless_enabled(class_name, message);
+    exception_take(thread);
+    if (thread_stack_is_full(thread))
+        throw_stack_overflow(thread);
+    return !thread_has_exception(thread);
+}
+
+static void construct_and_throw(Thread *thread, Class *class, const char *message, Handle cause)
+{
+    if (!class || !class_initialize(thread, class))
+        return;
+    const Name *descriptor = message ? NAME("(Ljava/lang/String;)V") : NAME("()V");
+    Method *constructor = class_declared_method(class, NAME("<init>"), descriptor);
+    if (!constructor) {
+        AUTO_FREE char *name = class_external_name(class);
+        throw_new(thread, CLASS_NoSuchMethodError, "%s: method 'void <init>(%s)' not found", name,
+                  message ? "java.lang.String" : "");
+        return;
+    }
+
+    HANDLE_SCOPE(thread);
+    Handle exception = handle_new(thread, allocate_instance(thread, class));
+    Ref text = *exception ? string_from_utf8(thread, message) : 0;
+    if (!thread_has_exception(thread))
+        INVOKE(thread, constructor, {.ref = *exception}, {.ref = text});
+    if (thread_has_exception(thread))
+        return;
+    if (handle_ref(cause))
+        SET_REF(*exception, Throwable, cause, *cause);
+    thread->abi.exception = *exception;
+}
+
+static void throw_formatted(Thread *thread, KnownClass class, Ref cause, const char *format,
+                            va_list arguments)
+{
+    if (!thread)
+        return;
+    AUTO_FREE char *message = NULL;
+    if (format && vasprintf(&message, format, arguments) < 0)
+        message = NULL;
+    HANDLE_SCOPE(thread);
+    Handle kept_cause = handle_new(thread, cause);
+    if (begin_throw(thread, known_names[class], message))
+        construct_and_throw(thread, known_class(thread, class), message, kept_cause);
+}
+
+void throw_new(Thread *thread, KnownClass class, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    throw_formatted(thread, class, 0, format, arguments);
+    va_end(arguments);
+}
+
+void throw_with_cause(Thread *thread, KnownClass class, Ref cause, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    throw_formatted(thread, class, cause, format, arguments);
+    va_end(arguments);
+}
+
+void throw_of_class(Thread *thread, Class *class, const char *message)
+{
+    if (thread && begin_throw(thread, class->name->text, message))
+        construct_and_throw(thread, class, message, NULL);
+}
+
+void throw_class_error(Thread *thread, ClassError *error)
+{
+    AUTO_FREE char *message = error->message;
+    error->message = NULL;
+    if (thread && begin_throw(thread, error->class_name, message))
+        construct_and_throw(thread, loader_resolve(thread, loader_boot(), name_of(error->class_name)),
+                            message, NULL);
+}

@@ -1,0 +1,141 @@
+// A hash table from inflated objects to their monitors, by identity hash, which survives moves.
+//
+// Readers take no lock. That is safe because a monitor enters the table before its object's status
+// says so, and because monitors and outgrown tables are only freed while the world is stopped.
+#include "runtime/monitor_table.h"
+
+#include "base/vector.h"
+#include "runtime/allocate.h"
+#include "runtime/monitor.h"
+
+#include <pthread.h>
+
+typedef struct MonitorTable {
+    struct MonitorTable *outgrown;
+    uint32_t mask;
+    Monitor *_Atomic entries[];
+} MonitorTable;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static MonitorTable *_Atomic table;
+static VECTOR(Monitor *) monitors;
+static uint32_t hash_seed = 0x2545f491;
+
+static void insert(MonitorTable *into, Monitor *monitor)
+{
+    uint32_t index = object_header(monitor->object)->status >> STATUS_HASH_SHIFT;
+    while (into->entries[index & into->mask])
+        index++;
+    atomic_store_explicit(&into->entries[index & into->mask], monitor, memory_order_release);
+}
+
+// Publishes a table that holds all monitors and is at most a quarter full.
+static void rebuild(void)
+{
+    size_t capacity = (size_t)4 << log2_ceiling(MAX(monitors.count, 16));
+    MonitorTable *fresh = must_allocate(sizeof *fresh + capacity * sizeof fresh->entries[0]);
+    fresh->outgrown = table;
+    fresh->mask = (uint32_t)capacity - 1;
+    VECTOR_EACH (monitor, monitors)
+        insert(fresh, *monitor);
+    table = fresh;
+}
+
+Monitor *monitor_find(Ref object)
+{
+    uint32_t status = atomic_load_explicit(&object_header(object)->status, memory_order_acquire);
+    if ((status & STATUS_LOCK_MASK) != STATUS_INFLATED)
+        return NULL;
+    MonitorTable *current = atomic_load_explicit(&table, memory_order_acquire);
+    for (uint32_t index = status >> STATUS_HASH_SHIFT;; index++) {
+        Monitor *monitor =
+            atomic_load_explicit(&current->entries[index & current->mask], memory_order_acquire);
+        if (monitor->object == object)
+            return monitor;
+    }
+}
+
+// Contention is a matter of timing, so it must not advance the thread's own sequence of hashes.
+static void assign_hash(Thread *thread, Ref object)
+{
+    uint32_t own_seed = thread->hash_seed;
+    thread->hash_seed = hash_seed;
+    object_identity_hash(thread, object);
+    hash_seed = thread->hash_seed;
+    thread->hash_seed = own_seed;
+}
+
+static Monitor *create(Thread *thread, Ref object)
+{
+    assign_hash(thread, object);
+    Monitor *monitor = must_allocate(sizeof *monitor);
+    monitor->object = object;
+    monitor->waiting = (WaitLink){&monitor->waiting, &monitor->waiting};
+    monitor->notified = (WaitLink){&monitor->notified, &monitor->notified};
+    VECTOR_PUSH(NULL, monitors, monitor);
+    if (!table || monitors.count > table->mask / 2)
+        rebuild();
+    else
+        insert(table, monitor);
+
+    _Atomic uint32_t *status = &object_header(object)->status;
+    uint32_t seen = *status;
+    do
+        monitor->lock = (seen & STATUS_LOCK_MASK) == STATUS_LOCKED ? MONITOR_HELD : MONITOR_FREE;
+    while (
+        !atomic_compare_exchange_weak(status, &seen, (seen & ~(uint32_t)STATUS_LOCK_MASK) | STATUS_INFLATED));
+    return monitor;
+}
+
+Monitor *monitor_inflate(Thread *thread, Ref object)
+{
+    Monitor *monitor = monitor_find(object);
+    if (monitor)
+        return monitor;
+    pthread_mutex_lock(&lock);
+    monitor = monitor_find(object);
+    if (!monitor)
+        monitor = create(thread, object);
+    pthread_mutex_unlock(&lock);
+    return monitor;
+}
+
+Monitor *monitor_find_owned(const Thread *thread)
+{
+    Monitor *found = NULL;
+    pthread_mutex_lock(&lock);
+    for (uint32_t i = 0; i < monitors.count && !found; i++)
+        if (monitors.items[i]->owner == thread)
+            found = monitors.items[i];
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+void monitors_deflate_idle(void)
+{
+    uint32_t kept = 0;
+    VECTOR_EACH (entry, monitors) {
+        Monitor *monitor = *entry;
+        if (monitor->users || monitor->lock != MONITOR_FREE) {
+            monitors.items[kept++] = monitor;
+        } else {
+            object_header(monitor->object)->status &= ~(uint32_t)STATUS_LOCK_MASK;
+            free(monitor);
+        }
+    }
+    if (kept == monitors.count)
+        return;
+    monitors.count = kept;
+    while (table) {
+        MonitorTable *stale = table;
+        table = stale->outgrown;
+        free(stale);
+    }
+    rebuild();
+}
+
+void monitors_visit_roots(RefVisitor *visitor)
+{
+    VECTOR_EACH (monitor, monitors)
+        visit_root(visitor, &(*monitor)->object);
+}
