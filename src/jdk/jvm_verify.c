@@ -1,0 +1,228 @@
+// The JDK's libverify infers types, and handles subroutines, for class files older than stack maps.
+// It reads the class through the accessors here, and checks a pool entry's tag before it asks for
+// the entry. The strings that it gets are interned names, so they need no releasing.
+#include "jdk/jvm_verify.h"
+
+#include "base/options.h"
+#include "jdk/entry.h"
+#include "runtime/verification.h"
+
+#include <dlfcn.h>
+
+// ---- Calling libverify ----
+
+typedef enum { VERDICT_REJECTED, VERDICT_ACCEPTED, VERDICT_OUT_OF_MEMORY, VERDICT_MALFORMED } Verdict;
+
+typedef jboolean VerifyFunction(JNIEnv *env, jclass class, char *message, jint capacity, jint major_version);
+
+static VerifyFunction *load_libverify(void)
+{
+    static VerifyFunction *_Atomic function;
+    if (!function) {
+        AUTO_FREE char *path = must_format("%s/lib/libverify.so", options.java_home);
+        void *library = dlopen(path, RTLD_LAZY);
+        function = library ? (VerifyFunction *)dlsym(library, "VerifyClassForMajorVersion") : NULL;
+    }
+    return function;
+}
+
+// Runs in a safe region, as native code does.
+static Verdict run_libverify(JNIEnv *env, const Class *class, char *message, jint capacity)
+{
+    VerifyFunction *verify = load_libverify();
+    if (!verify) {
+        strncpy(message, "Could not link verifier", (size_t)capacity - 1);
+        return VERDICT_REJECTED;
+    }
+    if ((*env)->PushLocalFrame(env, 16) != JNI_OK)
+        return VERDICT_OUT_OF_MEMORY;
+    Verdict verdict =
+        verify(env, low_address(class->abi.mirror), message, capacity, class->file->major_version);
+    (*env)->PopLocalFrame(env, NULL);
+    return verdict;
+}
+
+bool verify_with_libverify(Thread *thread, Class *class)
+{
+    char message[1024] = "";
+    thread_enter_safe(thread);
+    Verdict verdict = run_libverify(thread_env(thread), class, message, sizeof message);
+    thread_leave_safe(thread);
+    if (thread_has_exception(thread))
+        return false;
+    if (verdict != VERDICT_ACCEPTED) {
+        KnownClass error = verdict == VERDICT_OUT_OF_MEMORY ? CLASS_OutOfMemoryError
+                           : verdict == VERDICT_MALFORMED   ? CLASS_ClassFormatError
+                                                            : CLASS_VerifyError;
+        throw_new(thread, error, "%s", message);
+    }
+    return verdict == VERDICT_ACCEPTED;
+}
+
+// ---- Classes ----
+
+static Class *class_of(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    return jni_class(mirror);
+}
+
+JNIEXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean initialize, jclass from)
+{
+    VM_ENTER(env);
+    Class *class = verification_find_class(thread, jni_class(from), name_of(name));
+    return class && (!initialize || class_initialize(thread, class)) ? jni_local(thread, class_mirror(class))
+                                                                     : NULL;
+}
+
+JNIEXPORT const char *JVM_GetClassNameUTF(JNIEnv *env, jclass mirror)
+{
+    const Class *class = class_of(env, mirror);
+    return (class->file ? class->file->name : class->name)->text;
+}
+
+JNIEXPORT void JVM_ReleaseUTF(UNUSED const char *text)
+{
+}
+
+JNIEXPORT jboolean JVM_IsSameClassPackage(JNIEnv *env, jclass first, jclass second)
+{
+    return class_innermost_element(class_of(env, first))->package ==
+           class_innermost_element(class_of(env, second))->package;
+}
+
+JNIEXPORT jint JVM_GetClassFieldsCount(JNIEnv *env, jclass class)
+{
+    return class_of(env, class)->file->field_count;
+}
+
+JNIEXPORT jint JVM_GetClassMethodsCount(JNIEnv *env, jclass class)
+{
+    return class_of(env, class)->file->method_count;
+}
+
+JNIEXPORT jint JVM_GetFieldIxModifiers(JNIEnv *env, jclass class, jint index)
+{
+    return class_of(env, class)->file->fields[index].access;
+}
+
+// ---- Methods, by their index in the file ----
+
+static const MethodInfo *method_at(JNIEnv *env, jclass class, jint index)
+{
+    return &class_of(env, class)->file->methods[index];
+}
+
+#define METHOD_PROPERTY(Type, function, value)                      \
+    JNIEXPORT Type function(JNIEnv *env, jclass class, jint index)  \
+    {                                                               \
+        const MethodInfo *method = method_at(env, class, index);    \
+        return value;                                               \
+    }
+
+METHOD_PROPERTY(const char *, JVM_GetMethodIxNameUTF, method->name->text)
+METHOD_PROPERTY(const char *, JVM_GetMethodIxSignatureUTF, method->descriptor->text)
+METHOD_PROPERTY(jint, JVM_GetMethodIxModifiers, method->access)
+METHOD_PROPERTY(jint, JVM_GetMethodIxLocalsCount, method->max_locals)
+METHOD_PROPERTY(jint, JVM_GetMethodIxMaxStack, method->max_stack)
+METHOD_PROPERTY(jint, JVM_GetMethodIxByteCodeLength, method->code_length)
+METHOD_PROPERTY(jint, JVM_GetMethodIxExceptionTableLength, method->handler_count)
+METHOD_PROPERTY(jint, JVM_GetMethodIxArgsSize,
+                descriptor_signature(method->descriptor)->parameter_slots + !(method->access & ACC_STATIC))
+METHOD_PROPERTY(jboolean, JVM_IsConstructorIx, method->name == NAME("<init>"))
+
+// Every method that libverify sees comes from the file.
+JNIEXPORT jboolean JVM_IsVMGeneratedMethodIx(UNUSED JNIEnv *env, UNUSED jclass class, UNUSED jint index)
+{
+    return false;
+}
+
+JNIEXPORT void JVM_GetMethodIxByteCode(JNIEnv *env, jclass class, jint index, unsigned char *code)
+{
+    const MethodInfo *method = method_at(env, class, index);
+    if (method->code)
+        memcpy(code, method->code, method->code_length);
+}
+
+typedef struct HandlerEntry {
+    jint start, end, target, catch_type;
+} HandlerEntry;
+
+JNIEXPORT void JVM_GetMethodIxExceptionTableEntry(JNIEnv *env, jclass class, jint index, jint handler_index,
+                                                  HandlerEntry *entry)
+{
+    ExceptionHandler handler = method_info_handler(method_at(env, class, index), (uint32_t)handler_index);
+    *entry = (HandlerEntry){handler.start, handler.end, handler.target, handler.catch_type};
+}
+
+static Bytes declared_exceptions(JNIEnv *env, jclass class, jint index)
+{
+    const ClassFile *file = class_of(env, class)->file;
+    return classfile_attribute(file, file->methods[index].attributes, "Exceptions");
+}
+
+JNIEXPORT jint JVM_GetMethodIxExceptionsCount(JNIEnv *env, jclass class, jint index)
+{
+    Bytes table = declared_exceptions(env, class, index);
+    return table.data ? read_u16(table.data) : 0;
+}
+
+JNIEXPORT void JVM_GetMethodIxExceptionIndexes(JNIEnv *env, jclass class, jint index, unsigned short *indices)
+{
+    Bytes table = declared_exceptions(env, class, index);
+    for (uint32_t at = 2; at < table.length; at += 2)
+        *indices++ = read_u16(table.data + at);
+}
+
+// ---- The constant pool ----
+
+static const ConstantPool *pool_of(JNIEnv *env, jclass class)
+{
+    return &class_of(env, class)->file->pool;
+}
+
+JNIEXPORT jint JVM_GetClassCPEntriesCount(JNIEnv *env, jclass class)
+{
+    return pool_of(env, class)->count;
+}
+
+JNIEXPORT void JVM_GetClassCPTypes(JNIEnv *env, jclass class, unsigned char *tags)
+{
+    const ConstantPool *pool = pool_of(env, class);
+    memcpy(tags, pool->tags, pool->count);
+}
+
+JNIEXPORT const char *JVM_GetCPClassNameUTF(JNIEnv *env, jclass class, jint index)
+{
+    return pool_class_name(pool_of(env, class), (uint32_t)index)->text;
+}
+
+#define MEMBER_TEXT(function, name)                                       \
+    JNIEXPORT const char *function(JNIEnv *env, jclass class, jint index) \
+    {                                                                     \
+        const ConstantPool *pool = pool_of(env, class);                   \
+        PoolMember member = pool_member(pool, (uint32_t)index);           \
+        return (name)->text;                                              \
+    }
+
+MEMBER_TEXT(JVM_GetCPFieldClassNameUTF, pool_class_name(pool, member.owner))
+MEMBER_TEXT(JVM_GetCPFieldSignatureUTF, member.descriptor)
+MEMBER_TEXT(JVM_GetCPMethodClassNameUTF, pool_class_name(pool, member.owner))
+MEMBER_TEXT(JVM_GetCPMethodNameUTF, member.name)
+MEMBER_TEXT(JVM_GetCPMethodSignatureUTF, member.descriptor)
+
+// These two give the flags of the member that `holder` declares under an entry's name and descriptor, or -1.
+
+JNIEXPORT jint JVM_GetCPFieldModifiers(JNIEnv *env, jclass class, jint index, jclass holder)
+{
+    PoolMember member = pool_member(pool_of(env, class), (uint32_t)index);
+    const Field *field = class_declared_field(class_of(env, holder), member.name, member.descriptor);
+    return field ? field->info->access : -1;
+}
+
+JNIEXPORT jint JVM_GetCPMethodModifiers(JNIEnv *env, jclass class, jint index, jclass holder)
+{
+    PoolMember member = pool_member(pool_of(env, class), (uint32_t)index);
+    const Method *method = class_declared_method(class_of(env, holder), member.name, member.descriptor);
+    return method ? method->info->access : -1;
+}
