@@ -41,6 +41,8 @@ Thread *world_first_thread(void)
 
 void world_add_thread(Thread *thread)
 {
+    if (world.stop_depth) // The thread that stopped the world is starting another.
+        thread->state |= THREAD_STOP_REQUESTED;
     thread->next = world.threads;
     if (thread->next)
         thread->next->previous = thread;

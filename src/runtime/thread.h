@@ -50,6 +50,7 @@ Thread *thread_attach(void);
 void thread_detach(Thread *thread);
 
 // Starts a thread of the VM itself, which Java code never sees. `run` starts out running.
+// The caller, if attached, is running and may reach a safepoint.
 void thread_start_internal(const char *name, void (*run)(Thread *thread));
 
 // The same in steps. A new thread is listed, and safe until it is launched, so its creator can give it

@@ -1,0 +1,71 @@
+// stress: gc deopt
+package threads;
+
+import support.Check;
+
+/** Locks exclude, nest in any pattern, and keep identity hashes through inflation and collections. */
+public class Locking {
+    static int counter;
+
+    public static void main(String[] args) throws Exception {
+        Object[] locks = new Object[20];
+        for (int i = 0; i < locks.length; i++) locks[i] = new Object();
+        for (int distinct : new int[] {1, 2, 3, 8, 9, 20}) {
+            for (int round = 0; round < 50; round++) nest(locks, distinct, 0);
+            for (Object lock : locks) Check.that(!Thread.holdsLock(lock));
+        }
+        excludes(locks[0], locks[1]);
+        inflatedUnderItsOwner();
+        Check.thrown(NullPointerException.class, () -> Thread.holdsLock(null));
+    }
+
+    static void nest(Object[] locks, int distinct, int depth) {
+        if (depth == 45) return;
+        Object lock = locks[depth % distinct];
+        synchronized (lock) {
+            nest(locks, distinct, depth + 1);
+            Check.that(Thread.holdsLock(lock));
+        }
+        Check.equal(depth >= distinct, Thread.holdsLock(lock));
+    }
+
+    static void excludes(Object outer, Object inner) throws Exception {
+        int hash = outer.hashCode();
+        Threads.inParallel(4, () -> {
+            for (int i = 0; i < 20_000; i++) {
+                synchronized (outer) {
+                    int seen = counter;
+                    synchronized (inner) {
+                        synchronized (outer) {
+                            if (i % 1000 == 0) Thread.yield();
+                            counter = seen + 1;
+                        }
+                    }
+                }
+                if (i == 10_000) System.gc();
+            }
+        });
+        Check.equal(80_000, counter);
+        Check.equal(hash, outer.hashCode());
+    }
+
+    static void inflatedUnderItsOwner() throws Exception {
+        int[] lock = {0};
+        Thread contender;
+        synchronized (lock) {
+            contender = Threads.start(() -> {
+                synchronized (lock) {
+                    Check.equal(2, lock[0]);
+                }
+            });
+            Threads.awaitState(contender, Thread.State.BLOCKED);
+            System.gc();
+            synchronized (lock) {
+                lock[0]++;
+            }
+            Thread.sleep(5);
+            lock[0]++;
+        }
+        Threads.join(contender);
+    }
+}
