@@ -13,11 +13,50 @@ Method *reflected_method(Ref method_or_constructor);
 
 // ---- For the natives of reflection ----
 
-// A byte[] with the contents of an attribute, or null if there is none of that name.
-Ref reflect_attribute(Thread *thread, const Class *class, const uint8_t *attributes, const char *name);
+// A new array of what `make` gives for each index. `make` may throw.
+typedef Ref ElementMaker(Thread *thread, void *context, int32_t index);
+Ref reflect_array(Thread *thread, KnownClass element, int32_t length, ElementMaker *make, void *context);
 
-// The Signature attribute as a String, or null.
-Ref reflect_generic_signature(Thread *thread, const Class *class, const uint8_t *attributes);
+// The interned text of a UTF-8 entry of the class's pool, or null for index 0.
+Ref reflect_pool_text(Thread *thread, const Class *class, uint32_t index);
 
-// A Class[] of the classes that a table of pool indices names. The table starts with its count.
-Ref reflect_class_table(Thread *thread, Class *class, const uint8_t *table);
+// Checks an index that no one has checked before. Throws IllegalArgumentException unless its
+// tag is among `tags`, which has a bit for each.
+bool reflect_check_pool_index(Thread *thread, const Class *class, int32_t index, uint32_t tags);
+
+// As Class.getName gives it.
+Ref reflect_class_name(Thread *thread, const Class *class);
+
+// As Class.getModifiers and Member.getModifiers give them. No safepoint.
+int32_t reflect_class_modifiers(const Class *class);
+
+static inline int32_t reflect_field_modifiers(const Field *field)
+{
+    return field->info->access & (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL |
+                                  ACC_VOLATILE | ACC_TRANSIENT | ACC_SYNTHETIC | ACC_ENUM);
+}
+
+static inline int32_t reflect_method_modifiers(const Method *method)
+{
+    return method->info->access & ~(ACC_INTERFACE | ACC_ANNOTATION | ACC_ENUM | ACC_MODULE);
+}
+
+bool reflect_is_record(const Class *class);
+
+// Whether not even setAccessible lets the field be written.
+bool reflect_is_trusted_final(const Field *field);
+
+// An attribute of the class itself. Arrays and primitives have none.
+static inline Bytes class_attribute(const Class *class, const char *name)
+{
+    return class->file ? classfile_attribute(class->file, class->file->attributes, name) : (Bytes){0};
+}
+
+static inline bool method_is_constructor(const Method *method)
+{
+    return method->info->name == NAME("<init>");
+}
+
+// Converts a box for a parameter or element of this primitive type, or throws IllegalArgumentException.
+bool reflect_unbox(Thread *thread, Ref box, BasicType type, Value *value);
+bool reflect_widen(Thread *thread, Value *value, BasicType from, BasicType to);

@@ -90,5 +90,8 @@ typedef struct FrameWalk {
 FrameWalk walk_start(const Thread *thread);
 bool walk_next(FrameWalk *walk);
 
+// A local of the current frame that holds a reference and is live there. No safepoint.
+Ref walk_local(const FrameWalk *walk, unsigned index);
+
 // Every reference in a thread's frames, and what keeps their methods and code loaded.
 void frames_visit_roots(Thread *thread, RefVisitor *visitor);

@@ -84,6 +84,7 @@ extern int jdk_release; // Of the running JDK.
     /* Boot and JNI */                                                            \
     \
     /* Reflection, method handles and stack traces */                             \
+    X(RuntimeException, "java/lang/RuntimeException") \
     X(Boolean, "java/lang/Boolean") \
     X(Character, "java/lang/Character") \
     X(Float, "java/lang/Float") \
@@ -235,12 +236,12 @@ extern int jdk_release; // Of the running JDK.
 #define HIDDEN_FIELDS(X)              \
     X(Class, vm_class, INT)           \
     X(Class, vm_space, INT)           \
+    X(Class, vm_modifiers, INT)       \
     X(Class, protection_domain, REF)  \
     X(Class, signers, REF)            \
     X(ClassLoader, vm_loader, INT)    \
     X(Module, vm_module, INT)         \
-    X(MemberName, vm_target, INT)     \
-    X(MemberName, vm_holder, REF)
+    X(MemberName, vm_target, INT)
 
 // Class, name in the table, name, descriptor, since, until.
 #define KNOWN_METHODS(X)                                                                            \
@@ -282,6 +283,7 @@ extern int jdk_release; // Of the running JDK.
     X(MethodHandleNatives, findMethodHandleType, "findMethodHandleType", \
       "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;", \
       17, ANY_RELEASE) \
+    X(InvocationTargetException, init, "<init>", "(Ljava/lang/Throwable;)V", 17, ANY_RELEASE) \
     X(AbstractStackWalker, doStackWalk, "doStackWalk", \
       "(JIIII)Ljava/lang/Object;", \
       17, ANY_RELEASE) \

@@ -1,0 +1,295 @@
+// The natives of java.lang.Class and Reflection that describe a class as a whole.
+#include "jdk/entry.h"
+#include "jdk/reflection.h"
+#include "runtime/construct.h"
+#include "runtime/resolve.h"
+
+// ---- Inner classes (JVMS 4.7.6) ----
+
+// Pool indices, of which `outer` is 0 unless the class is a member, and `name` if it is anonymous.
+typedef struct InnerClass {
+    uint16_t inner, outer, name, access;
+} InnerClass;
+
+typedef struct InnerClasses {
+    const uint8_t *next;
+    uint32_t left;
+    InnerClass entry;
+} InnerClasses;
+
+static InnerClasses inner_classes_of(const Class *class)
+{
+    const uint8_t *table = class_attribute(class, "InnerClasses").data;
+    return table ? (InnerClasses){.next = table + 2, .left = read_u16(table)} : (InnerClasses){0};
+}
+
+static bool inner_classes_next(InnerClasses *list)
+{
+    if (!list->left)
+        return false;
+    const uint8_t *at = list->next;
+    list->entry = (InnerClass){read_u16(at), read_u16(at + 2), read_u16(at + 4), read_u16(at + 6)};
+    list->next += 8;
+    list->left--;
+    return true;
+}
+
+static bool entry_names(const Class *from, uint32_t index, const Name *name)
+{
+    return index && pool_class_name(&from->file->pool, index) == name;
+}
+
+// What the class says of itself. All zero for a top-level class.
+static InnerClass own_entry(const Class *class)
+{
+    for (InnerClasses list = inner_classes_of(class); inner_classes_next(&list);)
+        if (entry_names(class, list.entry.inner,
+                        pool_class_name(&class->file->pool, class->file->this_index)))
+            return list.entry;
+    return (InnerClass){0};
+}
+
+static bool check_is_member(Thread *thread, const Class *outer, const Class *inner)
+{
+    for (InnerClasses list = inner_classes_of(outer); inner_classes_next(&list);)
+        if (entry_names(outer, list.entry.inner, inner->name) &&
+            entry_names(outer, list.entry.outer, outer->name))
+            return true;
+    AUTO_FREE char *outer_name = class_external_name(outer);
+    AUTO_FREE char *inner_name = class_external_name(inner);
+    throw_new(thread, CLASS_IncompatibleClassChangeError, "%s and %s disagree on InnerClasses attribute",
+              outer_name, inner_name);
+    return false;
+}
+
+JNIEXPORT jclass JVM_GetDeclaringClass(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    Class *class = jni_class(mirror);
+    uint16_t index = own_entry(class).outer;
+    Class *outer = index ? resolve_class(thread, class, index) : NULL;
+    return outer && check_is_member(thread, outer, class) ? jni_local(thread, class_mirror(outer)) : NULL;
+}
+
+JNIEXPORT jstring JVM_GetSimpleBinaryName(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    const Class *class = jni_class(mirror);
+    return jni_local(thread, reflect_pool_text(thread, class, own_entry(class).name));
+}
+
+JNIEXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    Class *class = jni_class(mirror);
+    InnerClasses list = inner_classes_of(class);
+    AUTO_FREE Class **members = must_allocate((list.left + 1) * sizeof *members);
+    uint32_t count = 0;
+    while (inner_classes_next(&list))
+        if (entry_names(class, list.entry.outer, class->name) &&
+            !(members[count++] = resolve_class(thread, class, list.entry.inner)))
+            return NULL;
+    return jni_local(thread, construct_class_array(thread, members, count));
+}
+
+// The class, and the method's name and descriptor if there is a method.
+JNIEXPORT jobjectArray JVM_GetEnclosingMethodInfo(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    Class *class = jni_class(mirror);
+    const uint8_t *attribute = class_attribute(class, "EnclosingMethod").data;
+    Handle info = attribute ? construct_array(thread, CLASS_Object, 3) : NULL;
+    if (!info ||
+        !fill_element(thread, info, 0, mirror_or_null(resolve_class(thread, class, read_u16(attribute)))))
+        return NULL;
+    uint16_t method = read_u16(attribute + 2);
+    for (int32_t i = 0; method && i < 2; i++) {
+        uint16_t text = read_u16(pool_entry(&class->file->pool, method) + 2 * i);
+        if (!fill_element(thread, info, 1 + i, reflect_pool_text(thread, class, text)))
+            return NULL;
+    }
+    return jni_local(thread, *info);
+}
+
+// ---- Nests and sealed classes ----
+
+// The classes of a table of pool indices, without those that cannot be resolved. For a nest, they
+// follow the host, and must agree that it is their host.
+static Ref resolvable_classes(Thread *thread, Class *from, const uint8_t *table, bool is_nest)
+{
+    uint32_t length = table ? read_u16(table) : 0;
+    AUTO_FREE Class **classes = must_allocate((length + 1) * sizeof *classes);
+    uint32_t count = 0;
+    if (is_nest)
+        classes[count++] = from;
+    for (uint32_t i = 0; i < length; i++) {
+        Class *class = resolve_class(thread, from, read_u16(table + 2 + 2 * i));
+        if (class && class->file && (!is_nest || class_nest_host(thread, class) == from))
+            classes[count++] = class;
+        if (object_is(thread->abi.exception, CLASS_VirtualMachineError))
+            return 0;
+        exception_take(thread);
+    }
+    return construct_class_array(thread, classes, count);
+}
+
+JNIEXPORT jclass JVM_GetNestHost(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    return jni_local(thread, mirror_or_null(class_nest_host(thread, jni_class(mirror))));
+}
+
+JNIEXPORT jobjectArray JVM_GetNestMembers(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    Class *host = class_nest_host(thread, jni_class(mirror));
+    if (!host)
+        return NULL;
+    const uint8_t *table = host->is_hidden ? NULL : class_attribute(host, "NestMembers").data;
+    return jni_local(thread, resolvable_classes(thread, host, table, true));
+}
+
+JNIEXPORT jboolean JVM_AreNestMates(JNIEnv *env, jclass first, jclass second)
+{
+    VM_ENTER(env);
+    Class *one = jni_class(first), *other = jni_class(second);
+    if (!one->file || !other->file)
+        return one == other;
+    Class *host = class_nest_host(thread, one);
+    return host && host == class_nest_host(thread, other);
+}
+
+JNIEXPORT jobjectArray JVM_GetPermittedSubclasses(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    Class *class = jni_class(mirror);
+    const uint8_t *table = class_attribute(class, "PermittedSubclasses").data;
+    return table ? jni_local(thread, resolvable_classes(thread, class, table, false)) : NULL;
+}
+
+// ---- Names, supertypes and protection ----
+
+Ref reflect_class_name(Thread *thread, const Class *class)
+{
+    Ref name = GET(Ref, class_mirror(class), Class, name);
+    if (name)
+        return name;
+    AUTO_FREE char *text = class_external_name(class);
+    name = string_intern_bytes(thread, (Bytes){(const uint8_t *)text, strlen(text)});
+    SET_REF(class_mirror(class), Class, name, name);
+    return name;
+}
+
+JNIEXPORT jstring JVM_InitClassName(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    return jni_local(thread, reflect_class_name(thread, jni_class(mirror)));
+}
+
+JNIEXPORT jobjectArray JVM_GetClassInterfaces(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    const Class *class = jni_class(mirror);
+    return jni_local(thread, construct_class_array(thread, class->interfaces, class->interface_count));
+}
+
+JNIEXPORT jobjectArray JVM_GetClassSigners(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    Ref signers = GET(Ref, jni_ref(mirror), Class, signers);
+    return signers ? jni_local(thread, object_clone(thread, signers)) : NULL;
+}
+
+JNIEXPORT void JVM_SetClassSigners(JNIEnv *env, jclass mirror, jobjectArray signers)
+{
+    VM_ENTER(env);
+    if (jni_class(mirror)->file)
+        SET_REF(jni_ref(mirror), Class, signers, jni_ref(signers));
+}
+
+JNIEXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    if (!mirror) {
+        throw_new(thread, CLASS_NullPointerException, NULL);
+        return NULL;
+    }
+    return jni_local(thread, GET(Ref, jni_ref(mirror), Class, protection_domain));
+}
+
+// ---- Quick questions ----
+
+enum {
+    VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED,
+    CLASS_MODIFIERS = VISIBILITY | ACC_STATIC | ACC_FINAL | ACC_INTERFACE | ACC_ABSTRACT | ACC_SYNTHETIC |
+                      ACC_ANNOTATION | ACC_ENUM,
+    MODIFIERS_KNOWN = 1 << 16, // Marks the copy in the mirror as computed.
+};
+
+static int32_t compute_modifiers(const Class *class)
+{
+    if (class_is_array(class))
+        return (reflect_class_modifiers(class_element(class)) & VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
+    if (class->type != TYPE_REF)
+        return ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL;
+    InnerClass entry = own_entry(class);
+    return (entry.inner ? entry.access : class->access) & CLASS_MODIFIERS;
+}
+
+int32_t reflect_class_modifiers(const Class *class)
+{
+    int32_t *cached = &GET(int32_t, class_mirror(class), Class, vm_modifiers);
+    if (!*cached)
+        *cached = compute_modifiers(class) | MODIFIERS_KNOWN;
+    return *cached & ~MODIFIERS_KNOWN;
+}
+
+// A question about one class, which is both a builtin and an export. `class` names it in `answer`.
+#define CLASS_QUERY(function, holder, method, Result, export, answer) \
+    static Result function(const Class *class)                        \
+    {                                                                 \
+        return answer;                                                \
+    }                                                                 \
+    BUILTIN(function##_native, holder, method, NULL)                  \
+    {                                                                 \
+        return (Value){.i = function(mirror_class(arguments[0].ref))}; \
+    }                                                                 \
+    JNIEXPORT Result export(JNIEnv *env, jclass mirror)               \
+    {                                                                 \
+        VM_ENTER(env);                                                \
+        return function(jni_class(mirror));                           \
+    }
+
+// clang-format off
+CLASS_QUERY(is_array, "java/lang/Class", "isArray", jboolean, JVM_IsArrayClass, class_is_array(class))
+CLASS_QUERY(is_interface, "java/lang/Class", "isInterface", jboolean, JVM_IsInterface, class_is_interface(class))
+CLASS_QUERY(is_primitive, "java/lang/Class", "isPrimitive", jboolean, JVM_IsPrimitiveClass, class->type != TYPE_REF)
+CLASS_QUERY(is_hidden, "java/lang/Class", "isHidden", jboolean, JVM_IsHiddenClass, class->is_hidden)
+CLASS_QUERY(is_record, "java/lang/Class", "isRecord0", jboolean, JVM_IsRecord, reflect_is_record(class))
+CLASS_QUERY(modifiers, "java/lang/Class", "getModifiers", jint, JVM_GetClassModifiers, reflect_class_modifiers(class))
+CLASS_QUERY(access_flags, "jdk/internal/reflect/Reflection", "getClassAccessFlags", jint, JVM_GetClassAccessFlags,
+            class->file ? class->access : reflect_class_modifiers(class))
+// clang-format on
+
+BUILTIN(is_instance, "java/lang/Class", "isInstance", NULL)
+{
+    Ref object = arguments[1].ref;
+    return (Value){.i = object && class_is_subtype(object_class(object), mirror_class(arguments[0].ref))};
+}
+
+BUILTIN(is_assignable_from, "java/lang/Class", "isAssignableFrom", NULL)
+{
+    if (!arguments[1].ref) {
+        throw_new(thread, CLASS_NullPointerException, NULL);
+        return (Value){0};
+    }
+    const Class *super = mirror_class(arguments[0].ref), *sub = mirror_class(arguments[1].ref);
+    return (Value){.i = sub == super ||
+                        (sub->type == TYPE_REF && super->type == TYPE_REF && class_is_subtype(sub, super))};
+}
+
+BUILTIN(get_superclass, "java/lang/Class", "getSuperclass", NULL)
+{
+    const Class *class = mirror_class(arguments[0].ref);
+    return (Value){.ref = class_is_interface(class) ? 0 : mirror_or_null(class->super)};
+}

@@ -1,0 +1,8 @@
+// java.lang.invoke.MemberName: a field or method as the JDK's method handles name it.
+#pragma once
+
+#include "runtime/class.h"
+
+// Resolves a blank MemberName to exactly this method. Its name and type are filled in when the
+// JDK asks for them. No safepoint.
+void member_name_set_method(Ref member_name, const Method *method);

@@ -1,0 +1,87 @@
+// Boxes are made without valueOf, as HotSpot makes them, so each one is a new object.
+#include "runtime/box.h"
+
+#include "runtime/construct.h"
+
+static const struct {
+    KnownClass class;
+    KnownField value;
+} boxes[] = {
+#define BOX(type, class) [TYPE_##type] = {CLASS_##class, FIELD_##class##_value}
+    BOX(BOOLEAN, Boolean), BOX(CHAR, Character), BOX(FLOAT, Float), BOX(DOUBLE, Double),
+    BOX(BYTE, Byte),       BOX(SHORT, Short),    BOX(INT, Integer), BOX(LONG, Long),
+#undef BOX
+};
+
+Value value_load(const void *address, BasicType type)
+{
+    Value value = {0};
+    if (type == TYPE_BYTE)
+        value.i = *(const int8_t *)address;
+    else if (type == TYPE_SHORT)
+        value.i = *(const int16_t *)address;
+    else
+        memcpy(&value, address, (size_t)1 << type_size_log2(type));
+    return value;
+}
+
+// Stores in one piece, so that no other thread sees half of a value.
+void value_store(void *address, BasicType type, Value value)
+{
+    switch (type_size_log2(type)) {
+    case 0: *(uint8_t *)address = (uint8_t)(type == TYPE_BOOLEAN ? value.i & 1 : value.i); break;
+    case 1: *(uint16_t *)address = (uint16_t)value.i; break;
+    case 2: *(int32_t *)address = value.i; break;
+    default: *(int64_t *)address = value.j;
+    }
+}
+
+static void *box_contents(Ref box, BasicType type)
+{
+    return &FIELD(char, box, known_offsets[boxes[type].value]);
+}
+
+Ref box_new(Thread *thread, BasicType type, Value value)
+{
+    if (type == TYPE_REF || type == TYPE_VOID)
+        return type == TYPE_REF ? value.ref : 0;
+    HANDLE_SCOPE(thread);
+    Ref box = handle_ref(construct_instance(thread, boxes[type].class));
+    if (box)
+        value_store(box_contents(box, type), type, value);
+    return box;
+}
+
+BasicType box_type(Ref object)
+{
+    for (BasicType type = TYPE_BOOLEAN; object && type <= TYPE_LONG; type++)
+        if (object_class(object) == known_classes[boxes[type].class])
+            return type;
+    return TYPE_REF;
+}
+
+Value box_value(Ref box, BasicType type)
+{
+    return type == TYPE_REF ? (Value){.bits = box} : value_load(box_contents(box, type), type);
+}
+
+bool value_widen(Value *value, BasicType from, BasicType to)
+{
+    // A type widens to those of a higher rank, except that nothing becomes a char. 0 is no number.
+    static const uint8_t rank[TYPE_LIMIT] = {[TYPE_BYTE] = 1,  [TYPE_SHORT] = 2, [TYPE_CHAR] = 2,
+                                             [TYPE_INT] = 3,   [TYPE_LONG] = 4,  [TYPE_FLOAT] = 5,
+                                             [TYPE_DOUBLE] = 6};
+    if (from == to)
+        return true;
+    if (!rank[from] || rank[from] >= rank[to] || to == TYPE_CHAR)
+        return false;
+
+    int64_t integer = from == TYPE_LONG ? value->j : value->i;
+    if (to == TYPE_DOUBLE)
+        value->d = from == TYPE_FLOAT ? (double)value->f : (double)integer;
+    else if (to == TYPE_FLOAT)
+        value->f = (float)integer;
+    else if (to == TYPE_LONG)
+        value->j = integer;
+    return true;
+}
