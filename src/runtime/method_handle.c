@@ -171,15 +171,16 @@ static Ref link_method_handle(Thread *thread, Class *from, const uint8_t *entry)
 // Any loadable constant, boxed if it is a number.
 static Ref boxed_constant(Thread *thread, Class *from, uint32_t index)
 {
-    static const BasicType number_types[] = {[CONSTANT_INTEGER] = TYPE_INT,
-                                             [CONSTANT_FLOAT] = TYPE_FLOAT,
-                                             [CONSTANT_LONG] = TYPE_LONG,
-                                             [CONSTANT_DOUBLE] = TYPE_DOUBLE};
     const ConstantPool *pool = &from->file->pool;
-    ConstantTag tag = pool_tag(pool, index);
-    if (tag < COUNT_OF(number_types))
-        return box_new(thread, number_types[tag], (Value){.bits = pool_number_bits(pool, index)});
-    return handle_ref(resolve_constant(thread, from, index));
+    BasicType type;
+    switch (pool_tag(pool, index)) {
+    case CONSTANT_INTEGER: type = TYPE_INT; break;
+    case CONSTANT_FLOAT: type = TYPE_FLOAT; break;
+    case CONSTANT_LONG: type = TYPE_LONG; break;
+    case CONSTANT_DOUBLE: type = TYPE_DOUBLE; break;
+    default: return handle_ref(resolve_constant(thread, from, index));
+    }
+    return box_new(thread, type, (Value){.bits = pool_number_bits(pool, index)});
 }
 
 // The JDK takes null for no argument, the argument itself if that is not ambiguous, or an Object[].

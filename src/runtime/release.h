@@ -165,7 +165,6 @@ extern int jdk_release; // Of the running JDK.
     X(Long, value, 17, ANY_RELEASE) \
     X(Class, name, 17, ANY_RELEASE) \
     X(ClassLoader, name, 17, ANY_RELEASE) \
-    X(Throwable, stackTrace, 17, ANY_RELEASE) \
     X(Thread, inheritedAccessControlContext, 17, 17) \
     X(StackTraceElement, declaringClassObject, 17, ANY_RELEASE) \
     X(StackTraceElement, classLoaderName, 17, ANY_RELEASE) \
