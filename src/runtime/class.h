@@ -1,6 +1,7 @@
 // Classes, their fields and their methods.
 #pragma once
 
+#include "base/vector.h"
 #include "runtime/release.h"
 
 struct Field {
@@ -63,7 +64,7 @@ struct Class {
     const LowPointer *secondaries; // The keys of abi.supers, each after its own supertypes.
     const uint16_t *field_table;   // Hash tables of index + 1, or NULL if the members are few.
     const uint16_t *method_table;
-    Thread *initializer;         // While the state is CLASS_INITIALIZING.
+    Thread *_Atomic initializer; // While the state is CLASS_INITIALIZING.
     Handle initialization_error; // Why the state is CLASS_FAILED, or NULL.
     uint32_t secondary_count;
     uint32_t selector_count;
@@ -173,6 +174,15 @@ Method *class_declared_method(const Class *class, const Name *name, const Name *
 Field *class_lookup_field(const Class *class, const Name *name, const Name *descriptor);
 Method *class_lookup_method(const Class *class, const Name *name, const Name *descriptor);
 
+typedef VECTOR(Method *) MethodList;
+
+// Lists the maximally specific methods of the superinterfaces (JVMS 5.4.3.3). The caller frees the items.
+void class_find_most_specific(const Class *class, const Name *name, const Name *descriptor,
+                              MethodList *found);
+
+// Whether one of the class's attributes that list classes, such as NestMembers, has this name.
+bool class_attribute_lists(const Class *class, Bytes attribute, const Name *name);
+
 // A class with a bad NestHost is its own host. With a NULL thread, NULL if the answer takes loading.
 Class *class_nest_host(Thread *thread, Class *class);
 
@@ -180,6 +190,7 @@ Class *class_nest_host(Thread *thread, Class *class);
 char *class_external_name(const Class *class);
 char *method_external_name(const Method *method); // void a.B.run(int)
 
+char *method_external_signature(const Name *name, const Name *descriptor); // void run(int)
 const char *class_kind_name(const Class *class); // "class", "abstract class" or "interface".
 
 // Throws ClassCastException with HotSpot's message.

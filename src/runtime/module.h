@@ -22,7 +22,7 @@ struct Package {
     _Atomic bool exported_to_unnamed;
 };
 
-// Only module_define reaches a safepoint, and only when it throws.
+// Only module_define and module_set_boot_unnamed reach a safepoint.
 
 void modules_bootstrap(void);
 Module *module_java_base(void);
@@ -38,7 +38,7 @@ Package *package_of(Loader *loader, const Name *name);   // A new one joins the 
 // Defines a named module with the name, version, location, loader and openness of `prototype`.
 bool module_define(Thread *thread, Ref object, const Module *prototype, const Name **packages,
                    uint32_t count);
-void module_set_boot_unnamed(Ref object);
+void module_set_boot_unnamed(Thread *thread, Ref object);
 
 void module_add_reads(Module *from, Module *to);
 void package_add_export(Package *package, Module *to);

@@ -1,0 +1,119 @@
+// The boot loader's search for class files. Jars are read with the JDK's libzip, which is loaded
+// only if the command line names one.
+
+#include "runtime/boot_path.h"
+
+#include "base/options.h"
+#include "base/scoped_lock.h"
+#include "base/vector.h"
+#include "runtime/jimage.h"
+#include "runtime/thread.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+typedef struct PathEntry {
+    const Name *module; // The one that it patches, or NULL.
+    const char *path;
+    bool is_jar;
+    void *zip; // Opened on first use.
+} PathEntry;
+
+static Jimage image;
+static VECTOR(PathEntry) entries;
+
+// Taken only in a safe region. Guards the jars and the library.
+static pthread_mutex_t zip_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static struct {
+    void *(*open)(const char *path, char **message);
+    void *(*find)(void *zip, const char *name, int32_t *size, int32_t *name_length);
+    uint8_t (*read)(void *zip, void *entry, uint8_t *buffer, char *name);
+} libzip;
+
+static void add_entries(const Name *module, const char *paths)
+{
+    AUTO_FREE char *copy = must_format("%s", paths);
+    for (char *rest = copy, *path; (path = strsep(&rest, ":"));) {
+        struct stat status;
+        if (stat(path, &status) == 0)
+            VECTOR_PUSH(NULL, entries,
+                        (PathEntry){module, must_format("%s", path), S_ISREG(status.st_mode), NULL});
+    }
+}
+
+void boot_path_add_patch(const char *patch)
+{
+    const char *equals = strchr(patch, '=');
+    if (equals)
+        add_entries(name_intern(patch, (size_t)(equals - patch)), equals + 1);
+}
+
+void boot_path_open(void)
+{
+    AUTO_FREE char *path = must_format("%s/lib/modules", options.java_home);
+    jimage_open(&image, path);
+    if (options.boot_class_path)
+        add_entries(NULL, options.boot_class_path);
+}
+
+static void load_libzip(void)
+{
+    AUTO_FREE char *path = must_format("%s/lib/libzip.so", options.java_home);
+    void *library = dlopen(path, RTLD_LAZY);
+    if (!library || !(libzip.open = dlsym(library, "ZIP_Open")) ||
+        !(libzip.find = dlsym(library, "ZIP_FindEntry")) || !(libzip.read = dlsym(library, "ZIP_ReadEntry")))
+        exit_with_error("Error: %s", dlerror());
+}
+
+static Bytes read_from_jar(PathEntry *jar, const char *file_name)
+{
+    SCOPED_LOCK(&zip_lock);
+    if (!libzip.open)
+        load_libzip();
+    char *message = NULL;
+    if (!jar->zip && !(jar->zip = libzip.open(jar->path, &message)))
+        return (Bytes){0};
+    int32_t size, name_length;
+    void *entry = libzip.find(jar->zip, file_name, &size, &name_length);
+    if (!entry || size < 0)
+        return (Bytes){0};
+    AUTO_FREE char *name = must_allocate((size_t)name_length + 1);
+    uint8_t *data = must_allocate((size_t)size + 1);
+    if (libzip.read(jar->zip, entry, data, name))
+        return (Bytes){data, (uint32_t)size};
+    free(data);
+    return (Bytes){0};
+}
+
+static Bytes read_from_folder(const PathEntry *folder, const char *file_name)
+{
+    AUTO_FREE char *path = must_format("%s/%s", folder->path, file_name);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return (Bytes){0};
+    Bytes bytes = {0};
+    struct stat status;
+    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= INT32_MAX) {
+        uint8_t *data = must_allocate((size_t)status.st_size + 1);
+        bytes = (Bytes){data, (uint32_t)fread(data, 1, (size_t)status.st_size, file)};
+    }
+    fclose(file);
+    return bytes;
+}
+
+BootFile boot_path_find(Thread *thread, const Name *module, const Name *class_name)
+{
+    VECTOR_EACH (entry, entries) {
+        if (entry->module != module)
+            continue;
+        AUTO_FREE char *file_name = must_format("%s.class", class_name->text);
+        thread_enter_safe(thread);
+        Bytes bytes = entry->is_jar ? read_from_jar(entry, file_name) : read_from_folder(entry, file_name);
+        thread_leave_safe(thread);
+        if (bytes.data)
+            return (BootFile){bytes, entry->path};
+    }
+    return (BootFile){module ? jimage_find_class(&image, module->text, class_name->text) : (Bytes){0}, NULL};
+}

@@ -1,0 +1,369 @@
+// From the bytes of a class file to a published class (JVMS 5.3.5).
+
+#include "base/options.h"
+#include "base/os.h"
+#include "base/scoped_lock.h"
+#include "runtime/access.h"
+#include "runtime/class_build.h"
+#include "runtime/exception.h"
+#include "runtime/invoke.h"
+
+#include <stdio.h>
+
+enum { MAJOR_VERSION_OF_RELEASE_0 = 44 };
+
+// The classes whose supertypes this thread is loading. To meet one again is a cycle.
+typedef struct Deriving {
+    const Class *draft;
+    const struct Deriving *outer;
+} Deriving;
+
+static _Thread_local const Deriving *deriving;
+
+static int64_t start_nanos;
+
+// ---- Parsing ----
+
+static const ClassFile *parse(Thread *thread, const ClassDefinition *definition, Space *space, bool is_mapped)
+{
+    ParseOptions how = {
+        .expected_name = definition->name ? definition->name->text : NULL,
+        .newest_version = (uint16_t)(jdk_release + MAJOR_VERSION_OF_RELEASE_0),
+        .preview = options.enable_preview,
+        .trusted = options.verify != VERIFY_ALL && definition->loader == loader_boot() &&
+                   (is_mapped || definition->reads_hints),
+        .privileged = definition->loader->is_privileged || definition->reads_hints,
+    };
+    Bytes bytes = definition->bytes;
+    ClassError error;
+    pthread_mutex_lock(&space->lock);
+    if (!is_mapped)
+        bytes.data = arena_copy(&space->arena, bytes.data, bytes.length);
+    const ClassFile *file = classfile_parse(&space->arena, bytes, &how, &error);
+    pthread_mutex_unlock(&space->lock);
+    if (!file)
+        throw_class_error(thread, &error);
+    return file;
+}
+
+static bool check_name(Thread *thread, const ClassDefinition *definition, const ClassFile *file)
+{
+    if (definition->name && definition->name != file->name && !definition->is_hidden) {
+        throw_new(thread, CLASS_NoClassDefFoundError, "%s (wrong name: %s)", definition->name->text,
+                  file->name->text);
+        return false;
+    }
+    if (!definition->loader->is_privileged && strncmp(file->name->text, "java/", strlen("java/")) == 0) {
+        AUTO_FREE char *package = descriptor_format_class(package_name_of(file->name)->text);
+        throw_new(thread, CLASS_SecurityException, "Prohibited package name: %s", package);
+        return false;
+    }
+    return true;
+}
+
+// ---- Supertypes ----
+
+// Throws with a format that takes the two names.
+#define REFUSE(thread, error, format, draft, super, ...)                                               \
+    __extension__({                                                                                    \
+        AUTO_FREE char *name_ = class_external_name(draft);                                            \
+        AUTO_FREE char *super_name_ = class_external_name(super);                                      \
+        throw_new(thread, error, format, name_, super_name_ __VA_OPT__(, ) __VA_ARGS__);               \
+        false;                                                                                         \
+    })
+
+static bool permits(const Class *super, const Class *draft)
+{
+    Bytes permitted = classfile_attribute(super->file, super->file->attributes, "PermittedSubclasses");
+    return !permitted.data || (super->package->module == draft->package->module &&
+                               (draft->access & ACC_PUBLIC || super->package == draft->package) &&
+                               class_attribute_lists(super, permitted, draft->name));
+}
+
+static bool check_accessible(Thread *thread, const Class *draft, const Class *super)
+{
+    if (class_can_access(draft, super))
+        return true;
+    AUTO_FREE char *denial = access_describe_module_denial(thread, draft, super);
+    if (denial) {
+        throw_new(thread, CLASS_IllegalAccessError, "%s check failed: %s",
+                  class_is_interface(super) ? "superinterface" : "superclass access", denial);
+        return false;
+    }
+    AUTO_FREE char *name = class_external_name(draft);
+    AUTO_FREE char *super_name = class_external_name(super);
+    AUTO_FREE char *places = class_describe_places(draft, super);
+    const char *role = class_is_interface(super)      ? "superinterface"
+                       : super->access & ACC_ABSTRACT ? "abstract superclass"
+                                                      : "superclass";
+    throw_new(thread, CLASS_IllegalAccessError, "class %s cannot access its %s %s (%s)", name, role,
+              super_name, places);
+    return false;
+}
+
+static bool check_superclass(Thread *thread, const Class *draft, const Class *super)
+{
+    KnownClass error = CLASS_IncompatibleClassChangeError;
+    if (class_is_interface(super))
+        return REFUSE(thread, error, "class %s has interface %s as super class", draft, super);
+    if (super->access & ACC_FINAL)
+        return REFUSE(thread, error, "class %s cannot inherit from final class %s", draft, super);
+    if (!permits(super, draft))
+        return REFUSE(thread, error, "class %s cannot inherit from sealed class %s", draft, super);
+    if (super->is_accessor && draft->loader != loader_boot() && draft->loader->resolver == draft->loader) {
+        AUTO_FREE char *name = class_external_name(draft);
+        AUTO_FREE char *loader = loader_description(draft->loader);
+        AUTO_FREE char *super_name = class_external_name(super);
+        throw_new(thread, CLASS_IllegalAccessError,
+                  "class %s loaded by %s cannot access jdk/internal/reflect superclass %s", name, loader,
+                  super_name);
+        return false;
+    }
+    return check_accessible(thread, draft, super);
+}
+
+static bool check_interface(Thread *thread, const Class *draft, const Class *super)
+{
+    KnownClass error = CLASS_IncompatibleClassChangeError;
+    if (!class_is_interface(super)) {
+        AUTO_FREE char *place = class_describe_place(super, false);
+        return REFUSE(thread, error, "class %s can not implement %s, because it is not an interface (%s)",
+                      draft, super, place);
+    }
+    if (!permits(super, draft))
+        return class_is_interface(draft)
+                   ? REFUSE(thread, error, "class %s cannot extend sealed interface %s", draft, super)
+                   : REFUSE(thread, error, "class %s cannot implement sealed interface %s", draft, super);
+    return check_accessible(thread, draft, super);
+}
+
+// Loaders see the interfaces asked for before the superclass, as they do on HotSpot.
+static bool resolve_supertypes(Thread *thread, Class *draft)
+{
+    const ClassFile *file = draft->file;
+    draft->interface_count = file->interface_count;
+    draft->interfaces = space_allocate(draft->space, file->interface_count * sizeof(Class *));
+    for (uint32_t i = 0; i < file->interface_count; i++)
+        if (!(draft->interfaces[i] = loader_resolve(thread, draft->loader, file->interface_names[i])))
+            return false;
+    return !file->super_name || (draft->super = loader_resolve(thread, draft->loader, file->super_name));
+}
+
+static bool load_supertypes(Thread *thread, Class *draft)
+{
+    for (const Deriving *other = deriving; other; other = other->outer) {
+        if (other->draft->name == draft->name && other->draft->loader == draft->loader) {
+            throw_new(thread, CLASS_ClassCircularityError, "%s", draft->name->text);
+            return false;
+        }
+    }
+    Deriving self = {draft, deriving};
+    deriving = &self;
+    bool loaded = resolve_supertypes(thread, draft);
+    deriving = self.outer;
+    if (!loaded)
+        return false;
+
+    draft->is_accessor = draft->super && draft->super->is_accessor;
+    if (draft->super && !check_superclass(thread, draft, draft->super))
+        return false;
+    for (uint32_t i = 0; i < draft->interface_count; i++)
+        if (!check_interface(thread, draft, draft->interfaces[i]))
+            return false;
+    return true;
+}
+
+// ---- Building ----
+
+static bool has_finalizer(const Class *class)
+{
+    const Method *method = class_declared_method(class, NAME("finalize"), NAME("()V"));
+    if (!method || method_is(method, ACC_STATIC) || class_is_interface(class))
+        return class->super && class->super->abi.has_finalizer;
+    return method->info->code_length != 1; // A lone return does nothing.
+}
+
+// A hidden class's name gets a suffix that no other live class has.
+static const Name *hidden_name(const Name *name, const ClassFile *file)
+{
+    AUTO_FREE char *text = must_format("%s+0x%016x", name->text, low_pointer(file));
+    return name_of(text);
+}
+
+static bool attach_mirror(Thread *thread, Class *class, const ClassDefinition *definition)
+{
+    if (!class_make_mirror(thread, class))
+        return false;
+    SET_REF(class_mirror(class), Class, protection_domain, handle_ref(definition->protection_domain));
+    SET_REF(class_mirror(class), Class, classData, handle_ref(definition->class_data));
+    return true;
+}
+
+static KnownClass identify(const Loader *loader, const Name *name)
+{
+    return loader == loader_boot() ? release_identify(name) : NOT_KNOWN;
+}
+
+// Makes a whole class, which nobody else can find yet.
+static Class *derive(Thread *thread, const ClassDefinition *definition, Space *space, bool is_mapped)
+{
+    const ClassFile *file = parse(thread, definition, space, is_mapped);
+    if (!file || !check_name(thread, definition, file))
+        return NULL;
+    const Name *name = definition->name ? definition->name : file->name;
+    Class draft = {
+        .abi.hash = name->hash,
+        .name = definition->is_hidden ? hidden_name(name, file) : name,
+        .file = file,
+        .loader = definition->loader,
+        .space = space,
+        .package = package_of(definition->loader, package_name_of(name)),
+        .access = file->access,
+        .type = TYPE_REF,
+        .is_hidden = definition->is_hidden,
+    };
+    if (!load_supertypes(thread, &draft))
+        return NULL;
+    class_make_members(&draft);
+    Class *class = class_place(thread, &draft);
+    if (!class)
+        return NULL;
+
+    KnownClass known = identify(class->loader, class->name);
+    class_set_supertypes(class, class->super, class->interfaces, class->interface_count,
+                         class_is_interface(class));
+    class_lay_out_instances(class, known);
+    bool unloads = space != &class->loader->space || !space->roots.permanent;
+    class->abi.layout.owner = unloads ? &space->roots : NULL;
+    class->abi.has_finalizer = has_finalizer(class);
+    class->is_accessor |= known == CLASS_MagicAccessorImpl;
+    class->resolved = space_allocate(space, file->pool.count * sizeof(LowPointer));
+    if (known_classes[CLASS_Class] && !attach_mirror(thread, class, definition))
+        return NULL;
+    release_record_offsets(known, class);
+    return class;
+}
+
+// ---- Publishing ----
+
+static void announce(Class *class, const char *source)
+{
+    space_add_class(class);
+    if (!options.verbose_class)
+        return;
+    AUTO_FREE char *name = class_external_name(class);
+    const Name *module = class->package->module->name;
+    dprintf(1, "[%.3fs][info][class,load] %s source: %s%s\n",
+            (double)(os_monotonic_nanos() - start_nanos) / 1e9, name, source ? source : "jrt:/",
+            source || !module ? "" : module->text);
+}
+
+static const char *source_of(const ClassDefinition *definition)
+{
+    return definition->source ? definition->source : "__JVM_DefineClass__";
+}
+
+static void throw_duplicate(Thread *thread, const Loader *loader, const Class *existing)
+{
+    AUTO_FREE char *description = loader_description(loader);
+    AUTO_FREE char *name = class_external_name(existing);
+    AUTO_FREE char *place = class_describe_place(existing, true);
+    throw_new(thread, CLASS_LinkageError, "loader %s attempted duplicate %s definition for %s. (%s)",
+              description, class_kind_name(existing), name, place);
+}
+
+// Returns the class that holds the name, which is `class` unless another was first.
+static Class *publish(Thread *thread, Class *class, const char *source)
+{
+    Loader *loader = class->loader;
+    if (loader != loader_boot()) {
+        Class *existing = loader_find_loaded(loader, class->name);
+        if (existing)
+            return existing;
+        INVOKE_KNOWN(thread, METHOD_ClassLoader_addClass, {.ref = *loader->object},
+                     {.ref = class_mirror(class)});
+        if (thread_has_exception(thread))
+            return NULL;
+    }
+    Class *recorded = loader_record(thread, loader, class, identify(loader, class->name));
+    if (recorded == class)
+        announce(class, source);
+    return recorded;
+}
+
+static Class *define_named(Thread *thread, const ClassDefinition *definition)
+{
+    Loader *loader = definition->loader;
+    Class *class = derive(thread, definition, &loader->space, false);
+    Class *recorded = class ? publish(thread, class, source_of(definition)) : NULL;
+    if (recorded && recorded != class && loader != loader_boot()) {
+        throw_duplicate(thread, loader, recorded);
+        return NULL;
+    }
+    return recorded;
+}
+
+static Class *define_hidden(Thread *thread, const ClassDefinition *definition)
+{
+    Class *host = definition->is_nestmate ? class_nest_host(thread, definition->lookup) : NULL;
+    if (definition->is_nestmate && !host)
+        return NULL;
+    Space *space = &definition->loader->space;
+    if (!definition->is_strong) {
+        space = low_allocate(sizeof(Space));
+        space_init(space, definition->loader);
+    }
+    Class *class = derive(thread, definition, space, false);
+    if (class) {
+        class->nest_host = host ? host : class;
+        if (host && host->is_hidden)
+            root_set_add(&space->roots, class_mirror(host));
+        announce(class, source_of(definition));
+    }
+    if (!definition->is_strong)
+        space_allow_unloading(space);
+    return class;
+}
+
+Class *loader_define(Thread *thread, const ClassDefinition *definition)
+{
+    HANDLE_SCOPE(thread);
+    handle_new(thread, *definition->loader->object);
+    if (definition->is_hidden)
+        return define_hidden(thread, definition);
+    loader_lock(thread, definition->loader);
+    Class *class = define_named(thread, definition);
+    loader_unlock(thread, definition->loader);
+    return class;
+}
+
+// Threads may race to load one class. Each makes its own, and all take the first that was recorded.
+Class *class_define_from_boot_path(Thread *thread, const Name *name, BootFile file)
+{
+    ClassDefinition definition = {.loader = loader_boot(), .name = name, .bytes = file.bytes};
+    Class *class = derive(thread, &definition, &loader_boot()->space, !file.source);
+    if (!class)
+        return NULL;
+    if (!class->package->boot_source)
+        class->package->boot_source = file.source ? file.source : "jrt:/";
+    return publish(thread, class, file.source);
+}
+
+void classes_bootstrap(Thread *thread)
+{
+    start_nanos = os_monotonic_nanos();
+    release_init();
+    boot_path_open();
+    hierarchy_bootstrap();
+    loader_bootstrap();
+    modules_bootstrap();
+
+    // A mirror is an instance of Class, so Class and its supertypes get theirs afterwards.
+    CHECK(known_class(thread, CLASS_Class));
+    for (Class *class = loader_boot()->space.classes; class; class = class->next_in_space) {
+        CHECK(class_make_mirror(thread, class));
+        release_record_offsets(release_identify(class->name), class);
+    }
+    CHECK(known_class(thread, CLASS_String));
+    arrays_bootstrap(thread);
+}

@@ -1,0 +1,20 @@
+// The JDK's lib/modules, a "jimage" file, read in place.
+#pragma once
+
+#include "base/base.h"
+
+typedef struct Jimage {
+    uint32_t table_length;
+    const int32_t *redirects;
+    const uint32_t *location_offsets;
+    const uint8_t *locations;
+    const char *strings;
+    const uint8_t *resources;
+    size_t resources_size;
+} Jimage;
+
+// Maps the file for the life of the process. Exits if it is missing or is not an image.
+void jimage_open(Jimage *image, const char *path);
+
+// `data` is NULL if the module has no such class. Thread-safe.
+Bytes jimage_find_class(const Jimage *image, const char *module, const char *class_name);

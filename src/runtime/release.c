@@ -1,0 +1,158 @@
+// The tables of runtime/release.h, and their filling as the JDK's classes load.
+
+#include "base/options.h"
+#include "runtime/class_build.h"
+#include "runtime/exception.h"
+
+#include <stdio.h>
+
+int jdk_release;
+Class *_Atomic known_classes[KNOWN_CLASS_COUNT];
+uint32_t known_offsets[KNOWN_FIELD_COUNT];
+
+static const char *const class_names[] = {
+#define X(class, name) name,
+    KNOWN_CLASSES(X)
+#undef X
+};
+
+typedef struct MemberRow {
+    const char *name;
+    const char *descriptor;
+    KnownClass class;
+    uint8_t since, until;
+} MemberRow;
+
+static const MemberRow field_rows[] = {
+#define X(class, name, since, until) {#name, NULL, CLASS_##class, since, until},
+    KNOWN_FIELDS(X)
+#undef X
+};
+
+static const MemberRow method_rows[] = {
+#define X(class, id, name, descriptor, since, until) {name, descriptor, CLASS_##class, since, until},
+    KNOWN_METHODS(X)
+#undef X
+};
+
+static const struct {
+    KnownClass class;
+    KnownField field;
+    BasicType type;
+} hidden_rows[] = {
+#define X(class, name, type) {CLASS_##class, FIELD_##class##_##name, TYPE_##type},
+    HIDDEN_FIELDS(X)
+#undef X
+};
+
+static Map rows_by_name; // To elements of class_names. Fixed after release_init.
+static Method *_Atomic known_methods[KNOWN_METHOD_COUNT];
+
+// 0 if the JDK does not say.
+static int read_release(void)
+{
+    static const char key[] = "JAVA_VERSION=\"";
+    AUTO_FREE char *path = must_format("%s/release", options.java_home);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return 0;
+    AUTO_FREE char *line = NULL;
+    size_t capacity = 0;
+    int release = 0;
+    while (!release && getline(&line, &capacity, file) > 0) {
+        if (strncmp(line, key, strlen(key)) != 0)
+            continue;
+        const char *version = line + strlen(key);
+        release = (int)strtol(strncmp(version, "1.", 2) == 0 ? version + 2 : version, NULL, 10);
+    }
+    fclose(file);
+    return release;
+}
+
+void release_init(void)
+{
+    jdk_release = read_release();
+    if (!jdk_release)
+        exit_with_error("Error: cannot read the JDK's version from %s/release", options.java_home);
+    if (jdk_release < OLDEST_RELEASE || jdk_release > NEWEST_RELEASE) {
+        char *supported = OLDEST_RELEASE == NEWEST_RELEASE
+                              ? must_format("%d", OLDEST_RELEASE)
+                              : must_format("%d to %d", OLDEST_RELEASE, NEWEST_RELEASE);
+        exit_with_error("Error: %s is JDK %d, but Hearth supports JDK %s", options.java_home, jdk_release,
+                        supported);
+    }
+    for (size_t i = 0; i < COUNT_OF(class_names); i++)
+        map_put(&rows_by_name, (uintptr_t)name_of(class_names[i]), (void *)&class_names[i]);
+}
+
+KnownClass release_identify(const Name *class_name)
+{
+    const char *const *row = map_get(&rows_by_name, (uintptr_t)class_name);
+    return row ? (KnownClass)(row - class_names) : NOT_KNOWN;
+}
+
+static bool row_applies(const MemberRow *row)
+{
+    return row->since <= jdk_release && jdk_release <= row->until;
+}
+
+static uint32_t offset_by_name(const Class *class, const char *name)
+{
+    for (const Class *holder = class; holder; holder = holder->super)
+        for (uint32_t i = 0; i < holder->field_count; i++)
+            if (strcmp(holder->fields[i].info->name->text, name) == 0)
+                return holder->fields[i].offset;
+    exit_with_error("Error: this JDK's %s has no field %s", class->name->text, name);
+}
+
+void release_record_offsets(KnownClass known, const Class *class)
+{
+    if (known == NOT_KNOWN)
+        return;
+    for (size_t i = 0; i < COUNT_OF(field_rows); i++)
+        if (field_rows[i].class == known && row_applies(&field_rows[i]))
+            known_offsets[i] = offset_by_name(class, field_rows[i].name);
+}
+
+FieldRequest *release_request_hidden_fields(KnownClass known, FieldRequest *requests)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(hidden_rows); i++) {
+        if (hidden_rows[i].class != known)
+            continue;
+        CHECK(count < MAX_HIDDEN_FIELDS);
+        requests[count++] = (FieldRequest){&known_offsets[hidden_rows[i].field], hidden_rows[i].type};
+    }
+    return requests + count;
+}
+
+Class *known_class(Thread *thread, KnownClass class)
+{
+    Class *loaded = known_classes[class];
+    if (LIKELY(loaded) || !thread)
+        return loaded;
+    loaded = loader_try_boot(thread, name_of(class_names[class]));
+    if (!loaded && !thread_has_exception(thread))
+        exit_with_error("Error: this JDK has no class %s", class_names[class]);
+    return loaded;
+}
+
+Method *known_method(Thread *thread, KnownMethod method)
+{
+    Method *found = known_methods[method];
+    if (LIKELY(found))
+        return found;
+
+    const MemberRow *row = &method_rows[method];
+    CHECK(row_applies(row));
+    Class *class = known_class(thread, row->class);
+    if (!class || !class_initialize(thread, class))
+        return NULL;
+    found = class_lookup_method(class, name_of(row->name), name_of(row->descriptor));
+    if (!found)
+        exit_with_error("Error: this JDK's %s has no method %s%s", class->name->text, row->name,
+                        row->descriptor);
+    if (class_is_initialized(class)) // Until then, other threads must wait for it.
+        known_methods[method] = found;
+    return found;
+}

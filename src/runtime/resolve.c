@@ -1,0 +1,302 @@
+// The resolved entries of the constant pool.
+//
+// An entry holds, by its tag, a Class, a Field, a Method or the root of a constant. Its two low
+// bits mark the other cases: a call that the JDK has linked, and a remembered error. It is written
+// once, so threads that race all take the first result. Failures of field and method lookups need
+// no remembering, as they would only be found again.
+
+#include "runtime/resolve.h"
+
+#include "base/scoped_lock.h"
+#include "runtime/access.h"
+#include "runtime/exception.h"
+#include "runtime/java_string.h"
+#include "runtime/loader.h"
+#include "runtime/method_handle.h"
+#include "runtime/resolve_member.h"
+
+typedef LowPointer Outcome; // 0 if there is none yet.
+
+enum { OUTCOME_FAILURE = 1, OUTCOME_LINKED_SITE = 2, OUTCOME_MARKS = 3 };
+
+typedef struct LinkedSite {
+    Method *adapter;
+    Handle appendix;
+    Method *declared; // The signature-polymorphic method, or NULL for invokedynamic.
+} LinkedSite;
+
+// An exception without its stack trace, which would keep other classes alive.
+typedef struct ThrownSummary {
+    Class *class; // NULL if there is no exception.
+    const char *message;
+} ThrownSummary;
+
+typedef struct Failure {
+    ThrownSummary error, cause;
+} Failure;
+
+static void *outcome_address(Outcome outcome)
+{
+    return low_address(outcome & ~(Outcome)OUTCOME_MARKS);
+}
+
+// ---- Failures ----
+
+static ThrownSummary summarize(Space *space, Ref thrown)
+{
+    if (!thrown)
+        return (ThrownSummary){0};
+    ThrownSummary summary = {.class = object_class(thrown)};
+    if (summary.class->abi.layout.owner)
+        root_set_add(&space->roots, class_mirror(summary.class));
+    AUTO_FREE char *message = string_to_utf8(GET(Ref, thrown, Throwable, detailMessage));
+    if (message)
+        summary.message = memcpy(space_allocate(space, strlen(message) + 1), message, strlen(message));
+    return summary;
+}
+
+// The outcome of a resolution that threw. Only linkage errors are final.
+static Outcome failure_outcome(Thread *thread, Class *from)
+{
+    if (!thread || !object_is(thread->abi.exception, CLASS_LinkageError))
+        return 0;
+    Ref error = thread->abi.exception;
+    Ref cause = GET(Ref, error, Throwable, cause);
+    Failure *failure = space_allocate(from->space, sizeof(Failure));
+    *failure = (Failure){summarize(from->space, error), summarize(from->space, cause == error ? 0 : cause)};
+    return low_pointer(failure) | OUTCOME_FAILURE;
+}
+
+static void throw_again(Thread *thread, const Failure *failure)
+{
+    HANDLE_SCOPE(thread);
+    Handle cause = handle_new(thread, 0);
+    if (failure->cause.class) {
+        throw_of_class(thread, failure->cause.class, failure->cause.message);
+        *cause = exception_take(thread);
+    }
+    throw_of_class(thread, failure->error.class, failure->error.message);
+    if (*cause && object_class(*cause) == failure->cause.class &&
+        object_class(thread->abi.exception) == failure->error.class)
+        SET_REF(thread->abi.exception, Throwable, cause, *cause);
+}
+
+// What an outcome holds, or NULL. A failure is thrown, unless it is being thrown already.
+static void *unwrap(Thread *thread, Outcome outcome)
+{
+    if (LIKELY(!(outcome & OUTCOME_FAILURE)))
+        return outcome_address(outcome);
+    if (thread && !thread_has_exception(thread))
+        throw_again(thread, outcome_address(outcome));
+    return NULL;
+}
+
+// Another thread's outcome stands in place of this one's, even of an exception.
+static Outcome defer_to(Thread *thread, Outcome first)
+{
+    if (thread)
+        exception_take(thread);
+    return first;
+}
+
+static Outcome entry_outcome(const Class *from, uint32_t index)
+{
+    return atomic_load_explicit(&from->resolved[index], memory_order_acquire);
+}
+
+static Outcome settle(Thread *thread, Class *from, uint32_t index, Outcome outcome)
+{
+    Outcome first = 0;
+    if (!outcome || atomic_compare_exchange_strong(&from->resolved[index], &first, outcome))
+        return outcome;
+    return defer_to(thread, first);
+}
+
+// ---- Classes and constants ----
+
+static Outcome find_class(Thread *thread, Class *from, uint32_t index)
+{
+    const Name *name = pool_class_name(&from->file->pool, index);
+    Class *class = name == from->file->name ? from : loader_resolve(thread, from->loader, name);
+    return class && access_check_class(thread, from, class) ? low_pointer(class)
+                                                            : failure_outcome(thread, from);
+}
+
+Class *resolve_class(Thread *thread, Class *from, uint32_t index)
+{
+    Outcome outcome = entry_outcome(from, index);
+    return unwrap(thread,
+                  LIKELY(outcome) ? outcome : settle(thread, from, index, find_class(thread, from, index)));
+}
+
+static Outcome make_constant(Thread *thread, Class *from, uint32_t index)
+{
+    const ConstantPool *pool = &from->file->pool;
+    Ref value = pool_tag(pool, index) == CONSTANT_STRING
+                    ? string_intern_bytes(thread, pool_utf8(pool, read_u16(pool_entry(pool, index))))
+                    : link_constant(thread, from, index);
+    return thread_has_exception(thread) ? failure_outcome(thread, from)
+                                        : low_pointer(root_set_add(&from->space->roots, value));
+}
+
+Handle resolve_constant(Thread *thread, Class *from, uint32_t index)
+{
+    if (pool_tag(&from->file->pool, index) == CONSTANT_CLASS) {
+        const Class *class = resolve_class(thread, from, index);
+        return class ? low_address(class->abi.mirror) : NULL;
+    }
+    Outcome outcome = entry_outcome(from, index);
+    if (!outcome && thread)
+        outcome = settle(thread, from, index, make_constant(thread, from, index));
+    return unwrap(thread, outcome);
+}
+
+// ---- Fields ----
+
+static bool read_reference(Thread *thread, Class *from, uint32_t index, MemberReference *reference)
+{
+    PoolMember member = pool_member(&from->file->pool, index);
+    *reference =
+        (MemberReference){from, resolve_class(thread, from, member.owner), member.name, member.descriptor};
+    return reference->named != NULL;
+}
+
+static bool check_final_write(Thread *thread, const Method *from, const Field *field)
+{
+    bool is_static = field_is(field, ACC_STATIC);
+    const Name *initializer = is_static ? NAME("<clinit>") : NAME("<init>");
+    bool in_holder = from->holder == field->holder;
+    if (in_holder && (from->info->name == initializer || from->holder->file->major_version < VERSION_JAVA_9))
+        return true;
+
+    const char *kind = is_static ? "static" : "non-static";
+    AUTO_FREE char *holder = class_external_name(field->holder);
+    AUTO_FREE char *writer = class_external_name(from->holder);
+    if (in_holder)
+        throw_new(thread, CLASS_IllegalAccessError,
+                  "Update to %s final field %s.%s attempted from a different method (%s) than the "
+                  "initializer method %s ",
+                  kind, holder, field->info->name->text, from->info->name->text, initializer->text);
+    else
+        throw_new(thread, CLASS_IllegalAccessError,
+                  "Update to %s final field %s.%s attempted from a different class (%s) than the field's "
+                  "declaring class",
+                  kind, holder, field->info->name->text, writer);
+    return false;
+}
+
+Field *resolve_field(Thread *thread, Method *from, uint32_t bci)
+{
+    Opcode opcode = from->info->code[bci];
+    uint32_t index = bytecode_pool_index(from->info->code, bci);
+    Field *field = low_address(entry_outcome(from->holder, index));
+    if (!field) {
+        MemberReference reference;
+        if (!read_reference(thread, from->holder, index, &reference) ||
+            !(field = member_find_field(thread, &reference)))
+            return NULL;
+        atomic_store_explicit(&from->holder->resolved[index], low_pointer(field), memory_order_release);
+    }
+    bool writes_final = (opcode == BC_PUTFIELD || opcode == BC_PUTSTATIC) && field_is(field, ACC_FINAL);
+    return member_check_field_use(thread, field, opcode) &&
+                   (!writes_final || check_final_write(thread, from, field))
+               ? field
+               : NULL;
+}
+
+// ---- Calls ----
+
+static Outcome site_outcome(Class *from, const LinkedCall *call, Method *declared)
+{
+    RootSet *roots = &from->space->roots;
+    LinkedSite *site = space_allocate(from->space, sizeof(LinkedSite));
+    *site =
+        (LinkedSite){call->adapter, call->appendix ? root_set_add(roots, call->appendix) : NULL, declared};
+    root_set_add(roots, call->member_name);
+    return low_pointer(site) | OUTCOME_LINKED_SITE;
+}
+
+static bool bind_site(const LinkedSite *site, CallTarget *target)
+{
+    if (site)
+        *target = (CallTarget){.kind = CALL_DIRECT, .method = site->adapter, .appendix = site->appendix};
+    return site != NULL;
+}
+
+// Returns the instruction's outcome, after setting it to `offered` if it had none.
+static Outcome offer_to_instruction(Space *space, const uint8_t *instruction, Outcome offered)
+{
+    SCOPED_LOCK(&space->lock);
+    Outcome first = low_pointer(map_get(&space->call_sites, (uintptr_t)instruction));
+    if (!first && offered)
+        map_put(&space->call_sites, (uintptr_t)instruction, low_address(offered));
+    return first ? first : offered;
+}
+
+// Each invokedynamic instruction is a call site of its own, even if several share an entry.
+static LinkedSite *resolve_dynamic(Thread *thread, Class *from, const uint8_t *instruction)
+{
+    Outcome outcome = offer_to_instruction(from->space, instruction, 0);
+    if (!outcome && thread) {
+        LinkedCall call;
+        Outcome own = link_call_site(thread, from, read_u16(instruction + 1), &call)
+                          ? site_outcome(from, &call, NULL)
+                          : failure_outcome(thread, from);
+        outcome = offer_to_instruction(from->space, instruction, own);
+        if (outcome != own)
+            defer_to(thread, outcome);
+    }
+    return unwrap(thread, outcome);
+}
+
+static Outcome find_method(Thread *thread, Class *from, uint32_t index, Opcode opcode)
+{
+    MemberReference reference;
+    if (!read_reference(thread, from, index, &reference))
+        return 0;
+    bool in_interface = pool_tag(&from->file->pool, index) == CONSTANT_INTERFACE_METHOD;
+    if (class_is_interface(reference.named) != in_interface &&
+        (opcode == BC_INVOKESTATIC || opcode == BC_INVOKESPECIAL)) {
+        AUTO_FREE char *method = descriptor_format_method(reference.named->name->text, reference.name->text,
+                                                          reference.descriptor->text);
+        throw_new(thread, CLASS_IncompatibleClassChangeError, "Method '%s' must be %s constant", method,
+                  in_interface ? "Methodref" : "InterfaceMethodref");
+        return 0;
+    }
+    Method *method = member_find_method(thread, &reference, in_interface);
+    if (!method || !method_is_polymorphic(method))
+        return low_pointer(method);
+    LinkedCall call;
+    if (!thread ||
+        !link_polymorphic_call(thread, from, reference.named, reference.name, reference.descriptor, &call))
+        return 0;
+    return site_outcome(from, &call, method);
+}
+
+bool resolve_call(Thread *thread, Method *from, uint32_t bci, CallTarget *target)
+{
+    Class *class = from->holder;
+    const uint8_t *instruction = from->info->code + bci;
+    Opcode opcode = *instruction;
+    if (opcode == BC_INVOKEDYNAMIC)
+        return bind_site(resolve_dynamic(thread, class, instruction), target);
+
+    uint32_t index = read_u16(instruction + 1);
+    Outcome outcome = entry_outcome(class, index);
+    if (!outcome && !(outcome = settle(thread, class, index, find_method(thread, class, index, opcode))))
+        return false;
+    Class *named = low_address(entry_outcome(class, read_u16(pool_entry(&class->file->pool, index))));
+    if (outcome & OUTCOME_LINKED_SITE) {
+        const LinkedSite *site = outcome_address(outcome);
+        return member_bind_call(thread, class, named, site->declared, opcode, target) &&
+               bind_site(site, target);
+    }
+    if (!member_bind_call(thread, class, named, low_address(outcome), opcode, target))
+        return false;
+
+    // The verifier lets any reference pass for an interface, so it cannot vouch for this receiver.
+    if (opcode == BC_INVOKESPECIAL && class_is_interface(class) &&
+        target->method->info->name != NAME("<init>"))
+        target->receiver_class = class;
+    return true;
+}
