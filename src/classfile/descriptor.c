@@ -1,7 +1,9 @@
 #include "classfile/descriptor.h"
 
+#include "base/arena.h"
 #include "classfile/syntax.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 static const struct {
@@ -39,13 +41,17 @@ unsigned type_size_log2(BasicType type)
     return types[type].size_log2;
 }
 
+// Signatures live as long as the names that hold them.
+static pthread_mutex_t signatures_lock = PTHREAD_MUTEX_INITIALIZER;
+static Arena signatures = {.low = true};
+
 static Signature *parse_signature(const Name *descriptor)
 {
     int slots = syntax_parameter_slots((Bytes){(const uint8_t *)descriptor->text, descriptor->length},
                                        VERSION_JAVA_5);
     if (slots < 0 || slots > MAX_PARAMETER_SLOTS)
         return NULL;
-    Signature *signature = must_allocate(sizeof(Signature) + (size_t)slots);
+    Signature *signature = arena_allocate(&signatures, sizeof(Signature) + (size_t)slots);
     signature->parameter_slots = (uint8_t)slots;
     const char *at = descriptor->text + 1;
     for (; *at != ')'; at = descriptor_skip_type(at))
@@ -59,10 +65,10 @@ const Signature *descriptor_signature(const Name *descriptor)
     const void *known = atomic_load_explicit(&descriptor->memo, memory_order_acquire);
     if (LIKELY(known))
         return known;
-    Signature *parsed = parse_signature(descriptor);
-    if (atomic_compare_exchange_strong(&((Name *)descriptor)->memo, &known, parsed))
-        return parsed;
-    free(parsed);
+    pthread_mutex_lock(&signatures_lock);
+    known = descriptor->memo ? descriptor->memo : parse_signature(descriptor);
+    atomic_store_explicit(&((Name *)descriptor)->memo, known, memory_order_release);
+    pthread_mutex_unlock(&signatures_lock);
     return known;
 }
 

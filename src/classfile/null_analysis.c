@@ -242,7 +242,7 @@ static bool print_operand(const Analysis *analysis, uint32_t user, uint32_t slot
     case BC_SIPUSH: fprintf(out, "%d", (int16_t)read_u16(instruction + 1)); return true;
     case BC_IALOAD:
     case BC_AALOAD:
-        fputs(print_operand(analysis, bci, 1, chain + 1, nesting) ? "[" : "...[", out);
+        fputs(print_operand(analysis, bci, 1, chain + 1, nesting) ? "[" : "<array>[", out);
         fputs(print_operand(analysis, bci, 0, chain, nesting + 1) ? "]" : "...]", out);
         return true;
     case BC_GETFIELD:

@@ -60,7 +60,7 @@ static bool walk_next(AttributeWalk *walk)
         if (!(info->places & walk->place))
             continue;
         if (walk_saw(walk, walk->kind) && !info->may_repeat)
-            return parser_fail(parser, "Multiple '%s' attributes", info->name);
+            return parser_fail(parser, "Multiple %s attributes", info->name);
         walk->seen |= 1U << walk->kind;
         parser->end = parser->at;
         parser->at = contents;
@@ -196,7 +196,7 @@ static bool check_local(Parser *parser, const MethodInfo *method, const uint8_t 
     uint16_t start = read_u16(entry), length = read_u16(entry + 2), name = read_u16(entry + 4),
              type = read_u16(entry + 6), slot = read_u16(entry + 8);
     if (start >= method->code_length)
-        return parser_fail(parser, "Invalid pc %u in %s", start, parser->attribute_name);
+        return parser_fail(parser, "Invalid start_pc %u in %s", start, parser->attribute_name);
     if (start + length > method->code_length)
         return parser_fail(parser, "Invalid length %u in %s", length, parser->attribute_name);
     if (!check_index(parser, name, CONSTANT_UTF8) || !check_index(parser, type, CONSTANT_UTF8))
@@ -227,7 +227,7 @@ static void parse_locals(Parser *parser, const MethodInfo *method, Locals *local
             VECTOR_PUSH(&parser->scratch, locals->generic, entry);
         else if (parser->version >= VERSION_JAVA_5 &&
                  !parser_add_unique(parser, &locals->declared, local_key(entry)))
-            parser_fail(parser, "Duplicated LocalVariableTable attribute entry '%s'",
+            parser_fail(parser, "Duplicated LocalVariableTable attribute entry for '%s'",
                         local_name(parser, entry));
     }
 }
@@ -240,7 +240,7 @@ static void check_generic_locals(Parser *parser, Locals *locals)
             parser_fail(parser, "LVTT entry for '%s' does not match any LVT entry",
                         local_name(parser, *entry));
         else if (!parser_add_unique(parser, &seen, local_key(*entry)))
-            parser_fail(parser, "Duplicated LocalVariableTypeTable attribute entry '%s'",
+            parser_fail(parser, "Duplicated LocalVariableTypeTable attribute entry for '%s'",
                         local_name(parser, *entry));
     }
 }

@@ -32,10 +32,8 @@ ALWAYS_INLINE Type pop(Verifier *verifier, Type expected)
 {
     TypeFrame *frame = &verifier->frame;
     uint32_t slots = 1 + type_is_wide(expected);
-    if (UNLIKELY(frame->depth < slots)) {
-        verifier_fail(verifier, frame->depth ? BAD_OPERAND : "Operand stack underflow");
+    if (!has_operands(verifier, slots))
         return VERIFY_TOP;
-    }
     frame->depth -= slots;
     Type found = frame->stack[frame->depth];
     if (LIKELY(verifier_is_assignable(verifier, found, expected)))
@@ -219,7 +217,7 @@ static void check_new_primitive_array(Verifier *verifier)
 {
     BasicType element = verifier->code[verifier->bci + 1];
     if (element < TYPE_BOOLEAN || element > TYPE_LONG) {
-        verifier_fail(verifier, "Illegal primitive array type");
+        verifier_fail(verifier, "Illegal newarray instruction");
         return;
     }
     pop(verifier, VERIFY_INT);

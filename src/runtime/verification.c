@@ -68,19 +68,24 @@ bool class_verify(Thread *thread, Class *class)
     if (!needs_verification(class))
         return true;
     unsigned version = class->file->major_version;
-    if (version >= VERSION_JAVA_6) {
-        VerifierQuestions questions = {&(Verification){thread, class}, is_assignable, is_foreign_protected};
-        ClassError error;
-        if (classfile_verify(class->file, &questions, &error))
-            return true;
-        if (!error.class_name)
-            return false;
-        // In version 50 alone the stack maps are optional (JVMS 4.10).
-        if (version > VERSION_JAVA_6) {
-            throw_class_error(thread, &error);
-            return false;
+    if (version < VERSION_JAVA_6)
+        return hooks.verify_old_class(thread, class);
+
+    VerifierQuestions questions = {&(Verification){thread, class}, is_assignable, is_foreign_protected};
+    ClassError error;
+    bool verified = classfile_verify(class->file, &questions, &error);
+    if (!error.class_name)
+        return verified;
+
+    // In version 50 alone the stack maps are optional (JVMS 4.10). If inference rejects the class
+    // too, it is the first error that HotSpot reports.
+    if (version == VERSION_JAVA_6) {
+        verified = hooks.verify_old_class(thread, class);
+        if (verified || !object_is(thread->abi.exception, CLASS_VerifyError)) {
+            free(error.message);
+            return verified;
         }
-        free(error.message);
     }
-    return hooks.verify_old_class(thread, class);
+    throw_class_error(thread, &error);
+    return false;
 }

@@ -52,7 +52,7 @@ public final class Generated extends ClassLoader implements Opcodes {
     public static final class Code extends MethodVisitor {
         private final Map<String, Label> labels = new HashMap<>();
 
-        Code(MethodVisitor target) {
+        public Code(MethodVisitor target) {
             super(ASM9, target);
         }
 
