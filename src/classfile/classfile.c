@@ -51,7 +51,7 @@ const AttributeInfo attribute_info[ATTRIBUTE_LIMIT] = {
 
 AttributeKind attribute_kind(Bytes name)
 {
-    for (AttributeKind kind = ATTRIBUTE_UNKNOWN + 1; kind < ATTRIBUTE_LIMIT; kind++) {
+    for (unsigned kind = ATTRIBUTE_UNKNOWN + 1; kind < ATTRIBUTE_LIMIT; kind++) {
         const AttributeInfo *info = &attribute_info[kind];
         if (info->name_length == name.length && memcmp(info->name, name.data, name.length) == 0)
             return kind;

@@ -1,9 +1,9 @@
 #include "classfile/descriptor.h"
 
 #include "base/arena.h"
+#include "base/scoped_lock.h"
 #include "classfile/syntax.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 static const struct {
@@ -18,9 +18,9 @@ static const struct {
 
 BasicType type_from_letter(char letter)
 {
-    static const BasicType by_letter[256] = {['['] = TYPE_REF,
+    static const uint8_t by_letter[256] = {['['] = TYPE_REF,
 #define X(name, number, letter, ...) [letter] = TYPE_##name,
-                                             BASIC_TYPES(X)
+                                           BASIC_TYPES(X)
 #undef X
     };
     return by_letter[(uint8_t)letter];
@@ -65,10 +65,9 @@ const Signature *descriptor_signature(const Name *descriptor)
     const void *known = atomic_load_explicit(&descriptor->memo, memory_order_acquire);
     if (LIKELY(known))
         return known;
-    pthread_mutex_lock(&signatures_lock);
+    SCOPED_LOCK(&signatures_lock);
     known = descriptor->memo ? descriptor->memo : parse_signature(descriptor);
     atomic_store_explicit(&((Name *)descriptor)->memo, known, memory_order_release);
-    pthread_mutex_unlock(&signatures_lock);
     return known;
 }
 
