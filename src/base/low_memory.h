@@ -1,8 +1,8 @@
 // The address map. Everything that compiled code names lies below 2 GB, so a pointer to it
 // fits an instruction's 32-bit immediate, an object header and a method table entry.
 //
-//   0           256 MB   320 MB   576 MB      2 GB
-//   | unmapped  | cards  | code   | metadata  | Java heap ...
+//   0           256 MB   320 MB   576 MB      1976 MB          2 GB
+//   | unmapped  | cards  | code   | metadata  | roots of code  | Java heap ...
 #pragma once
 
 #include "base/base.h"
@@ -13,6 +13,8 @@
 #define LOW_CODE_SIZE (256 * MB)
 #define LOW_METADATA_START (LOW_CODE_START + LOW_CODE_SIZE)
 #define LOW_METADATA_SIZE (1400 * MB)
+#define LOW_CODE_ROOTS_START (LOW_METADATA_START + LOW_METADATA_SIZE)
+#define LOW_CODE_ROOTS_SIZE (64 * MB)
 #define LOW_MEMORY_END (2 * GB)
 
 // The address of something in low memory, or 0.

@@ -1,10 +1,6 @@
 #include "classfile/bytecode.h"
 
-const BytecodeInfo bytecode_info[BYTECODE_COUNT] = {
-#define X(name, mnemonic, length, pops, pushes, properties) {mnemonic, pops, pushes, length, properties},
-    BYTECODES(X)
-#undef X
-};
+const BytecodeInfo bytecode_info[BYTECODE_COUNT] = {BYTECODES(BYTECODE_INFO)};
 
 Switch bytecode_switch(const uint8_t *code, uint32_t bci)
 {

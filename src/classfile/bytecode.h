@@ -234,6 +234,8 @@ typedef struct BytecodeInfo {
     uint8_t properties;
 } BytecodeInfo;
 
+#define BYTECODE_INFO(name, mnemonic, length, pops, pushes, properties) {mnemonic, pops, pushes, length, properties},
+
 extern const BytecodeInfo bytecode_info[BYTECODE_COUNT];
 
 // The rest decodes the instruction at `bci` of code that is known to be well formed.

@@ -9,22 +9,11 @@
 static const struct {
     const char *keyword;
     char letter;
-    uint8_t size_log2;
 } types[TYPE_LIMIT] = {
-#define X(name, number, letter, keyword, size_log2) [number] = {keyword, letter, size_log2},
+#define X(name, number, letter, keyword, ...) [number] = {keyword, letter},
     BASIC_TYPES(X)
 #undef X
 };
-
-BasicType type_from_letter(char letter)
-{
-    static const uint8_t by_letter[256] = {['['] = TYPE_REF,
-#define X(name, number, letter, ...) [letter] = TYPE_##name,
-                                           BASIC_TYPES(X)
-#undef X
-    };
-    return by_letter[(uint8_t)letter];
-}
 
 char type_letter(BasicType type)
 {
@@ -35,15 +24,6 @@ const char *type_keyword(BasicType type)
 {
     return types[type].keyword;
 }
-
-unsigned type_size_log2(BasicType type)
-{
-    return types[type].size_log2;
-}
-
-// Signatures live as long as the names that hold them.
-static pthread_mutex_t signatures_lock = PTHREAD_MUTEX_INITIALIZER;
-static Arena signatures = {.low = true};
 
 static Signature *parse_signature(const Name *descriptor)
 {

@@ -24,10 +24,30 @@ typedef enum __attribute__((packed)) {
         TYPE_LIMIT
 } BasicType;
 
-BasicType type_from_letter(char letter); // '[' is a reference too.
 char type_letter(BasicType type);
 const char *type_keyword(BasicType type);
-unsigned type_size_log2(BasicType type);
+
+// '[' is a reference too.
+static inline BasicType type_from_letter(char letter)
+{
+#define X(name, number, letter, ...) [letter] = TYPE_##name,
+    static const BasicType by_letter[256] = {['['] = TYPE_REF, BASIC_TYPES(X)};
+#undef X
+    return by_letter[(uint8_t)letter];
+}
+
+static inline unsigned type_size_log2(BasicType type)
+{
+#define X(name, number, letter, keyword, size_log2) [number] = (size_log2),
+    static const uint8_t sizes[TYPE_LIMIT] = {BASIC_TYPES(X)};
+#undef X
+    return sizes[type];
+}
+
+static inline bool type_is_float(BasicType type)
+{
+    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
+}
 
 // How many locals or operand stack slots a value takes.
 static inline unsigned type_slot_count(BasicType type)

@@ -4,8 +4,7 @@
 
 #include "runtime/class.h"
 
-// Whether the instruction at `bci` has ever started. For a goto, or one that only moves values
-// between locals and the stack, the answer may be a false yes, but never a false no.
+// Whether the instruction at `bci` has ever started.
 bool profile_reached(const Method *method, uint32_t bci);
 
 // Of a conditional branch.

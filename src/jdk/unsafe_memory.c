@@ -80,11 +80,10 @@ ALWAYS_INLINE Access access_value(Thread *thread, const Slot *arguments, BasicTy
                                   void (*operation)(void *))
 {
     const Slot *place = arguments + 1, *operands = place + PLACE_SLOTS;
-    Value expected = {0}, value = {0};
-    if (operand_count == 2)
-        operands = slots_read(operands, type, &expected);
-    if (operand_count)
-        slots_read(operands, type, &value);
+    Value expected = operand_count == 2 ? slots_value(operands, type) : (Value){0};
+    Value value = operand_count
+                      ? slots_value(operands + (operand_count - 1) * (ptrdiff_t)type_slot_count(type), type)
+                      : (Value){0};
 
     Access access = {.address = place_address(place), .value = value.bits, .expected = expected.bits};
     perform(thread, place->ref, operation, &access);

@@ -36,7 +36,7 @@ struct Method {
         void *_Atomic native;    // The bound function of a native method.
     };
     struct MethodRecord *_Atomic jit; // What the JIT keeps about it, or NULL.
-    int32_t heat;                     // Grows with calls and loop trips in the interpreter.
+    int32_t calls_left;               // Until the interpreter must look at more than its cells.
     int32_t vtable_index;   // None if it overrides nothing and nothing can override it, or in an interface.
     uint8_t argument_slots; // The receiver included.
     MethodKind kind;

@@ -1,17 +1,67 @@
-// Installed machine code.
+// Installed machine code. Callers hold the JIT's lock, or have stopped the world, to change it.
 #pragma once
 
-#include "code/unit.h"
+#include "code/site.h"
 #include "runtime/runtime.h"
 
-typedef struct Code Code;
+// Lies in low memory, apart from the instructions: a write near those stalls the processor.
+typedef struct Code {
+    uint8_t *start;
+    Method *method;
+    SiteTables sites;
+    LowPointer *symbols; // By SymbolId. An object's is the address of its root.
+    LowPointer *roots;   // Weak: of its objects, and of the mirrors of classes that may be unloaded.
+    uint32_t root_count;
+    uint32_t size;
+    uint32_t frame_size;
+    uint32_t entry_bci;
+    uint32_t active_in; // The last code_epoch in which it had a frame.
 
-// The code that contains `address`, or NULL. Safe in a signal handler.
-Code *code_containing(uintptr_t address);
+    // The JIT's.
+    bool is_retired;     // Nothing will enter it again.
+    bool is_invalidated; // Its frames deoptimize when they are returned to.
+    uint8_t generation;  // How many codes for this entry it has replaced.
+    uint32_t trap_count;
+    uint32_t link_count;
+    struct Link *links;
+    struct Code *next; // Among its method's loops, or among the retired.
+} Code;
+
+// Counts collections.
+extern uint32_t code_epoch;
+
+// Returns the place for stubs, which has CODE_STUBS_SIZE bytes.
+#define CODE_STUBS_SIZE (4 * KB)
+uint8_t *code_heap_init(void);
+
+// Returns NULL if the heap is full.
+Code *code_allocate(uint32_t size);
+void code_free(Code *code);
+size_t code_heap_bytes_in_use(void);
+
+// `code->roots` must have room for it. Returns the root's address.
+LowPointer code_add_root(Code *code, Ref object);
+void code_visit_weak_roots(RefVisitor *visitor);
+
+// After a collection: calls `discard` for code that has lost an object, perhaps more than once.
+void code_find_orphans(void (*discard)(Code *code));
+
+// The rest is safe in a signal handler.
+
+Code *code_containing(uintptr_t address); // Or NULL.
+Site code_site(const Code *code, uintptr_t return_address);
 
 // If `pc` is a memory access that stands for a null check, returns where the thread is to
-// continue as if the instruction at pc + 1 had called it. Else 0. Safe in a signal handler.
+// continue as if the instruction at pc + 1 had called it. Else 0.
 uintptr_t code_null_check_handler(uintptr_t pc);
 
-// The objects that code refers to. Code that loses one is discarded.
-void code_visit_weak_roots(RefVisitor *visitor);
+// From the word that holds a return address into `code` to the one that its frame returns through.
+static inline uintptr_t *code_caller(const Code *code, uintptr_t *return_address)
+{
+    return return_address + 1 + code->frame_size / sizeof(uintptr_t);
+}
+
+static inline Method *code_method_at(const Code *code, uint32_t position)
+{
+    return low_address(code->symbols[code->sites.positions[position].method]);
+}

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "runtime/code_heap.h"
+#include "runtime/frame.h"
 #include "runtime/hooks.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
@@ -37,6 +38,7 @@ static void visit_strong_roots(RefVisitor *visitor)
     threads_visit_roots(visitor);
     global_handles_visit(visitor, false);
     monitors_visit_roots(visitor);
+    frames_visit_pinned(visitor);
 }
 
 static void visit_weak_roots(RefVisitor *visitor)
@@ -54,6 +56,7 @@ static bool collect_in_stopped_world(CollectionKind kind, size_t request)
     for (Thread *thread = world_first_thread(); thread; thread = thread->next)
         collector_retire_buffer(thread);
     monitors_deflate_idle();
+    frames_pin_running_code();
 
     uint64_t full_count = heap_collection_totals(COLLECTION_FULL).count;
     bool has_room =

@@ -1,8 +1,9 @@
 // Collections as the runtime sees them: stop the world, show the heap every root, clean up.
 //
-// Strong roots:  threads_visit_roots, global_handles_visit, monitors_visit_roots, the RootSets
+// Strong roots:  threads_visit_roots, global_handles_visit, monitors_visit_roots, frames_visit_pinned,
+//                the RootSets
 // Weak roots:    global_handles_visit, strings_visit_weak_roots, code_visit_weak_roots
-// Before:        monitors_deflate_idle
+// Before:        monitors_deflate_idle, frames_pin_running_code
 // After:         hooks.collection_ended, then spaces_unload_dead if the collection was full
 #pragma once
 

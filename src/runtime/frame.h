@@ -54,14 +54,16 @@ static inline void slots_set_long(Slot *slots, int64_t value)
     slots[1].bits = (uint64_t)value >> 32;
 }
 
-// Both return the slot after the value.
-static inline const Slot *slots_read(const Slot *slots, BasicType type, Value *value)
+static inline Value slots_value(const Slot *slots, BasicType type)
 {
     unsigned count = type_slot_count(type);
-    value->bits = count == 2 ? (uint64_t)slots_long(slots) : count ? slots->word | slots->ref : 0;
-    return slots + count;
+    return (Value){.bits = count == 2         ? (uint64_t)slots_long(slots)
+                           : type == TYPE_REF ? slots->ref
+                           : count            ? slots->word
+                                              : 0};
 }
 
+// Returns the slot after the value.
 static inline Slot *slots_write(Slot *slots, BasicType type, Value value)
 {
     unsigned count = type_slot_count(type);
@@ -70,6 +72,29 @@ static inline Slot *slots_write(Slot *slots, BasicType type, Value value)
     else if (count)
         *slots = type == TYPE_REF ? slot_of_ref(value.ref) : slot_of_word((uint32_t)value.i);
     return slots + count;
+}
+
+// As a result of this type is returned, or a field of it stored.
+static inline Value value_narrow(BasicType type, Value value)
+{
+    switch (type) {
+    case TYPE_BOOLEAN: return (Value){.i = value.i & 1};
+    case TYPE_BYTE: return (Value){.i = (int8_t)value.i};
+    case TYPE_CHAR: return (Value){.i = (uint16_t)value.i};
+    case TYPE_SHORT: return (Value){.i = (int16_t)value.i};
+    default: return value;
+    }
+}
+
+static inline Slot *frame_operands(const Frame *frame)
+{
+    return (Slot *)(frame + 1);
+}
+
+// Null unless the method is synchronized.
+static inline Ref *frame_locked(const Frame *frame)
+{
+    return &((Slot *)frame - 1)->ref;
 }
 
 // Visits a thread's Java frames from the innermost out, inlined ones as if they were real.
@@ -81,17 +106,28 @@ typedef struct FrameWalk {
     Method *method;
     int32_t bci; // -1 in a native method.
 
-    Frame *record;             // The next one to visit.
-    uintptr_t *return_address; // Into the next compiled frame to visit, or NULL.
-    struct Code *code;         // Of the current frame, if it is compiled.
-    uint32_t position;         // The next one to visit in `code`.
+    Frame *record;     // The current frame, or the exit that led to it.
+    struct Code *code; // Of the current frame, if it is compiled.
+    uintptr_t *return_address;
+    uint64_t *registers;
+    uint32_t position;       // The caller's, if the current frame is inlined.
+    uint32_t inlining_depth; // How many frames of this compiled one came before.
+    bool has_started;
 } FrameWalk;
 
 FrameWalk walk_start(const Thread *thread);
 bool walk_next(FrameWalk *walk);
 
-// A local of the current frame that holds a reference and is live there. No safepoint.
+// A reference in a local of the current frame. Null if a compiled frame has no more use for it.
 Ref walk_local(const FrameWalk *walk, unsigned index);
 
-// Every reference in a thread's frames, and what keeps their methods and code loaded.
+// The bits of a value of a compiled frame's state. `registers` are those of a CompiledExit.
+uint64_t compiled_frame_value(const struct Code *code, const uintptr_t *return_address,
+                              const uint64_t *registers, StateValue value);
+
 void frames_visit_roots(Thread *thread, RefVisitor *visitor);
+
+// Before a collection: marks the code that has frames as active, and notes the objects that keep it,
+// and the classes of all running methods, loaded. Those are strong roots until the next call.
+void frames_pin_running_code(void);
+void frames_visit_pinned(RefVisitor *visitor);

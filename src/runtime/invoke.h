@@ -23,6 +23,10 @@ Value invoke_virtual(Thread *thread, Method *method, const Value *arguments);
         known_ ? invoke_virtual(thread, known_, (const Value[]){__VA_ARGS__}) : (Value){0};    \
     })
 
+// Calls compiled code with the arguments that an interpreted caller has pushed.
+Value invoke_compiled(Thread *thread, Method *method, uintptr_t entry, const Slot *arguments);
+Value invoke_compiled_loop(Thread *thread, Method *method, uintptr_t entry, const Slot *locals);
+
 // ---- Calls in registers: of compiled code, and of C functions, which take arguments alike ----
 
 enum { MAX_ARGUMENT_COUNT = 257 };

@@ -1,0 +1,282 @@
+// Frames beginning and ending in all but the plainest way: calls of native, compiled and
+// synchronized methods, exceptions, and moves between the interpreter and compiled code.
+
+#include "interpreter/cells.h"
+#include "runtime/exception.h"
+#include "runtime/hooks.h"
+#include "runtime/invoke.h"
+#include "runtime/loader.h"
+#include "runtime/method_handle.h"
+#include "runtime/monitor.h"
+#include "runtime/stubs.h"
+
+TickHook *tick_hook;
+
+// Gives a call's outcome to its caller, which is the innermost frame again.
+static Next deliver(Thread *thread, uint32_t *resume, BasicType type, Value result)
+{
+    if (UNLIKELY(thread_has_exception(thread)))
+        return resume == exit_cell ? (Next){exit_cell, NULL} : unwind_frames(thread);
+    return (Next){resume, slots_write(thread->frame->top, type, result)};
+}
+
+static Next fail_call(Thread *thread, uint32_t *resume)
+{
+    return deliver(thread, resume, TYPE_VOID, (Value){0});
+}
+
+static Frame *push_frame(Thread *thread, Method *method, uint32_t *resume)
+{
+    Frame *frame = frame_build(thread->frame, method, thread->frame->top, resume);
+    frame->pc = method->kind == METHOD_BYTECODE ? method_cells(method) : NULL;
+    frame->top = frame_operands(frame);
+    return thread->frame = frame;
+}
+
+static void lock_frame(Thread *thread, Frame *frame)
+{
+    const Method *method = frame->method;
+    if (!method_is(method, ACC_SYNCHRONIZED))
+        return;
+    *frame_locked(frame) = method_is(method, ACC_STATIC) ? class_mirror(method->holder) : frame->locals->ref;
+    monitor_enter(thread, *frame_locked(frame));
+}
+
+static void pop_frame(Thread *thread)
+{
+    Frame *frame = thread->frame;
+    Ref locked = *frame_locked(frame);
+    if (locked && !monitor_exit(thread, locked))
+        throw_new(thread, CLASS_IllegalMonitorStateException, "current thread is not owner");
+    thread->frame = frame->caller;
+}
+
+// ---- Exceptions ----
+
+// A catch type that cannot be resolved replaces the exception with that error, and does not match.
+static bool catches(Thread *thread, Class *holder, uint32_t catch_type)
+{
+    HANDLE_SCOPE(thread);
+    Handle exception = handle_new(thread, exception_take(thread));
+    const Class *class = resolve_class(thread, holder, catch_type);
+    if (!class)
+        return false;
+    thread->abi.exception = *exception;
+    return class_is_subtype(object_class(*exception), class);
+}
+
+static uint32_t *find_handler(Thread *thread, const Frame *frame)
+{
+    const Method *method = frame->method;
+    uint32_t bci = frame_bci(frame);
+    for (uint32_t i = 0; i < method->info->handler_count; i++) {
+        ExceptionHandler handler = method_info_handler(method->info, i);
+        if (bci >= handler.start && bci < handler.end &&
+            (!handler.catch_type || catches(thread, method->holder, handler.catch_type)))
+            return method->cells + handler.target;
+    }
+    return NULL;
+}
+
+Next unwind_frames(Thread *thread)
+{
+    for (;;) {
+        Frame *frame = thread->frame;
+        frame->top = frame_operands(frame);
+        uint32_t *handler = find_handler(thread, frame);
+        if (handler) {
+            safepoint_poll(thread); // A handler may close a loop.
+            *frame->top = slot_of_ref(exception_take(thread));
+            return (Next){handler, frame->top + 1};
+        }
+        pop_frame(thread);
+        if (frame->resume == exit_cell)
+            return (Next){exit_cell, NULL};
+    }
+}
+
+// ---- Calls ----
+
+static Next call_compiled(Thread *thread, Method *method, uintptr_t entry, uint32_t *resume)
+{
+    Value result = invoke_compiled(thread, method, entry, thread->frame->top);
+    return deliver(thread, resume, method->signature->result, result);
+}
+
+static Next call_native(Thread *thread, Method *method, uint32_t *resume)
+{
+    Frame *frame = push_frame(thread, method, resume);
+    if (UNLIKELY(thread_must_poll(thread)))
+        safepoint_poll(thread);
+    lock_frame(thread, frame);
+    Value (*function)(Thread *, Slot *) = (Value (*)(Thread *, Slot *))method->native;
+    Value result;
+    {
+        HANDLE_SCOPE(thread);
+        result = function && method->is_builtin ? function(thread, frame->locals)
+                                                : hooks.call_native(thread, method, frame->locals);
+    }
+    pop_frame(thread);
+    return deliver(thread, resume, method->signature->result, result);
+}
+
+static uintptr_t tick(Thread *thread, Method *method, uint32_t bci)
+{
+    uint32_t ticks = body_of(method->cells)->ticks++;
+    if (ticks && (ticks & (ticks - 1)) == 0)
+        fuse_instructions(method);
+    return tick_hook ? tick_hook(thread, method, bci, ticks) : 0;
+}
+
+static Next call_bytecode(Thread *thread, Method *method, uint32_t *resume)
+{
+    Frame *frame = push_frame(thread, method, resume);
+    if (UNLIKELY(thread_must_poll(thread)))
+        safepoint_poll(thread);
+    if (method->calls_left-- <= 0) {
+        tick(thread, method, BCI_METHOD_ENTRY);
+        uintptr_t entry = method->abi.entry;
+        if (entry != stub_interpreter_entry) {
+            thread->frame = frame->caller;
+            return call_compiled(thread, method, entry, resume);
+        }
+        __atomic_store_n(&method->calls_left, TICK_CALLS - 1, __ATOMIC_RELEASE);
+    }
+    lock_frame(thread, frame);
+    return (Next){frame->pc, frame->top};
+}
+
+// The method that a primitive of method handles passes its arguments on to, less any MemberName.
+static Method *linked_method(Thread *thread, const Method *primitive, const Slot *arguments)
+{
+    if (primitive->kind == METHOD_INVOKE_BASIC)
+        return method_handle_entry(arguments->ref);
+    Method *method = member_name_method(arguments[primitive->argument_slots - 1].ref);
+    if (primitive->kind == METHOD_LINK_TO_STATIC)
+        return method;
+    if (!arguments->ref) {
+        throw_new(thread, CLASS_NullPointerException, NULL);
+        return NULL;
+    }
+    return primitive->kind == METHOD_LINK_TO_SPECIAL ? method
+                                                     : dispatch(thread, object_class(arguments->ref), method);
+}
+
+Next call_method(Thread *thread, Method *method, uint32_t *resume)
+{
+    const Slot *arguments = thread->frame->top;
+    while (method->kind >= METHOD_INVOKE_BASIC) {
+        method = linked_method(thread, method, arguments);
+        if (!method)
+            return fail_call(thread, resume);
+    }
+    uintptr_t entry = method->abi.entry;
+    if (entry != stub_interpreter_entry)
+        return call_compiled(thread, method, entry, resume);
+    if (UNLIKELY(arguments + frame_slot_count(method) > thread->slots_limit ||
+                 thread_stack_is_full(thread))) {
+        throw_stack_overflow(thread);
+        return fail_call(thread, resume);
+    }
+    if (method->kind == METHOD_BYTECODE)
+        return call_bytecode(thread, method, resume);
+    if (method->kind == METHOD_NATIVE)
+        return call_native(thread, method, resume);
+    throw_abstract_method(thread, object_class(arguments->ref), method, method);
+    return fail_call(thread, resume);
+}
+
+Next return_and_unlock(Thread *thread)
+{
+    const Frame *frame = thread->frame;
+    BasicType type = frame->method->signature->result;
+    Value result = value_narrow(type, slots_value(frame->top - type_slot_count(type), type));
+    pop_frame(thread);
+    return deliver(thread, frame->resume, type, result);
+}
+
+static Value run_to_exit(Thread *thread, Next next, const Slot *result, BasicType type)
+{
+    if (next.pc != exit_cell)
+        interpreter_run(thread, next);
+    return thread_has_exception(thread) ? (Value){0} : slots_value(result, type);
+}
+
+static Value interpret(Thread *thread, Method *method)
+{
+    const Slot *result = thread->frame->top;
+    return run_to_exit(thread, call_method(thread, method, exit_cell), result, method->signature->result);
+}
+
+void interpreter_init(TickHook *tick)
+{
+    tick_hook = tick;
+    hooks.interpret = interpret;
+}
+
+// ---- To and from compiled code in the middle of a method ----
+
+static uint32_t *after_instruction(const Frame *frame)
+{
+    return frame->pc + bytecode_length(frame->method->info->code, frame_bci(frame));
+}
+
+Frame *interpreter_push_frame(Thread *thread, Method *method, uint32_t bci, uint32_t stack_depth,
+                              bool outermost)
+{
+    Frame *frame = push_frame(thread, method, outermost ? exit_cell : after_instruction(thread->frame));
+    memset(frame->locals, 0, sizeof(Slot) * method->argument_slots);
+    memset(frame->top, 0, sizeof(Slot) * stack_depth);
+    frame->pc += bci;
+    frame->top += stack_depth;
+    return frame;
+}
+
+void interpreter_finish_call(Frame *frame, BasicType type, Value result)
+{
+    frame->top = slots_write(frame->top, type, result);
+    frame->pc = after_instruction(frame);
+}
+
+static Next enter_rebuilt_frames(Thread *thread)
+{
+    const Frame *frame = thread->frame;
+    if (frame->top > thread->slots_limit && !thread_has_exception(thread))
+        throw_stack_overflow(thread);
+    return thread_has_exception(thread) ? unwind_frames(thread) : (Next){frame->pc, frame->top};
+}
+
+Value interpreter_resume(Thread *thread, Frame *outermost)
+{
+    const Slot *result = outermost->locals;
+    BasicType type = outermost->method->signature->result;
+    return run_to_exit(thread, enter_rebuilt_frames(thread), result, type);
+}
+
+static Next enter_compiled_loop(Thread *thread, uintptr_t entry)
+{
+    Frame *frame = thread->frame;
+    Frame taken_over = *frame;
+    thread->frame = taken_over.caller;
+    Value result = invoke_compiled_loop(thread, taken_over.method, entry, taken_over.locals);
+    if (thread->frame == taken_over.caller)
+        return deliver(thread, taken_over.resume, taken_over.method->signature->result, result);
+    frame->resume = taken_over.resume; // Deoptimization has rebuilt the frame in its old place.
+    return enter_rebuilt_frames(thread);
+}
+
+Next loop_tick(Thread *thread)
+{
+    Frame *frame = thread->frame;
+    Body *body = body_of(frame->method->cells);
+    if (thread_must_poll(thread))
+        safepoint_poll(thread);
+    if (body->trips_left < 0) {
+        body->trips_left = TICK_TRIPS;
+        bool can_enter = frame->top == frame_operands(frame) && !thread_stack_is_full(thread);
+        uintptr_t entry = tick(thread, frame->method, can_enter ? frame_bci(frame) : BCI_METHOD_ENTRY);
+        if (entry)
+            return enter_compiled_loop(thread, entry);
+    }
+    return (Next){frame->pc, frame->top};
+}

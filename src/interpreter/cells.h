@@ -1,0 +1,156 @@
+// The interpreter's form of a method: one 32-bit cell for each byte of its bytecode.
+//
+// An instruction keeps its position, so a pc is as good as a bci. Its first cell holds an
+// operation and a small operand; the others hold resolved operands and profile counts.
+//
+//   | operation: 16 | small: 16 |  | operand |  | operand | ...
+//
+// Cells start as zero, which is UNDECODED: an instruction is decoded and resolved when it first
+// runs. Its operands are written before its operation, and racing threads write equal ones.
+#pragma once
+
+#include "interpreter/interpreter.h"
+#include "interpreter/operations.h"
+#include "interpreter/profile.h"
+
+typedef struct Body {
+    int32_t trips_left; // Until the next tick. Method.calls_left is its twin.
+    uint32_t ticks;
+    uint32_t is_synchronized;
+    uint32_t cells[];
+} Body;
+
+static inline Body *body_of(uint32_t *cells)
+{
+    return (Body *)((char *)cells - offsetof(Body, cells));
+}
+
+// Makes them on first use. No safepoint.
+uint32_t *method_cells(Method *method);
+
+static inline Operation cell_operation(const uint32_t *pc)
+{
+    return atomic_load_explicit((const _Atomic uint16_t *)pc, memory_order_acquire);
+}
+
+static inline void cell_set_operation(uint32_t *pc, Operation operation)
+{
+    atomic_store_explicit((_Atomic uint16_t *)pc, operation, memory_order_release);
+}
+
+// The views of an instruction's cells, by kind of instruction.
+
+typedef struct LocalCells {
+    uint16_t operation;
+    uint16_t local;
+    int32_t increment; // Of iinc.
+} LocalCells;
+
+typedef struct ConstantCells {
+    uint16_t operation;
+    int16_t small;     // Of a one-byte instruction: the integer, or the top bits of the float or double.
+    uint32_t words[2]; // Of a longer one: the bits, or the address of a root.
+} ConstantCells;
+
+typedef struct FieldCells {
+    uint16_t operation;
+    uint16_t is_volatile;
+    uint32_t offset;
+    LowPointer mirror; // The root that holds the base of a static field.
+} FieldCells;
+
+typedef struct BranchCells {
+    uint16_t operation, unused;
+    int32_t offset;
+    BranchProfile profile;
+} BranchCells;
+
+// A table has a jump offset for each key from `low` on. Otherwise the sorted keys come first.
+typedef struct SwitchCells {
+    uint16_t operation, count;
+    int32_t default_offset;
+    int32_t low;
+    int32_t table[];
+} SwitchCells;
+
+typedef struct ClassCells {
+    uint16_t operation, unused;
+    LowPointer class;
+    LowPointer profile; // Of a type test.
+} ClassCells;
+
+typedef struct CallCells {
+    uint16_t operation;
+    uint8_t argument_slots; // Without an appendix.
+    uint8_t length;
+    uint32_t target; // A method, a vtable index or a selector.
+    union {
+        LowPointer profile;
+        LowPointer appendix;
+    };
+} CallCells;
+
+// ---- Between the parts of the interpreter ----
+
+// Where the thread's innermost frame goes on.
+typedef struct Next {
+    uint32_t *pc;
+    Slot *sp;
+} Next;
+
+// The `resume` of a frame that was called from C or from compiled code.
+extern uint32_t exit_cell[1];
+
+extern TickHook *tick_hook;
+
+static inline uint32_t frame_bci(const Frame *frame)
+{
+    return (uint32_t)(frame->pc - frame->method->cells);
+}
+
+void interpreter_run(Thread *thread, Next next);
+
+// These work on the thread's innermost frame, whose pc and top are up to date.
+
+// Resolves and decodes its instruction. Returns the operation to run now, or UNDECODED if it threw.
+Operation decode_instruction(Thread *thread);
+
+// Runs an instruction that is rare, calls the runtime or throws.
+Next execute_slowly(Thread *thread);
+
+// The arguments follow the frame's top.
+Next call_method(Thread *thread, Method *method, uint32_t *resume);
+
+// Returns from a synchronized method.
+Next return_and_unlock(Thread *thread);
+
+// The frame is at the header of a loop that has used up its trips or must poll.
+Next loop_tick(Thread *thread);
+
+// Finds the handler of the pending exception, or leaves through exit_cell.
+Next unwind_frames(Thread *thread);
+
+// Replaces runs of decoded instructions by operations that do several at once.
+void fuse_instructions(Method *method);
+
+// The slots from a frame's locals to the end of its operand stack, which has room for an appendix.
+static inline size_t frame_slot_count(const Method *method)
+{
+    return (size_t)method->max_locals + 1 + sizeof(Frame) / sizeof(Slot) + method->max_stack + 1;
+}
+
+// Builds a frame over arguments that are in place.
+ALWAYS_INLINE Frame *frame_build(Frame *caller, Method *method, Slot *locals, uint32_t *resume)
+{
+    Frame *frame = (Frame *)(locals + method->max_locals + 1);
+    // There are few, so a call of memset, which the compiler would make of a plain loop, is slower.
+    volatile Slot *slot = locals + method->argument_slots;
+    do
+        slot->bits = 0;
+    while (++slot < (Slot *)frame);
+    frame->caller = caller;
+    frame->method = method;
+    frame->locals = locals;
+    frame->resume = resume;
+    return frame;
+}

@@ -1,0 +1,31 @@
+// The interpreter: the reference for what bytecode means, the place where deoptimization lands,
+// and the source of profiles.
+#pragma once
+
+#include "runtime/frame.h"
+
+// Called in a method's frame at its first call, and then once per TICK_CALLS calls or TICK_TRIPS
+// trips around its loops. `bci` is the loop's header, or BCI_METHOD_ENTRY. For a loop it may return
+// code that takes the frame over from there. It may reach a safepoint, but never throws.
+typedef uintptr_t TickHook(Thread *thread, Method *method, uint32_t bci, uint32_t ticks);
+
+enum { TICK_CALLS = 32, TICK_TRIPS = 256 };
+
+// Sets hooks.interpret. With no `tick` there is no compiler, and no types are profiled.
+void interpreter_init(TickHook *tick);
+
+// ---- Deoptimization ----
+
+// Pushes a frame at `bci` whose locals and operands are all zero. It follows the top of the thread's
+// innermost frame, and returns past that frame's instruction unless it is `outermost`. No safepoint.
+Frame *interpreter_push_frame(Thread *thread, Method *method, uint32_t bci, uint32_t stack_depth,
+                              bool outermost);
+
+// Completes the frame's call instruction with this result.
+void interpreter_finish_call(Frame *frame, BasicType type, Value result);
+
+// Runs the pushed frames until the outermost returns. A pending exception is thrown in the innermost.
+//
+// Code that took over a loop does not call this: it returns, and leaves the frames to the
+// interpreter that called it. So a loop may change sides any number of times in constant space.
+Value interpreter_resume(Thread *thread, Frame *outermost);

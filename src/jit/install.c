@@ -1,0 +1,296 @@
+// Code is retired when nothing is to enter it again, and freed by the first collection that finds
+// no frame of it. If an assumption fails it is also invalidated: a call of the runtime is written
+// over each of its return addresses, so every frame deoptimizes before it runs another instruction.
+
+#include "jit/install.h"
+
+#include "base/options.h"
+#include "compiler/query.h"
+#include "jit/oracle.h"
+#include "jit/stats.h"
+#include "jit/stubs.h"
+#include "runtime/dispatch.h"
+#include "runtime/loader.h"
+#include "runtime/stubs.h"
+#include "runtime/thread.h"
+
+pthread_mutex_t jit_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static Code *retired;
+
+MethodRecord *method_record(Method *method)
+{
+    if (!method->jit)
+        method->jit = space_allocate(method->holder->space, sizeof(MethodRecord));
+    return method->jit;
+}
+
+Code *installed_code(const MethodRecord *record, uint32_t entry_bci)
+{
+    Code *code = entry_bci == BCI_METHOD_ENTRY ? record->code : record->loops;
+    while (code && code->entry_bci != entry_bci)
+        code = code->next;
+    return code;
+}
+
+// ---- Links ----
+
+static void add_link(Code *code, LowPointer *list, const uint8_t *call)
+{
+    Link *link = &code->links[code->link_count++];
+    *link = (Link){*list, low_pointer(list), low_pointer(code), low_pointer(call)};
+    if (link->next)
+        ((Link *)low_address(link->next))->previous = low_pointer(&link->next);
+    *list = low_pointer(link);
+}
+
+static void remove_links(Code *code)
+{
+    for (const Link *link = code->links; link < code->links + code->link_count; link++) {
+        *(LowPointer *)low_address(link->previous) = link->next;
+        if (link->next)
+            ((Link *)low_address(link->next))->previous = link->previous;
+    }
+    if (code->link_count)
+        low_free(code->links, code->link_count * sizeof(Link));
+    code->link_count = 0;
+}
+
+static void set_entry(Method *method, Code *code)
+{
+    uintptr_t entry = code ? (uintptr_t)code->start : stub_interpreter_entry;
+    MethodRecord *record = method->jit;
+    record->code = code;
+    method->abi.entry = entry;
+    method->calls_left = 0;
+    for (const Link *link = low_address(record->callers); link; link = low_address(link->next))
+        patch_call_target(low_address(link->call), entry);
+}
+
+// ---- The end of code ----
+
+static void retire(Code *code)
+{
+    if (code->is_retired)
+        return;
+    MethodRecord *record = code->method->jit;
+    if (record->code == code)
+        set_entry(code->method, NULL);
+    for (Code **loop = &record->loops; *loop; loop = &(*loop)->next) {
+        if (*loop == code) {
+            *loop = code->next;
+            break;
+        }
+    }
+    code->is_retired = true;
+    code->next = retired;
+    retired = code;
+}
+
+static void invalidate(Code *code)
+{
+    retire(code);
+    remove_links(code);
+    code->is_invalidated = true;
+    for (uint32_t i = 0; i < code->sites.site_count; i++) {
+        Site site;
+        site_at(&code->sites, i, &site);
+        if (site.kind == SITE_CALL || site.kind == SITE_ROUTINE)
+            patch_in_call(code->start + code->sites.index[i].key, routine_entries[ROUTINE_INVALIDATED]);
+    }
+    jit_stats.invalidations++;
+}
+
+void invalidate_code(Thread *thread, Code *code)
+{
+    world_stop(thread);
+    invalidate(code);
+    world_resume(thread);
+}
+
+void invalidate_dependents(Thread *thread, Method *method)
+{
+    const MethodRecord *record = method->jit;
+    pthread_mutex_lock(&jit_lock);
+    bool has_dependents = record->dependents != 0;
+    pthread_mutex_unlock(&jit_lock);
+    if (!has_dependents)
+        return;
+    world_stop(thread);
+    while (record->dependents)
+        invalidate(low_address(((Link *)low_address(record->dependents))->code));
+    world_resume(thread);
+}
+
+void reclaim_code(void)
+{
+    code_find_orphans(retire);
+    for (Code **list = &retired; *list;) {
+        Code *code = *list;
+        if (code->active_in == code_epoch) {
+            list = &code->next;
+            continue;
+        }
+        *list = code->next;
+        remove_links(code);
+        void *tables = code->symbols;
+        code_free(code);
+        free(tables);
+    }
+}
+
+// ---- Installing ----
+
+static void *append(char **cursor, const void *data, size_t size)
+{
+    void *start = *cursor;
+    if (data)
+        memcpy(start, data, size);
+    *cursor += size;
+    return start;
+}
+
+// One block, which starts at `symbols`, holds all that the code keeps of its unit.
+static void copy_tables(Code *code, const Unit *unit, uint32_t root_count)
+{
+    SiteTables sites = unit->sites;
+    size_t index_size = sites.site_count * sizeof *sites.index;
+    size_t positions_size = sites.position_count * sizeof *sites.positions;
+    size_t size = (unit->symbol_count + root_count) * sizeof(LowPointer) + index_size + positions_size +
+                  sites.data_size;
+    char *cursor = must_reallocate(NULL, size);
+    code->symbols = append(&cursor, NULL, unit->symbol_count * sizeof(LowPointer));
+    code->roots = append(&cursor, NULL, root_count * sizeof(LowPointer));
+    sites.index = append(&cursor, sites.index, index_size);
+    sites.positions = append(&cursor, sites.positions, positions_size);
+    sites.data = append(&cursor, sites.data, sites.data_size);
+    code->sites = sites;
+    jit_stats.table_bytes += size;
+}
+
+// The object whose death means that the symbol is gone, or null if it cannot go.
+static Ref life_of(SymbolKind kind, void *bound)
+{
+    if (kind == SYMBOL_OBJECT)
+        return *(Handle)bound;
+    const Class *class = kind == SYMBOL_CLASS    ? bound
+                         : kind == SYMBOL_METHOD ? ((Method *)bound)->holder
+                                                 : ((Selector *)bound)->named;
+    return class->space->roots.permanent ? 0 : class_mirror(class);
+}
+
+static void bind_symbols(Code *code, const Unit *unit, void **bound)
+{
+    uint32_t root_count = 0;
+    for (SymbolId id = 0; id < unit->symbol_count; id++)
+        root_count += life_of(unit->symbols[id], bound[id]) != 0;
+    copy_tables(code, unit, root_count);
+    for (SymbolId id = 0; id < unit->symbol_count; id++) {
+        Ref life = life_of(unit->symbols[id], bound[id]);
+        LowPointer root = life ? code_add_root(code, life) : 0;
+        code->symbols[id] = unit->symbols[id] == SYMBOL_OBJECT ? root : low_pointer(bound[id]);
+    }
+}
+
+static uintptr_t relocation_value(Code *code, const Relocation *relocation)
+{
+    uint8_t *field = code->start + relocation->offset;
+    uintptr_t next_instruction = (uintptr_t)field + sizeof(uint32_t);
+    switch (relocation->kind) {
+    case RELOCATE_CALL: {
+        Method *callee = low_address(code->symbols[relocation->target]);
+        add_link(code, &method_record(callee)->callers, field);
+        return callee->abi.entry - next_instruction;
+    }
+    case RELOCATE_ROUTINE: return routine_entries[relocation->target] - next_instruction;
+    case RELOCATE_CARDS: return LOW_CARDS_START;
+    case RELOCATE_SELF: return (uintptr_t)code->start;
+    default: return code->symbols[relocation->target];
+    }
+}
+
+static bool is_revocable(const Fact *fact)
+{
+    return fact->question == ASK_NOT_OVERRIDDEN;
+}
+
+static void link_code(Code *code, const Unit *unit)
+{
+    size_t link_count = 0;
+    for (uint32_t i = 0; i < unit->relocation_count; i++)
+        link_count += unit->relocations[i].kind == RELOCATE_CALL;
+    for (uint32_t i = 0; i < unit->fact_count; i++)
+        link_count += is_revocable(&unit->facts[i]);
+    code->links = link_count ? low_allocate(link_count * sizeof(Link)) : NULL;
+
+    for (const Relocation *at = unit->relocations; at < unit->relocations + unit->relocation_count; at++) {
+        uint32_t field;
+        memcpy(&field, code->start + at->offset, sizeof field);
+        field += (uint32_t)relocation_value(code, at);
+        memcpy(code->start + at->offset, &field, sizeof field);
+    }
+    for (const Fact *fact = unit->facts; fact < unit->facts + unit->fact_count; fact++)
+        if (is_revocable(fact))
+            add_link(code, &method_record(low_address(code->symbols[fact->subject]))->dependents, NULL);
+}
+
+// A class definition sets `overridden` and then looks for a record; this makes the record and then
+// looks at `overridden`. So one of the two sees the other, and a definition then waits for the lock.
+static bool assumptions_hold(const Unit *unit, void **bound)
+{
+    for (const Fact *fact = unit->facts; fact < unit->facts + unit->fact_count; fact++) {
+        if (!is_revocable(fact))
+            continue;
+        Method *method = bound[fact->subject];
+        method_record(method);
+        if (method->overridden)
+            return false;
+    }
+    return true;
+}
+
+static void publish(Code *code)
+{
+    MethodRecord *record = method_record(code->method);
+    Code *old = installed_code(record, code->entry_bci);
+    if (code->entry_bci == BCI_METHOD_ENTRY) {
+        set_entry(code->method, code);
+    } else {
+        code->next = record->loops;
+        record->loops = code;
+    }
+    if (old) {
+        code->generation = (uint8_t)MIN(old->generation + 1, UINT8_MAX);
+        retire(old);
+    }
+}
+
+static InstallResult install_bound(const Unit *unit, Method *method, void **bound)
+{
+    if (!assumptions_hold(unit, bound))
+        return INSTALL_IS_STALE;
+    Code *code = code_allocate(unit->code.length);
+    if (!code)
+        return INSTALL_HAS_NO_ROOM;
+    code->method = method;
+    code->frame_size = unit->frame_size;
+    code->entry_bci = unit->entry_bci;
+    memcpy(code->start, unit->code.data, code->size);
+    bind_symbols(code, unit, bound);
+    link_code(code, unit);
+    publish(code);
+    if (options.perf_map)
+        perf_map_add(code);
+    return INSTALLED;
+}
+
+InstallResult install_unit(Thread *thread, const Unit *unit, Method *method)
+{
+    AUTO_FREE void **bound = must_allocate(unit->symbol_count * sizeof *bound);
+    if (!oracle_bind(thread, unit, method, bound))
+        return INSTALL_IS_STALE;
+    pthread_mutex_lock(&jit_lock);
+    InstallResult result = install_bound(unit, method, bound);
+    pthread_mutex_unlock(&jit_lock);
+    return result;
+}

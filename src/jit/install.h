@@ -1,0 +1,20 @@
+// Units become running code here, and stop being so. Fresh code gets no favours: it is bound by
+// asking all its questions again, as code from any other source would be.
+#pragma once
+
+#include "jit/record.h"
+
+typedef enum { INSTALLED, INSTALL_IS_STALE, INSTALL_HAS_NO_ROOM } InstallResult;
+
+// Replaces any code for the same entry. Makes handles in the caller's scope; reaches no safepoint.
+InstallResult install_unit(Thread *thread, const Unit *unit, Method *method);
+
+// The code for a method's entry or one of its loops, or NULL. The caller holds the lock.
+Code *installed_code(const MethodRecord *record, uint32_t entry_bci);
+
+// Stops the world. The caller must have a frame of the code, which keeps it from being freed.
+void invalidate_code(Thread *thread, Code *code);
+
+// The hooks of runtime/hooks.h.
+void invalidate_dependents(Thread *thread, Method *method);
+void reclaim_code(void);

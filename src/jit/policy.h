@@ -1,0 +1,7 @@
+// When to compile.
+#pragma once
+
+#include "runtime/code_heap.h"
+
+// A frame of `code` has just been deoptimized. May reach a safepoint.
+void policy_note_trap(Thread *thread, Code *code, TrapReason reason);

@@ -1,0 +1,31 @@
+// What the JIT keeps about a method. One lock guards all records, all installed code and the queue.
+#pragma once
+
+#include "runtime/code_heap.h"
+
+#include <pthread.h>
+
+// Only running threads take it, and they reach no safepoint meanwhile. So it is free whenever the
+// world is stopped.
+extern pthread_mutex_t jit_lock;
+
+// A tie from some code to a method: a direct call of it, or the assumption that it has no override.
+typedef struct Link {
+    LowPointer next;
+    LowPointer previous; // The LowPointer that leads here.
+    LowPointer code;
+    LowPointer call; // The call's displacement, or 0.
+} Link;
+
+typedef struct MethodRecord {
+    Code *code;
+    Code *loops;
+    struct Task *tasks[2]; // Waiting or in progress: for its entry, and for a loop.
+    LowPointer callers;    // Lists of Links.
+    LowPointer dependents;
+    uint16_t loop_ticks;
+    uint8_t failures; // Compilations that came to nothing.
+} MethodRecord;
+
+// Makes it on first use. The caller holds the lock.
+MethodRecord *method_record(Method *method);

@@ -1,0 +1,110 @@
+// The doors from compiled code into C. Each saves the registers that matter as one of the
+// structures in jit/stubs.h, and calls a function of jit/routines.c.
+
+        .intel_syntax noprefix
+        .text
+
+#define RESUME_SP 8
+#define RESUME_PC 16
+#define INCOMING_FLOATS 48
+#define INCOMING_SIZE 120
+#define SAVED_FLOATS 128
+#define SAVED_SIZE 264
+
+.macro stub name
+        .globl  \name
+        .hidden \name
+        .type   \name, @function
+        .p2align 5
+\name:
+.endm
+
+.macro move_integer direction, register, offset
+        .ifc    \direction, save
+        mov     [rsp + \offset], \register
+        .else
+        mov     \register, [rsp + \offset]
+        .endif
+.endm
+
+.macro move_float direction, number, offset
+        .ifc    \direction, save
+        movsd   [rsp + \offset + 8 * \number], xmm\number
+        .else
+        movsd   xmm\number, [rsp + \offset + 8 * \number]
+        .endif
+.endm
+
+.macro arguments direction
+        move_integer \direction, rdi, 0
+        move_integer \direction, rsi, 8
+        move_integer \direction, rdx, 16
+        move_integer \direction, rcx, 24
+        move_integer \direction, r8, 32
+        move_integer \direction, r9, 40
+        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7
+        move_float \direction, \n, INCOMING_FLOATS
+        .endr
+.endm
+
+// All but the stack pointer, the scratch register and the thread, by their numbers.
+.macro all_registers direction
+        move_integer \direction, rax, 0
+        move_integer \direction, rcx, 8
+        move_integer \direction, rdx, 16
+        move_integer \direction, rbx, 24
+        move_integer \direction, rbp, 40
+        move_integer \direction, rsi, 48
+        move_integer \direction, rdi, 56
+        .irp    n, 8, 9, 10, 12, 13, 14
+        move_integer \direction, r\n, (8*\n)
+        .endr
+        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+        move_float \direction, \n, SAVED_FLOATS
+        .endr
+.endm
+
+.macro call_with_incoming function
+        sub     rsp, INCOMING_SIZE
+        arguments save
+        mov     rdi, r15
+        mov     esi, eax
+        mov     rdx, rsp
+        call    \function
+.endm
+
+stub    stub_call_interpreter
+        call_with_incoming routine_call_interpreter
+        test    dl, dl
+        jnz     resume_elsewhere
+        movq    xmm0, rax
+        add     rsp, INCOMING_SIZE
+        ret
+
+stub    stub_call_selector
+        call_with_incoming routine_select_method
+        test    rax, rax
+        jz      resume_elsewhere
+        arguments restore
+        add     rsp, INCOMING_SIZE
+        jmp     qword ptr [rax]
+
+// The scratch register holds the Routine.
+stub    stub_call_routine
+        sub     rsp, SAVED_SIZE
+        all_registers save
+        mov     rdi, r15
+        mov     esi, r11d
+        mov     rdx, rsp
+        call    routine_run
+        test    al, al
+        all_registers restore
+        jnz     resume_elsewhere
+        add     rsp, SAVED_SIZE
+        ret
+
+resume_elsewhere:
+        mov     rsp, [r15 + RESUME_SP]
+        jmp     qword ptr [r15 + RESUME_PC]
+
+        .section .note.GNU-stack, "", @progbits

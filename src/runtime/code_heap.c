@@ -1,0 +1,147 @@
+// The code heap is cut into granules, and a side table names the owner of each. That one table
+// answers which code holds an address, and shows the allocator its holes.
+
+#include "runtime/code_heap.h"
+
+#include "base/os.h"
+#include "base/vector.h"
+#include "runtime/stubs.h"
+
+#define GRANULE_SIZE 64
+#define GRANULE_COUNT (LOW_CODE_SIZE / GRANULE_SIZE)
+#define FIRST_GRANULE (CODE_STUBS_SIZE / GRANULE_SIZE)
+#define ROOT_CAPACITY (LOW_CODE_ROOTS_SIZE / sizeof(Ref))
+
+// The search for room starts over when this share of what lies behind it has been freed.
+#define REUSE_DIVISOR 4
+
+_Static_assert(GRANULE_SIZE % UNIT_ALIGNMENT == 0, "granules keep units aligned");
+
+uintptr_t stub_interpreter_entry, stub_selector_entry, stub_null_check_entry;
+uint32_t code_epoch;
+
+static LowPointer *granule_owners;
+static size_t rover = FIRST_GRANULE;
+static size_t freed_granules; // Since the search last started over.
+static size_t used_granules;
+
+// All code's roots are in one array, so that a collection visits them in one sweep.
+static Ref *roots;
+static LowPointer *root_owners;
+static uint32_t root_count;
+static VECTOR(uint32_t) free_roots;
+
+uint8_t *code_heap_init(void)
+{
+    uint8_t *start = os_reserve_at(LOW_CODE_START, LOW_CODE_SIZE, true, "compiled code");
+    roots = os_reserve_at(LOW_CODE_ROOTS_START, LOW_CODE_ROOTS_SIZE, false, "compiled code");
+    granule_owners = os_reserve((GRANULE_COUNT + ROOT_CAPACITY) * sizeof(LowPointer));
+    if (!granule_owners)
+        exit_with_error("Error: there is not enough native memory for compiled code");
+    root_owners = granule_owners + GRANULE_COUNT;
+    os_prefer_huge_pages(start, LOW_CODE_SIZE);
+    return start;
+}
+
+static size_t granules_of(size_t size)
+{
+    return align_up(size, GRANULE_SIZE) / GRANULE_SIZE;
+}
+
+// Returns the first of `count` free granules, or 0.
+static size_t find_room(size_t count)
+{
+    if (freed_granules > rover / REUSE_DIVISOR ||
+        (freed_granules >= count && rover + count > GRANULE_COUNT)) {
+        rover = FIRST_GRANULE;
+        freed_granules = 0;
+    }
+    for (size_t run = 0; rover < GRANULE_COUNT;) {
+        run = granule_owners[rover++] ? 0 : run + 1;
+        if (run == count)
+            return rover - count;
+    }
+    return 0;
+}
+
+static void set_owner(const Code *code, LowPointer owner)
+{
+    size_t first = ((uintptr_t)code->start - LOW_CODE_START) / GRANULE_SIZE;
+    for (size_t i = 0; i < granules_of(code->size); i++)
+        granule_owners[first + i] = owner;
+}
+
+Code *code_allocate(uint32_t size)
+{
+    bool has_roots_to_spare = root_count - free_roots.count < ROOT_CAPACITY / 2;
+    size_t first = has_roots_to_spare ? find_room(granules_of(size)) : 0;
+    if (!first)
+        return NULL;
+    Code *code = low_allocate(sizeof(Code));
+    code->start = (uint8_t *)LOW_CODE_START + first * GRANULE_SIZE;
+    code->size = size;
+    set_owner(code, low_pointer(code));
+    used_granules += granules_of(size);
+    return code;
+}
+
+void code_free(Code *code)
+{
+    for (uint32_t i = 0; i < code->root_count; i++) {
+        uint32_t index = (uint32_t)((Ref *)low_address(code->roots[i]) - roots);
+        roots[index] = 0;
+        root_owners[index] = 0;
+        VECTOR_PUSH(NULL, free_roots, index);
+    }
+    set_owner(code, 0);
+    used_granules -= granules_of(code->size);
+    freed_granules += granules_of(code->size);
+    low_free(code, sizeof(Code));
+}
+
+size_t code_heap_bytes_in_use(void)
+{
+    return used_granules * GRANULE_SIZE;
+}
+
+LowPointer code_add_root(Code *code, Ref object)
+{
+    uint32_t index = free_roots.count ? VECTOR_POP(free_roots) : root_count++;
+    roots[index] = object;
+    root_owners[index] = low_pointer(code);
+    return code->roots[code->root_count++] = low_pointer(&roots[index]);
+}
+
+void code_visit_weak_roots(RefVisitor *visitor)
+{
+    if (root_count)
+        visitor->visit(visitor, roots, root_count);
+}
+
+void code_find_orphans(void (*discard)(Code *code))
+{
+    for (uint32_t i = 0; i < root_count; i++)
+        if (!roots[i] && root_owners[i])
+            discard(low_address(root_owners[i]));
+}
+
+Code *code_containing(uintptr_t address)
+{
+    uintptr_t offset = address - LOW_CODE_START;
+    return offset < LOW_CODE_SIZE ? low_address(granule_owners[offset / GRANULE_SIZE]) : NULL;
+}
+
+Site code_site(const Code *code, uintptr_t return_address)
+{
+    Site site;
+    CHECK(site_find(&code->sites, (uint32_t)(return_address - (uintptr_t)code->start), &site));
+    return site;
+}
+
+uintptr_t code_null_check_handler(uintptr_t pc)
+{
+    const Code *code = code_containing(pc);
+    Site site;
+    bool is_site = code && site_find(&code->sites, (uint32_t)(pc + 1 - (uintptr_t)code->start), &site);
+    return is_site && site.kind == SITE_FAULT ? stub_null_check_entry : 0;
+}

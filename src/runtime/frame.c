@@ -1,0 +1,159 @@
+#include "runtime/frame.h"
+
+#include "base/vector.h"
+#include "runtime/code_heap.h"
+#include "runtime/loader.h"
+
+static VECTOR(Ref) pinned;
+
+void frames_init(Thread *thread, void *memory, size_t size)
+{
+    Frame *end = memory;
+    *end = (Frame){.top = frame_operands(end)};
+    thread->frame = end;
+    thread->slots_limit = (Slot *)((char *)memory + size - FRAME_RESERVE);
+}
+
+FrameWalk walk_start(const Thread *thread)
+{
+    return (FrameWalk){.record = thread->frame, .position = POSITION_NONE};
+}
+
+static bool enter_compiled_frame(FrameWalk *walk, uintptr_t *return_address, uint64_t *registers)
+{
+    walk->return_address = return_address;
+    walk->registers = registers;
+    walk->code = code_containing(*return_address);
+    return walk->code != NULL;
+}
+
+// Steps to the next frame that has memory of its own: a record, or else the frame of `code`.
+static bool walk_next_real(FrameWalk *walk)
+{
+    if (walk->code && enter_compiled_frame(walk, code_caller(walk->code, walk->return_address), NULL))
+        return true;
+    if (walk->has_started && walk->record->caller)
+        walk->record = walk->record->caller;
+    walk->has_started = true;
+    for (; walk->record->caller; walk->record = walk->record->caller) {
+        const CompiledExit *exit = (CompiledExit *)walk->record;
+        if (walk->record->method || enter_compiled_frame(walk, exit->return_address, exit->registers))
+            return true;
+    }
+    return false;
+}
+
+static Site current_site(const FrameWalk *walk)
+{
+    return code_site(walk->code, *walk->return_address);
+}
+
+bool walk_next(FrameWalk *walk)
+{
+    walk->inlining_depth++;
+    if (walk->position == POSITION_NONE) {
+        if (!walk_next_real(walk))
+            return false;
+        if (!walk->code) {
+            const Frame *frame = walk->record;
+            walk->method = frame->method;
+            walk->bci = frame->pc ? (int32_t)(frame->pc - frame->method->cells) : -1;
+            return true;
+        }
+        walk->position = current_site(walk).position;
+        walk->inlining_depth = 0;
+    }
+    Position position = walk->code->sites.positions[walk->position];
+    walk->method = code_method_at(walk->code, walk->position);
+    walk->bci = (int32_t)position.bci;
+    walk->position = position.caller;
+    return true;
+}
+
+uint64_t compiled_frame_value(const Code *code, const uintptr_t *return_address, const uint64_t *registers,
+                              StateValue value)
+{
+    switch (value.place) {
+    case PLACE_REGISTER: return registers[value.where];
+    case PLACE_STACK: return return_address[1 + value.where];
+    case PLACE_OBJECT: return *(Ref *)low_address(code->symbols[value.where]);
+    default: return value.where;
+    }
+}
+
+Ref walk_local(const FrameWalk *walk, unsigned index)
+{
+    if (!walk->code)
+        return walk->record->locals[index].ref;
+    const uint8_t *cursor = current_site(walk).state;
+    for (uint32_t depth = 0; depth <= walk->inlining_depth; depth++) {
+        for (uint32_t left = state_read_frame(&cursor).value_count; left > 0; left--) {
+            StateValue value = state_read_value(&cursor);
+            if (depth == walk->inlining_depth && value.slot == index)
+                return (Ref)compiled_frame_value(walk->code, walk->return_address, walk->registers, value);
+        }
+    }
+    return 0;
+}
+
+static void visit_slots(RefVisitor *visitor, Slot *slot, const Slot *end)
+{
+    for (; slot < end; slot++)
+        visit_root(visitor, &slot->ref);
+}
+
+static void visit_words(RefVisitor *visitor, uint64_t *words, uint32_t mask)
+{
+    for (; mask; mask &= mask - 1)
+        visit_root(visitor, (Ref *)&words[__builtin_ctz(mask)]);
+}
+
+void frames_visit_roots(Thread *thread, RefVisitor *visitor)
+{
+    for (FrameWalk walk = walk_start(thread); walk_next_real(&walk);) {
+        if (walk.code) {
+            Site site = current_site(&walk);
+            visit_words(visitor, walk.registers, site.ref_registers);
+            for (size_t i = 0; i < site.ref_slot_bytes; i++)
+                visit_words(visitor, walk.return_address + 1 + 8 * i, site.ref_slots[i]);
+        } else {
+            visit_slots(visitor, walk.record->locals, (Slot *)walk.record);
+            visit_slots(visitor, frame_operands(walk.record), walk.record->top);
+        }
+    }
+}
+
+static void pin(Ref object)
+{
+    if (!pinned.count || VECTOR_LAST(pinned) != object)
+        VECTOR_PUSH(NULL, pinned, object);
+}
+
+static void pin_frame(const FrameWalk *walk)
+{
+    Code *code = walk->code;
+    if (!code) {
+        const Class *holder = walk->record->method->holder;
+        if (!holder->space->roots.permanent)
+            pin(class_mirror(holder));
+    } else if (code->active_in != code_epoch) {
+        code->active_in = code_epoch;
+        for (uint32_t i = 0; i < code->root_count; i++)
+            pin(*(Ref *)low_address(code->roots[i]));
+    }
+}
+
+void frames_pin_running_code(void)
+{
+    code_epoch++;
+    pinned.count = 0;
+    for (const Thread *thread = world_first_thread(); thread; thread = thread->next)
+        for (FrameWalk walk = walk_start(thread); walk_next_real(&walk);)
+            pin_frame(&walk);
+}
+
+void frames_visit_pinned(RefVisitor *visitor)
+{
+    if (pinned.count)
+        visitor->visit(visitor, pinned.items, pinned.count);
+}

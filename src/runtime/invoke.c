@@ -1,0 +1,66 @@
+#include "runtime/invoke.h"
+
+#include "runtime/dispatch.h"
+#include "runtime/exception.h"
+#include "runtime/frame.h"
+#include "runtime/hooks.h"
+
+#include <alloca.h>
+
+// The assembly of register_call relies on these.
+_Static_assert(offsetof(RegisterCall, floats) == 48 && offsetof(RegisterCall, cursor.stack_words) == 120 &&
+                   offsetof(RegisterCall, stack) == 128,
+               "the layout of a RegisterCall");
+
+Value invoke_method(Thread *thread, Method *method, const Value *arguments)
+{
+    ASSERT(!thread_has_exception(thread));
+    Slot *slot = thread->frame->top;
+    if (!method_is(method, ACC_STATIC))
+        slot = slots_write(slot, TYPE_REF, *arguments++);
+    for (uint32_t i = 0; i < method->signature->parameter_count; i++)
+        slot = slots_write(slot, method->signature->parameters[i], arguments[i]);
+    return hooks.interpret(thread, method);
+}
+
+Value invoke_virtual(Thread *thread, Method *method, const Value *arguments)
+{
+    if (!method_is(method, ACC_STATIC) && method->info->name != NAME("<init>"))
+        method = dispatch(thread, object_class(arguments->ref), method);
+    return method ? invoke_method(thread, method, arguments) : (Value){0};
+}
+
+// Recursion may cross into compiled code at every level, so this takes only the stack that it needs.
+#define NEW_CALL(argument_count)                                                                     \
+    __extension__({                                                                                  \
+        RegisterCall *call_ = alloca(offsetof(RegisterCall, stack) + sizeof(uint64_t) * (argument_count)); \
+        call_->cursor = (ArgumentCursor){0};                                                         \
+        call_;                                                                                       \
+    })
+
+static Value finish_call(Thread *thread, Method *method, uintptr_t entry, RegisterCall *call)
+{
+    register_call(thread, entry, method, call);
+    return (Value){.bits = type_is_float(method->signature->result) ? call->floats[0] : call->integers[0]};
+}
+
+Value invoke_compiled(Thread *thread, Method *method, uintptr_t entry, const Slot *arguments)
+{
+    const Signature *signature = method->signature;
+    RegisterCall *call = NEW_CALL(method->argument_slots);
+    if (method->argument_slots > signature->parameter_slots)
+        register_call_add(call, false, arguments++->ref);
+    for (uint32_t i = 0; i < signature->parameter_count; i++) {
+        BasicType type = signature->parameters[i];
+        register_call_add(call, type_is_float(type), slots_value(arguments, type).bits);
+        arguments += type_slot_count(type);
+    }
+    return finish_call(thread, method, entry, call);
+}
+
+Value invoke_compiled_loop(Thread *thread, Method *method, uintptr_t entry, const Slot *locals)
+{
+    RegisterCall *call = NEW_CALL(0);
+    register_call_add(call, false, (uintptr_t)locals);
+    return finish_call(thread, method, entry, call);
+}
