@@ -15,6 +15,9 @@ static const struct {
 #undef X
 };
 
+static pthread_mutex_t signatures_lock = PTHREAD_MUTEX_INITIALIZER;
+static Arena signatures = {.low = true};
+
 char type_letter(BasicType type)
 {
     return types[type].letter;
