@@ -120,14 +120,6 @@ JNIEXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean
                    : NULL;
 }
 
-JNIEXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean initialize, jclass from)
-{
-    VM_ENTER(env);
-    const Name *checked = checked_name(thread, name, CLASS_NoClassDefFoundError);
-    Loader *loader = from ? jni_class(from)->loader : loader_boot();
-    return checked ? found_class(thread, loader_resolve(thread, loader, checked), initialize) : NULL;
-}
-
 JNIEXPORT jclass JVM_FindPrimitiveClass(JNIEnv *env, const char *name)
 {
     VM_ENTER(env);
