@@ -17,10 +17,10 @@ static bool is_reserved_package(const Name *name)
 
 static void throw_reserved_package(Thread *thread, const Loader *loader, const Name *package)
 {
-    AUTO_FREE char *loader_class = class_external_name(object_class(*loader->object));
+    AUTO_FREE char *description = loader_description(loader);
     AUTO_FREE char *name = descriptor_format_class(package->text);
     throw_new(thread, CLASS_IllegalArgumentException,
-              "Class loader (instance of): %s tried to define prohibited package name: %s", loader_class,
+              "Class loader (instance of): %s tried to define prohibited package name: %s", description,
               name);
 }
 

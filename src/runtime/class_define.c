@@ -55,7 +55,10 @@ static bool check_name(Thread *thread, const ClassDefinition *definition, const 
     }
     if (!definition->loader->is_privileged && strncmp(file->name->text, "java/", strlen("java/")) == 0) {
         AUTO_FREE char *package = descriptor_format_class(package_name_of(file->name)->text);
-        throw_new(thread, CLASS_SecurityException, "Prohibited package name: %s", package);
+        AUTO_FREE char *loader = loader_description(definition->loader);
+        throw_new(thread, CLASS_SecurityException,
+                  "Class loader (instance of): %s tried to load prohibited package name: %s", loader,
+                  package);
         return false;
     }
     return true;

@@ -1,0 +1,88 @@
+package linking;
+
+import static linking.Forge.*;
+import static org.objectweb.asm.Opcodes.*;
+
+import java.util.function.Consumer;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Type;
+import support.Check;
+
+/** References that do not match their targets, or may not reach them. */
+public class Resolution {
+    static final String REF = "Ljava/lang/Object;";
+
+    static void refused(Class<? extends Throwable> error, String message, Consumer<MethodVisitor> body) {
+        Forge forge = new Forge();
+        forge.add("p/A").m(ACC_PUBLIC, "A")
+                .field(ACC_PUBLIC, "instance", REF, null)
+                .field(ACC_PRIVATE | ACC_STATIC, "secret", REF, null)
+                .field(ACC_PUBLIC | ACC_STATIC | ACC_FINAL, "fixed", REF, null);
+        forge.add("p/Static").m(ACC_PUBLIC | ACC_STATIC, "Static");
+        forge.add("p/Guarded").m(ACC_PROTECTED | ACC_STATIC, "Guarded");
+        forge.add(0, "p/Private", OBJECT);
+        forge.add(INTERFACE, "p/I", OBJECT).m(ACC_PUBLIC | ACC_ABSTRACT, null);
+        Check.thrown(error, message.replace("PLACE", forge.place()), () -> forge.run(body));
+    }
+
+    static void members() {
+        Class<? extends Throwable> changed = IncompatibleClassChangeError.class, denied = IllegalAccessError.class;
+        refused(NoSuchFieldError.class, "absent", code -> code.visitFieldInsn(GETSTATIC, "p/A", "absent", REF));
+        refused(NoSuchMethodError.class, "'java.lang.Object java.lang.String.m()'", callM(null, INVOKESTATIC, "java/lang/String"));
+        refused(changed, "Expected static field p.A.instance", code -> code.visitFieldInsn(GETSTATIC, "p/A", "instance", REF));
+        refused(changed, "Expected static method 'java.lang.Object p.A.m()'", callM(null, INVOKESTATIC, "p/A"));
+        refused(changed, "Expecting non-static method 'java.lang.Object p.Static.m()'", callM("p/Static", INVOKEVIRTUAL, "p/Static"));
+        refused(changed, "Found interface p.I, but class was expected", callM("p/A", INVOKEVIRTUAL, "p/I"));
+        refused(changed, "Found class p.A, but interface was expected", callM("p/A", INVOKEINTERFACE, "p/A"));
+        refused(changed, "Method 'java.lang.Object p.I.m()' must be InterfaceMethodref constant", callM(null, INVOKESTATIC, "p/I"));
+        refused(changed, "Class p.A does not implement the requested interface p.I", callM("p/A", INVOKEINTERFACE, "p/I"));
+
+        refused(denied, "class Caller1 tried to access private field p.A.secret (Caller1 and p.A are in PLACE)",
+                code -> code.visitFieldInsn(GETSTATIC, "p/A", "secret", REF));
+        refused(denied, "class Caller1 tried to access protected method 'java.lang.Object p.Guarded.m()'"
+                + " (Caller1 and p.Guarded are in PLACE)", callM(null, INVOKESTATIC, "p/Guarded"));
+        refused(denied, "failed to access class p.Private from class Caller1 (p.Private and Caller1 are in PLACE)",
+                code -> code.visitLdcInsn(Type.getType("[Lp/Private;")));
+        refused(denied, "Update to static final field p.A.fixed attempted from a different class (Caller1) than the"
+                + " field's declaring class", code -> {
+            code.visitInsn(ACONST_NULL);
+            code.visitInsn(DUP);
+            code.visitFieldInsn(PUTSTATIC, "p/A", "fixed", REF);
+        });
+    }
+
+    static void modules() {
+        Forge forge = new Forge();
+        String unnamed = forge.getUnnamedModule().toString().replace("@", "@0x");
+        Check.thrown(IllegalAccessError.class, "class Caller1 (in " + unnamed + ") cannot access class sun.nio.ch.Net"
+                + " (in module java.base) because module java.base does not export sun.nio.ch to " + unnamed,
+                () -> forge.run(code -> code.visitLdcInsn(Type.getObjectType("sun/nio/ch/Net"))));
+    }
+
+    static void rememberedError() throws Throwable {
+        Forge forge = new Forge();
+        forge.add("User").run(code -> code.visitLdcInsn(Type.getObjectType("p/Late")));
+        Check.thrown(NoClassDefFoundError.class, "p/Late", () -> forge.run("User"));
+        forge.add("p/Late");
+        Throwable again = Check.thrown(NoClassDefFoundError.class, "p/Late", () -> forge.run("User"));
+        Check.equal("java.lang.ClassNotFoundException: p.Late", again.getCause().toString());
+        Check.same(forge.loadClass("p.Late"), forge.run(code -> code.visitLdcInsn(Type.getObjectType("p/Late"))));
+    }
+
+    static void nests() throws Throwable {
+        Forge forge = new Forge();
+        forge.add("Host").m(ACC_PRIVATE | ACC_STATIC, "secret").writer.visitNestMember("Member");
+        forge.add("Member").run(callM(null, INVOKESTATIC, "Host")).writer.visitNestHost("Host");
+        forge.add("Pretender").run(callM(null, INVOKESTATIC, "Host")).writer.visitNestHost("Host");
+        Check.equal("secret", forge.run("Member"));
+        Check.thrown(IllegalAccessError.class, () -> forge.run("Pretender"));
+        Check.equal("Pretender", forge.loadClass("Pretender").getNestHost().getName());
+    }
+
+    public static void main(String[] args) throws Throwable {
+        members();
+        modules();
+        rememberedError();
+        nests();
+    }
+}
