@@ -20,16 +20,28 @@ static inline JNIEnv *thread_env(Thread *thread)
     return (JNIEnv *)&thread->jni_functions;
 }
 
+extern const struct JNINativeInterface_ jni_functions;
+
+// What JNI keeps for each thread.
+typedef struct JniState {
+    struct LocalFrame *frame; // The innermost frame of local references, or NULL.
+    uint32_t critical_depth;  // Inside a critical region the thread stays running, so that nothing moves.
+} JniState;
+
+extern _Thread_local JniState jni_state __attribute__((tls_model("initial-exec")));
+
 static inline HandleScope vm_enter(Thread *thread)
 {
-    thread_leave_safe(thread);
+    if (LIKELY(!jni_state.critical_depth))
+        thread_leave_safe(thread);
     return (HandleScope){thread, thread->handles.top};
 }
 
 static inline void vm_leave(HandleScope *scope)
 {
     handle_scope_end(scope);
-    thread_enter_safe(scope->thread);
+    if (LIKELY(!jni_state.critical_depth))
+        thread_enter_safe(scope->thread);
 }
 
 // Declares `thread`, which runs, in a handle scope, until the enclosing block ends.

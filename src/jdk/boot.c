@@ -1,0 +1,197 @@
+// Booting the class library.
+//
+// The JDK expects a few classes to be initialized in a certain order, because their initializers
+// hand each other secrets, and then System.initPhase1 to 3: properties and standard streams, the
+// module graph, the system class loader. Everything else is initialized when it is first used.
+
+#include "jdk/boot.h"
+
+#include "base/java_home.h"
+#include "base/options.h"
+#include "base/os.h"
+#include "jdk/java_thread.h"
+#include "jdk/native.h"
+#include "jdk/old_verifier.h"
+#include "jit/jit.h"
+#include "runtime/allocate.h"
+#include "runtime/backtrace.h"
+#include "runtime/collect.h"
+#include "runtime/exception.h"
+#include "runtime/hooks.h"
+#include "runtime/invoke.h"
+#include "runtime/java_string.h"
+#include "runtime/loader.h"
+
+#include <dlfcn.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MAX_PRINTED_CAUSES = 16 };
+
+static int64_t start_nanos;
+static int64_t start_millis;
+
+int64_t boot_start_millis(void)
+{
+    return start_millis;
+}
+
+int64_t boot_uptime_nanos(void)
+{
+    return os_monotonic_nanos() - start_nanos;
+}
+
+// ---- Reporting a failure ----
+
+static void print_frame(FILE *out, TraceFrame frame)
+{
+    const Method *method = low_address(frame.method);
+    const ClassFile *file = method->holder->file;
+    const Name *source = classfile_source_file(file);
+    int line = frame.bci < 0 ? -1 : method_info_line(file, method->info, (uint32_t)frame.bci);
+
+    AUTO_FREE char *class = class_external_name(method->holder);
+    const char *place = frame.bci < 0 ? "Native Method" : source ? source->text : "Unknown Source";
+    fprintf(out, "\tat %s.%s(%s", class, method->info->name->text, place);
+    if (line >= 0)
+        fprintf(out, ":%d", line);
+    fputs(")\n", out);
+}
+
+void print_throwable(FILE *out, Ref throwable)
+{
+    for (int depth = 0; throwable && depth < MAX_PRINTED_CAUSES; depth++) {
+        AUTO_FREE char *class = class_external_name(object_class(throwable));
+        AUTO_FREE char *message = string_to_utf8(GET(Ref, throwable, Throwable, detailMessage));
+        fprintf(out, "%s%s%s%s\n", depth ? "Caused by: " : "", class, message ? ": " : "", message ? message : "");
+        for (int32_t i = 0; i < backtrace_depth(throwable); i++)
+            print_frame(out, backtrace_frame(throwable, i));
+
+        // A Throwable whose cause was never set is its own cause.
+        Ref cause = GET(Ref, throwable, Throwable, cause);
+        throwable = cause == throwable ? 0 : cause;
+    }
+}
+
+static void exit_if_thrown(Thread *thread)
+{
+    if (!thread_has_exception(thread))
+        return;
+    puts("Error occurred during initialization of VM");
+    print_throwable(stdout, exception_take(thread));
+    fflush(stdout);
+    _exit(1);
+}
+
+// ---- The JDK ----
+
+// The JDK whose launcher library started the VM. A program that embeds the VM has none.
+static const char *locate_jdk(void)
+{
+    Dl_info library;
+    void *launch = dlsym(RTLD_DEFAULT, "JLI_Launch");
+    const char *home = launch && dladdr(launch, &library) ? java_home_of(library.dli_fname) : NULL;
+    return home ? home : java_home_find();
+}
+
+static int read_release(const char *java_home)
+{
+    AUTO_FREE char *version = java_home_release_value(java_home, "JAVA_VERSION");
+    if (!version)
+        options_refuse("Could not read the JDK's version from %s/release", java_home);
+    long release = strtol(version, NULL, 10);
+    if (release < OLDEST_RELEASE || release > NEWEST_RELEASE)
+        options_refuse("Hearth needs JDK %d, but %s is JDK %s. Set JAVA_HOME.", NEWEST_RELEASE, java_home, version);
+    return (int)release;
+}
+
+// ---- The class library ----
+
+static Class *initialize(Thread *thread, KnownClass known)
+{
+    Class *class = known_class(thread, known);
+    if (class)
+        class_initialize(thread, class);
+    exit_if_thrown(thread);
+    return class;
+}
+
+// The class's initializer sets them all to zero, and expects the VM to overwrite them.
+static void set_unsafe_constants(Thread *thread)
+{
+    Ref statics = class_mirror(initialize(thread, CLASS_UnsafeConstants));
+    GET(int32_t, statics, UnsafeConstants, ADDRESS_SIZE0) = sizeof(void *);
+    GET(int32_t, statics, UnsafeConstants, PAGE_SIZE) = getpagesize();
+    GET(bool, statics, UnsafeConstants, UNALIGNED_ACCESS) = true;
+}
+
+static void boot_class_library(Thread *thread)
+{
+    initialize(thread, CLASS_String);
+    initialize(thread, CLASS_System);
+    initialize(thread, CLASS_Class);
+    java_thread_create_main(thread);
+    exit_if_thrown(thread);
+    initialize(thread, CLASS_Module);
+    set_unsafe_constants(thread);
+    initialize(thread, CLASS_Method);
+    initialize(thread, CLASS_Finalizer);
+
+    INVOKE_KNOWN(thread, METHOD_System_initPhase1, {0});
+    exit_if_thrown(thread);
+
+    // These two are thrown when no initializer could run.
+    initialize(thread, CLASS_StackOverflowError);
+    allocation_reserve_errors(thread);
+    exit_if_thrown(thread);
+
+    // On failure this one prints its own report: to standard output, with no stack trace.
+    Value failure = INVOKE_KNOWN(thread, METHOD_System_initPhase2, {.i = false}, {.i = false});
+    exit_if_thrown(thread);
+    if (failure.i)
+        _exit(1);
+
+    INVOKE_KNOWN(thread, METHOD_System_initPhase3, {0});
+    exit_if_thrown(thread);
+}
+
+Thread *boot_vm(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    start_millis = now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    start_nanos = os_monotonic_nanos();
+
+    options.java_home = locate_jdk();
+    jdk_release = read_release(options.java_home);
+    hooks.call_native = native_call;
+    hooks.verify_old_class = verify_with_libverify;
+
+    signals_init();
+    native_init();
+    jit_init();
+    collector_init();
+    Thread *thread = thread_attach();
+    thread->jni_functions = &jni_functions;
+    classes_bootstrap(thread);
+    exit_if_thrown(thread);
+    boot_class_library(thread);
+    return thread;
+}
+
+// ---- The end ----
+
+static void print_stats(FILE *out)
+{
+    fprintf(out, "run time: %.1f ms\n", (double)boot_uptime_nanos() / 1e6);
+    fprintf(out, "classes: %zu loaded, %zu unloaded\n", classes_loaded_count(), classes_unloaded_count());
+    jit_print_stats(out);
+}
+
+void boot_before_exit(void)
+{
+    static atomic_flag done = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&done) && options.stats)
+        print_stats(stderr);
+    fflush(stdout);
+}

@@ -1,0 +1,274 @@
+// JNI's methods and fields: finding them, calling them, reading and writing them.
+
+#include "jdk/jni_functions.h"
+#include "jdk/reflection.h"
+#include "runtime/allocate.h"
+#include "runtime/invoke.h"
+
+// ---- Identifiers ----
+
+static bool initialize_for_members(Thread *thread, Class *class)
+{
+    return !class->file || class_initialize(thread, class);
+}
+
+static Method *search_method(Class *class, const Name *name, const Name *descriptor)
+{
+    if (name->text[0] == '<')
+        return class->file ? class_declared_method(class, name, descriptor) : NULL;
+    if (class_is_array(class))
+        class = class->super;
+    return class->file ? class_lookup_method(class, name, descriptor) : NULL;
+}
+
+static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const char *descriptor, bool is_static)
+{
+    VM_ENTER(env);
+    Class *class = jni_class(mirror);
+    if (!initialize_for_members(thread, class))
+        return NULL;
+    name = name ? name : "<init>";
+    Method *method = search_method(class, name_of(name), name_of(descriptor));
+    if (method && method_is(method, ACC_STATIC) == is_static)
+        return (jmethodID)method;
+    throw_new(thread, CLASS_NoSuchMethodError, "%s", name);
+    return NULL;
+}
+
+static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const char *descriptor, bool is_static)
+{
+    VM_ENTER(env);
+    Class *class = jni_class(mirror);
+    if (!initialize_for_members(thread, class))
+        return NULL;
+    Field *field = class->file ? class_lookup_field(class, name_of(name), name_of(descriptor)) : NULL;
+    if (field && field_is(field, ACC_STATIC) == is_static)
+        return (jfieldID)field;
+    throw_new(thread, CLASS_NoSuchFieldError, "%s", name);
+    return NULL;
+}
+
+jmethodID jni_GetMethodID(JNIEnv *env, jclass mirror, const char *name, const char *descriptor)
+{
+    return find_method(env, mirror, name, descriptor, false);
+}
+
+jmethodID jni_GetStaticMethodID(JNIEnv *env, jclass mirror, const char *name, const char *descriptor)
+{
+    return find_method(env, mirror, name, descriptor, true);
+}
+
+jfieldID jni_GetFieldID(JNIEnv *env, jclass mirror, const char *name, const char *descriptor)
+{
+    return find_field(env, mirror, name, descriptor, false);
+}
+
+jfieldID jni_GetStaticFieldID(JNIEnv *env, jclass mirror, const char *name, const char *descriptor)
+{
+    return find_field(env, mirror, name, descriptor, true);
+}
+
+jmethodID jni_FromReflectedMethod(JNIEnv *env, jobject reflected)
+{
+    VM_ENTER(env);
+    Method *method = reflected_method(jni_ref(reflected));
+    return class_initialize(thread, method->holder) ? (jmethodID)method : NULL;
+}
+
+jfieldID jni_FromReflectedField(JNIEnv *env, jobject reflected)
+{
+    VM_ENTER(env);
+    Field *field = reflected_field(jni_ref(reflected));
+    return class_initialize(thread, field->holder) ? (jfieldID)field : NULL;
+}
+
+jobject jni_ToReflectedMethod(JNIEnv *env, UNUSED jclass mirror, jmethodID method, UNUSED jboolean is_static)
+{
+    VM_ENTER(env);
+    return jni_local(thread, reflect_method(thread, (Method *)method));
+}
+
+jobject jni_ToReflectedField(JNIEnv *env, UNUSED jclass mirror, jfieldID field, UNUSED jboolean is_static)
+{
+    VM_ENTER(env);
+    return jni_local(thread, reflect_field(thread, (Field *)field));
+}
+
+// ---- Calls ----
+
+typedef enum { INVOKE_VIRTUALLY, INVOKE_EXACTLY, INVOKE_STATICALLY } Invocation;
+
+// The result is as native code takes it: a reference is in `l`, as a local one.
+static jvalue to_native(Thread *thread, BasicType type, Value value)
+{
+    return type == TYPE_REF ? (jvalue){.l = jni_local(thread, value.ref)} : (jvalue){.j = value.j};
+}
+
+static jvalue call_with_array(JNIEnv *env, Invocation how, jobject receiver, jmethodID id, const jvalue *array)
+{
+    VM_ENTER(env);
+    Method *method = (Method *)id;
+    const Signature *signature = method->signature;
+    Value values[MAX_ARGUMENT_COUNT];
+    Value *next = values;
+    if (how != INVOKE_STATICALLY) {
+        if (!jni_ref(receiver)) {
+            throw_new(thread, CLASS_NullPointerException, NULL);
+            return (jvalue){.j = 0};
+        }
+        *next++ = (Value){.bits = jni_ref(receiver)};
+    }
+    for (unsigned i = 0; i < signature->parameter_count; i++)
+        *next++ = jni_value(signature->parameters[i], (uint64_t)array[i].j);
+
+    Value result = (how == INVOKE_VIRTUALLY ? invoke_virtual : invoke_method)(thread, method, values);
+    return thread_has_exception(thread) ? (jvalue){.j = 0} : to_native(thread, signature->result, result);
+}
+
+static jvalue call_with_list(JNIEnv *env, Invocation how, jobject receiver, jmethodID id, va_list list)
+{
+    const Signature *signature = ((Method *)id)->signature;
+    jvalue array[MAX_ARGUMENT_COUNT];
+    for (unsigned i = 0; i < signature->parameter_count; i++) {
+        switch (signature->parameters[i]) {
+        case TYPE_REF: array[i].l = va_arg(list, jobject); break;
+        case TYPE_LONG: array[i].j = va_arg(list, jlong); break;
+        case TYPE_DOUBLE: array[i].d = va_arg(list, double); break;
+        case TYPE_FLOAT: array[i].f = (float)va_arg(list, double); break;
+        default: array[i].j = va_arg(list, int); break;
+        }
+    }
+    return call_with_array(env, how, receiver, id, array);
+}
+
+// RETURN(result) ends a function with the right member of a jvalue. The last arguments are the
+// parameters between `env` and `method`, of which the first is `target`.
+#define DEFINE_CALL(name, ctype, RETURN, how, ...)                                 \
+    ctype jni_##name##A(JNIEnv *env, __VA_ARGS__, jmethodID method, const jvalue *array) \
+    {                                                                              \
+        jvalue result = call_with_array(env, how, target, method, array);          \
+        RETURN(ctype, result);                                                     \
+    }                                                                              \
+    ctype jni_##name##V(JNIEnv *env, __VA_ARGS__, jmethodID method, va_list list)  \
+    {                                                                              \
+        jvalue result = call_with_list(env, how, target, method, list);            \
+        RETURN(ctype, result);                                                     \
+    }                                                                              \
+    ctype jni_##name(JNIEnv *env, __VA_ARGS__, jmethodID method, ...)              \
+    {                                                                              \
+        va_list list;                                                              \
+        va_start(list, method);                                                    \
+        jvalue result = call_with_list(env, how, target, method, list);            \
+        va_end(list);                                                              \
+        RETURN(ctype, result);                                                     \
+    }
+
+#define DEFINE_CALLS(Type, ctype, RETURN)                                                                  \
+    DEFINE_CALL(Call##Type##Method, ctype, RETURN, INVOKE_VIRTUALLY, jobject target)                       \
+    DEFINE_CALL(CallNonvirtual##Type##Method, ctype, RETURN, INVOKE_EXACTLY, jobject target, UNUSED jclass mirror) \
+    DEFINE_CALL(CallStatic##Type##Method, ctype, RETURN, INVOKE_STATICALLY, jclass target)
+
+// Every member of a jvalue starts at its first byte.
+#define RETURN_VALUE(ctype, result) return *(ctype *)&(result)
+#define RETURN_NOTHING(ctype, result) (void)(result)
+
+#define X(Type, ctype, ...) DEFINE_CALLS(Type, ctype, RETURN_VALUE)
+JNI_PRIMITIVES(X)
+#undef X
+DEFINE_CALLS(Object, jobject, RETURN_VALUE)
+DEFINE_CALLS(Void, void, RETURN_NOTHING)
+
+// ---- New objects ----
+
+jobject jni_AllocObject(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    Class *class = jni_class(mirror);
+    bool is_mirror = class == known_classes[CLASS_Class];
+    if (!class->file || is_mirror || (class->access & (ACC_ABSTRACT | ACC_INTERFACE))) {
+        AUTO_FREE char *name = class_external_name(class);
+        throw_new(thread, is_mirror ? CLASS_IllegalAccessException : CLASS_InstantiationException, "%s", name);
+        return NULL;
+    }
+    return class_initialize(thread, class) ? jni_local(thread, allocate_instance(thread, class)) : NULL;
+}
+
+// An object whose constructor threw is dropped.
+static jobject constructed(JNIEnv *env, jobject object)
+{
+    if (!jni_ExceptionCheck(env))
+        return object;
+    jni_DeleteLocalRef(env, object);
+    return NULL;
+}
+
+jobject jni_NewObjectA(JNIEnv *env, jclass mirror, jmethodID constructor, const jvalue *array)
+{
+    jobject object = jni_AllocObject(env, mirror);
+    if (object)
+        call_with_array(env, INVOKE_EXACTLY, object, constructor, array);
+    return constructed(env, object);
+}
+
+jobject jni_NewObjectV(JNIEnv *env, jclass mirror, jmethodID constructor, va_list list)
+{
+    jobject object = jni_AllocObject(env, mirror);
+    if (object)
+        call_with_list(env, INVOKE_EXACTLY, object, constructor, list);
+    return constructed(env, object);
+}
+
+jobject jni_NewObject(JNIEnv *env, jclass mirror, jmethodID constructor, ...)
+{
+    va_list list;
+    va_start(list, constructor);
+    jobject object = jni_NewObjectV(env, mirror, constructor, list);
+    va_end(list);
+    return object;
+}
+
+// ---- Fields ----
+
+// A static field is in the mirror of the class that declares it, whichever class the caller names.
+static void *field_address(jobject object, jfieldID id)
+{
+    const Field *field = (const Field *)id;
+    return &FIELD(char, field_is(field, ACC_STATIC) ? class_mirror(field->holder) : jni_ref(object), field->offset);
+}
+
+// Orders an access to a volatile field with what comes before or after it.
+static void fence_if_volatile(jfieldID id, memory_order order)
+{
+    if (field_is((const Field *)id, ACC_VOLATILE))
+        atomic_thread_fence(order);
+}
+
+#define DEFINE_ACCESSORS(name, ctype, LOAD, STORE)                       \
+    ctype jni_Get##name(JNIEnv *env, jobject object, jfieldID field)     \
+    {                                                                    \
+        VM_ENTER(env);                                                   \
+        ctype value = LOAD(ctype, field_address(object, field));         \
+        fence_if_volatile(field, memory_order_acquire);                  \
+        return value;                                                    \
+    }                                                                    \
+    void jni_Set##name(JNIEnv *env, jobject object, jfieldID field, ctype value) \
+    {                                                                    \
+        VM_ENTER(env);                                                   \
+        fence_if_volatile(field, memory_order_release);                  \
+        STORE(ctype, field_address(object, field), value);               \
+        fence_if_volatile(field, memory_order_seq_cst);                  \
+    }
+
+#define LOAD_PRIMITIVE(ctype, address) (*(ctype *)(address))
+#define STORE_PRIMITIVE(ctype, address, value) \
+    (*(ctype *)(address) = _Generic(value, jboolean: (jboolean)(value) & 1, default: (value)))
+#define LOAD_OBJECT(ctype, address) jni_local(thread, *(Ref *)(address))
+#define STORE_OBJECT(ctype, address, value) ref_store(address, jni_ref(value))
+
+#define X(Type, ctype, ...)                                               \
+    DEFINE_ACCESSORS(Type##Field, ctype, LOAD_PRIMITIVE, STORE_PRIMITIVE) \
+    DEFINE_ACCESSORS(Static##Type##Field, ctype, LOAD_PRIMITIVE, STORE_PRIMITIVE)
+JNI_PRIMITIVES(X)
+#undef X
+DEFINE_ACCESSORS(ObjectField, jobject, LOAD_OBJECT, STORE_OBJECT)
+DEFINE_ACCESSORS(StaticObjectField, jobject, LOAD_OBJECT, STORE_OBJECT)

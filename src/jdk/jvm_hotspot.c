@@ -1,0 +1,109 @@
+// Services of HotSpot that the class library calls and Hearth does not have: class data sharing,
+// shared performance counters and the Vector API's intrinsics. Each answers as HotSpot does
+// when that service is turned off.
+
+#include "jdk/boot.h"
+#include "jdk/jni_functions.h"
+
+// ---- Class data sharing ----
+
+JNIEXPORT jboolean JVM_IsSharingEnabled(UNUSED JNIEnv *env)
+{
+    return false;
+}
+
+JNIEXPORT jboolean JVM_IsCDSDumpingEnabled(UNUSED JNIEnv *env)
+{
+    return false;
+}
+
+JNIEXPORT jboolean JVM_IsDumpingClassList(UNUSED JNIEnv *env)
+{
+    return false;
+}
+
+// With 0, the library seeds its immutable collections from the clock.
+JNIEXPORT jlong JVM_GetRandomSeedForDumping(void)
+{
+    return 0;
+}
+
+// The class finds its archived fields still null, and computes them.
+JNIEXPORT void JVM_InitializeFromArchive(UNUSED JNIEnv *env, UNUSED jclass mirror)
+{
+}
+
+// The library calls these only after one of the queries above said yes, or for jcmd.
+#define NEEDS_ARCHIVE(name)                                                                           \
+    JNIEXPORT jobject name(JNIEnv *env)                                                               \
+    {                                                                                                 \
+        VM_ENTER(env);                                                                                \
+        throw_new(thread, CLASS_UnsupportedOperationException, "Hearth has no class data archive");   \
+        return NULL;                                                                                  \
+    }
+
+NEEDS_ARCHIVE(JVM_DefineArchivedModules)
+NEEDS_ARCHIVE(JVM_DumpClassListToFile)
+NEEDS_ARCHIVE(JVM_DumpDynamicArchive)
+NEEDS_ARCHIVE(JVM_LogLambdaFormInvoker)
+NEEDS_ARCHIVE(JVM_LookupLambdaProxyClassFromArchive)
+NEEDS_ARCHIVE(JVM_RegisterLambdaProxyClassForArchiving)
+
+// ---- Performance counters, in memory that no other process sees ----
+
+#define PERF "jdk/internal/perf/Perf"
+
+BUILTIN(perf_register_natives, PERF, "registerNatives", NULL)
+{
+    return (Value){0};
+}
+
+// (this, name, variability, units, value)
+BUILTIN(perf_create_long, PERF, "createLong", NULL)
+{
+    int64_t *counter = must_allocate(sizeof *counter);
+    *counter = slots_long(&arguments[4]);
+    return (Value){.ref = direct_buffer_new(thread, counter, sizeof *counter)};
+}
+
+// (this, name, variability, units, value, capacity)
+BUILTIN(perf_create_byte_array, PERF, "createByteArray", NULL)
+{
+    Ref value = arguments[4].ref;
+    int32_t capacity = (int32_t)arguments[5].word;
+    if (!value || capacity < 0) {
+        throw_new(thread, value ? CLASS_IllegalArgumentException : CLASS_NullPointerException, NULL);
+        return (Value){0};
+    }
+    char *bytes = must_allocate((size_t)capacity);
+    memcpy(bytes, ELEMENTS(char, value), (size_t)MIN(array_length(value), capacity));
+    return (Value){.ref = direct_buffer_new(thread, bytes, capacity)};
+}
+
+BUILTIN(perf_attach, PERF, "attach", NULL)
+{
+    throw_new(thread, CLASS_IllegalArgumentException, "Hearth cannot read a VM's performance counters");
+    return (Value){0};
+}
+
+BUILTIN(perf_counter, PERF, "highResCounter", NULL)
+{
+    return (Value){.j = boot_uptime_nanos()};
+}
+
+BUILTIN(perf_frequency, PERF, "highResFrequency", NULL)
+{
+    return (Value){.j = 1000000000};
+}
+
+// ---- The Vector API, which then runs as plain Java ----
+
+BUILTIN(vector_register_natives, "jdk/internal/vm/vector/VectorSupport", "registerNatives", NULL)
+{
+    return (Value){0};
+}
+
+BUILTIN(vector_max_lane_count, "jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount", NULL)
+{
+    return (Value){.i = -1};
+}

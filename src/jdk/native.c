@@ -1,0 +1,251 @@
+// A native method is bound at its first call, to the first of these that exists:
+//
+//   1. a builtin of the VM
+//   2. what RegisterNatives gave
+//   3. the function with its short or long JNI name: in libjava for a class of the boot loader,
+//      then in the libraries that its loader has loaded
+//
+// Threads that race to bind a method find the same function. A JNI function runs in a safe region,
+// and its reference arguments are the addresses of their slots in the method's frame.
+
+#include "jdk/native.h"
+
+#include "base/options.h"
+#include "jdk/jni_functions.h"
+#include "runtime/invoke.h"
+#include "runtime/java_string.h"
+#include "runtime/loader.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+extern const Builtin __start_builtins[], __stop_builtins[];
+
+static void *java_library;
+
+void native_init(void)
+{
+    AUTO_FREE char *path = must_format("%s/lib/libjava.so", options.java_home);
+    java_library = dlopen(path, RTLD_LAZY);
+    if (!java_library)
+        options_refuse("Unable to load native library: %s", dlerror());
+}
+
+void *native_java_symbol(const char *name)
+{
+    return dlsym(java_library, name);
+}
+
+// ---- Finding the function ----
+
+static bool is_name(const char *text, const Name *name)
+{
+    return text[0] == name->text[0] && strcmp(text, name->text) == 0;
+}
+
+static BuiltinFunction *find_builtin(const Method *method)
+{
+    if (method->holder->loader != loader_boot())
+        return NULL;
+    for (const Builtin *builtin = __start_builtins; builtin < __stop_builtins; builtin++)
+        if (is_name(builtin->name, method->info->name) && is_name(builtin->class_name, method->holder->name) &&
+            (!builtin->descriptor || is_name(builtin->descriptor, method->info->descriptor)))
+            return builtin->function;
+    return NULL;
+}
+
+// Decodes one UTF-16 unit of valid modified UTF-8.
+static unsigned next_unit(const char **text)
+{
+    unsigned unit = (uint8_t) * (*text)++;
+    if (unit < 0x80)
+        return unit;
+    int following = unit < 0xe0 ? 1 : 2;
+    for (unit &= 0x3f >> following; following > 0; following--)
+        unit = unit << 6 | (*(*text)++ & 0x3f);
+    return unit;
+}
+
+enum { MAX_ESCAPE_SIZE = sizeof "_0ffff" - 1 };
+
+// Appends `text`, up to the character `end`, with the escapes of the JNI specification. Returns the new end.
+static char *mangle(char *out, const char *text, char end)
+{
+    static const char escaped[] = "_;[";
+    while (*text != end) {
+        unsigned unit = next_unit(&text);
+        const char *escape = unit && unit < 0x80 ? strchr(escaped, (int)unit) : NULL;
+        if (unit - '0' < 10 || (unit | 0x20) - 'a' < 26)
+            *out++ = (char)unit;
+        else if (unit == '/')
+            *out++ = '_';
+        else if (escape)
+            out += sprintf(out, "_%d", (int)(escape - escaped) + 1);
+        else
+            out += sprintf(out, "_0%04x", unit);
+    }
+    *out = 0;
+    return out;
+}
+
+// The long name includes the types of the parameters. The caller frees it.
+static char *jni_name(const Method *method, bool is_long)
+{
+    const Name *class = method->holder->name, *name = method->info->name, *descriptor = method->info->descriptor;
+    char *symbol = must_allocate(sizeof "Java____" + MAX_ESCAPE_SIZE * (class->length + name->length + descriptor->length));
+    char *out = mangle(stpcpy(symbol, "Java_"), class->text, 0);
+    out = mangle(stpcpy(out, "_"), name->text, 0);
+    if (is_long)
+        mangle(stpcpy(out, "__"), descriptor->text + 1, ')');
+    return symbol;
+}
+
+static void *find_in_loader(Thread *thread, Loader *loader, const char *symbol)
+{
+    HANDLE_SCOPE(thread);
+    Handle name = handle_new(thread, string_from_utf8(thread, symbol));
+    if (!*name)
+        return NULL;
+    Value found = INVOKE_KNOWN(thread, METHOD_ClassLoader_findNative, {.ref = *loader->object}, {.ref = *name});
+    return thread_has_exception(thread) ? NULL : (void *)found.j;
+}
+
+static void *find_jni_function(Thread *thread, const Method *method)
+{
+    Loader *loader = method->holder->loader;
+    AUTO_FREE char *short_name = jni_name(method, false);
+    void *function = loader == loader_boot() ? native_java_symbol(short_name) : NULL;
+    if (function)
+        return function;
+
+    AUTO_FREE char *long_name = jni_name(method, true);
+    if (loader == loader_boot())
+        function = native_java_symbol(long_name);
+    if (!function)
+        function = find_in_loader(thread, loader, short_name);
+    if (!function && !thread_has_exception(thread))
+        function = find_in_loader(thread, loader, long_name);
+    if (!function && !thread_has_exception(thread)) {
+        AUTO_FREE char *name = method_external_name(method);
+        throw_new(thread, CLASS_UnsatisfiedLinkError, "'%s'", name);
+    }
+    return function;
+}
+
+static bool bind_builtin(Method *method)
+{
+    BuiltinFunction *builtin = find_builtin(method);
+    if (builtin) {
+        method->is_builtin = true;
+        method->native = (void *)builtin;
+    }
+    return builtin;
+}
+
+static NOINLINE void *bind(Thread *thread, Method *method)
+{
+    if (bind_builtin(method))
+        return method->native;
+    void *function = find_jni_function(thread, method);
+    void *registered = NULL;
+    return !function || atomic_compare_exchange_strong(&method->native, &registered, function) ? function : registered;
+}
+
+// ---- RegisterNatives ----
+
+static bool register_native(Thread *thread, Class *class, const JNINativeMethod *entry)
+{
+    Method *method = class->file ? class_lookup_method(class, name_of(entry->name), name_of(entry->signature)) : NULL;
+    if (method && method->kind == METHOD_NATIVE) {
+        if (!bind_builtin(method))
+            method->native = entry->fnPtr;
+        return true;
+    }
+
+    AUTO_FREE char *name = descriptor_signature(name_of(entry->signature))
+                               ? descriptor_format_method(class->name->text, entry->name, entry->signature)
+                               : must_format("%s%s", entry->name, entry->signature);
+    throw_new(thread, CLASS_NoSuchMethodError, "Method '%s' %s", name,
+              method ? "is not declared as native" : "name or signature does not match");
+    return false;
+}
+
+jint jni_RegisterNatives(JNIEnv *env, jclass mirror, const JNINativeMethod *methods, jint count)
+{
+    VM_ENTER(env);
+    for (jint i = 0; i < count; i++)
+        if (!register_native(thread, jni_class(mirror), &methods[i]))
+            return JNI_ERR;
+    return JNI_OK;
+}
+
+jint jni_UnregisterNatives(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    Class *class = jni_class(mirror);
+    for (unsigned i = 0; i < class->method_count; i++)
+        if (class->methods[i].kind == METHOD_NATIVE && !class->methods[i].is_builtin)
+            class->methods[i].native = NULL;
+    return JNI_OK;
+}
+
+// ---- Calling ----
+
+static bool is_float(BasicType type)
+{
+    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
+}
+
+static void pass_arguments(RegisterCall *call, Thread *thread, const Method *method, Slot *slot)
+{
+    call->cursor = (ArgumentCursor){0};
+    register_call_add(call, false, (uintptr_t)thread_env(thread));
+    register_call_add(call, false, method_is(method, ACC_STATIC) ? method->holder->abi.mirror : (uintptr_t)&slot++->ref);
+
+    const Signature *signature = method->signature;
+    for (unsigned i = 0; i < signature->parameter_count; i++) {
+        BasicType type = signature->parameters[i];
+        uint64_t bits = type == TYPE_REF             ? (slot->ref ? (uintptr_t)&slot->ref : 0)
+                        : type_slot_count(type) == 2 ? (uint64_t)slots_long(slot)
+                                                     : slot->word;
+        register_call_add(call, is_float(type), bits);
+        slot += type_slot_count(type);
+    }
+}
+
+static Value call_jni_function(Thread *thread, Method *method, void *function, Slot *arguments)
+{
+    RegisterCall call;
+    pass_arguments(&call, thread, method, arguments);
+    LocalFrame frame;
+    local_frame_begin(thread, &frame);
+
+    thread_enter_safe(thread);
+    register_call(thread, (uintptr_t)function, method, &call);
+    if (LIKELY(!jni_state.critical_depth))
+        thread_leave_safe(thread);
+    jni_state.critical_depth = 0; // A region that was left open ends here.
+
+    // With an exception pending, what the function returned may be anything.
+    BasicType type = thread_has_exception(thread) ? TYPE_VOID : method->signature->result;
+    Value result = jni_value(type, is_float(type) ? call.floats[0] : call.integers[0]);
+    local_frame_end(thread, &frame);
+    return result;
+}
+
+Value native_call(Thread *thread, Method *method, Slot *arguments)
+{
+    void *function = atomic_load_explicit(&method->native, memory_order_acquire);
+    if (UNLIKELY(!function) && !(function = bind(thread, method)))
+        return (Value){0};
+
+    if (method->is_builtin) {
+        HANDLE_SCOPE(thread);
+        return ((BuiltinFunction *)function)(thread, arguments);
+    }
+    if (UNLIKELY(thread_stack_is_full(thread))) {
+        throw_stack_overflow(thread);
+        return (Value){0};
+    }
+    return call_jni_function(thread, method, function, arguments);
+}
