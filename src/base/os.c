@@ -55,6 +55,11 @@ int64_t os_monotonic_nanos(void)
     return clock_nanos(CLOCK_MONOTONIC);
 }
 
+int64_t os_wall_nanos(void)
+{
+    return clock_nanos(CLOCK_REALTIME);
+}
+
 int64_t os_thread_cpu_nanos(void)
 {
     return clock_nanos(CLOCK_THREAD_CPUTIME_ID);

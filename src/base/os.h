@@ -7,7 +7,8 @@
 
 // Maps zeroed memory that costs nothing until it is touched.
 void *os_reserve(size_t size); // NULL on failure.
-void *os_reserve_at(uintptr_t address, size_t size, bool executable, const char *purpose); // Exits on failure.
+void *os_reserve_at(uintptr_t address, size_t size, bool executable,
+                    const char *purpose); // Exits on failure.
 void os_release(void *memory, size_t size);
 
 // Gives whole pages back. They read as zero afterwards.
@@ -15,6 +16,7 @@ void os_discard(void *memory, size_t size);
 void os_prefer_huge_pages(void *memory, size_t size);
 
 int64_t os_monotonic_nanos(void);
+int64_t os_wall_nanos(void); // Since 1970.
 int64_t os_thread_cpu_nanos(void);
 
 // Sleeps while *word == expected, until woken or until os_monotonic_nanos() reaches the

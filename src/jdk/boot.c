@@ -10,11 +10,12 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "jdk/java_thread.h"
+#include "jdk/jvm_verify.h"
 #include "jdk/native.h"
-#include "jdk/old_verifier.h"
 #include "jit/jit.h"
 #include "runtime/allocate.h"
 #include "runtime/backtrace.h"
+#include "runtime/boot_path.h"
 #include "runtime/collect.h"
 #include "runtime/exception.h"
 #include "runtime/hooks.h"
@@ -23,7 +24,6 @@
 #include "runtime/loader.h"
 
 #include <dlfcn.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MAX_PRINTED_CAUSES = 16 };
@@ -63,7 +63,8 @@ void print_throwable(FILE *out, Ref throwable)
     for (int depth = 0; throwable && depth < MAX_PRINTED_CAUSES; depth++) {
         AUTO_FREE char *class = class_external_name(object_class(throwable));
         AUTO_FREE char *message = string_to_utf8(GET(Ref, throwable, Throwable, detailMessage));
-        fprintf(out, "%s%s%s%s\n", depth ? "Caused by: " : "", class, message ? ": " : "", message ? message : "");
+        fprintf(out, "%s%s%s%s\n", depth ? "Caused by: " : "", class, message ? ": " : "",
+                message ? message : "");
         for (int32_t i = 0; i < backtrace_depth(throwable); i++)
             print_frame(out, backtrace_frame(throwable, i));
 
@@ -94,15 +95,12 @@ static const char *locate_jdk(void)
     return home ? home : java_home_find();
 }
 
-static int read_release(const char *java_home)
+// The JDK patches the modules of its other loaders itself.
+static void apply_module_patches(void)
 {
-    AUTO_FREE char *version = java_home_release_value(java_home, "JAVA_VERSION");
-    if (!version)
-        options_refuse("Could not read the JDK's version from %s/release", java_home);
-    long release = strtol(version, NULL, 10);
-    if (release < OLDEST_RELEASE || release > NEWEST_RELEASE)
-        options_refuse("Hearth needs JDK %d, but %s is JDK %s. Set JAVA_HOME.", NEWEST_RELEASE, java_home, version);
-    return (int)release;
+    VECTOR_EACH (property, options.properties)
+        if (strncmp(property->name, "jdk.module.patch.", strlen("jdk.module.patch.")) == 0)
+            boot_path_add_patch(property->value);
 }
 
 // ---- The class library ----
@@ -140,8 +138,6 @@ static void boot_class_library(Thread *thread)
     INVOKE_KNOWN(thread, METHOD_System_initPhase1, {0});
     exit_if_thrown(thread);
 
-    // These two are thrown when no initializer could run.
-    initialize(thread, CLASS_StackOverflowError);
     allocation_reserve_errors(thread);
     exit_if_thrown(thread);
 
@@ -157,24 +153,21 @@ static void boot_class_library(Thread *thread)
 
 Thread *boot_vm(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    start_millis = now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    start_millis = os_wall_nanos() / 1000000;
     start_nanos = os_monotonic_nanos();
 
     options.java_home = locate_jdk();
-    jdk_release = read_release(options.java_home);
     hooks.call_native = native_call;
     hooks.verify_old_class = verify_with_libverify;
 
     signals_init();
-    native_init();
     jit_init();
     collector_init();
     Thread *thread = thread_attach();
-    thread->jni_functions = &jni_functions;
+    apply_module_patches();
     classes_bootstrap(thread);
     exit_if_thrown(thread);
+    native_init();
     boot_class_library(thread);
     return thread;
 }
@@ -185,6 +178,7 @@ static void print_stats(FILE *out)
 {
     fprintf(out, "run time: %.1f ms\n", (double)boot_uptime_nanos() / 1e6);
     fprintf(out, "classes: %zu loaded, %zu unloaded\n", classes_loaded_count(), classes_unloaded_count());
+    heap_print_statistics(out);
     jit_print_stats(out);
 }
 

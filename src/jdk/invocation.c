@@ -38,11 +38,11 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon
     if (state == VM_DESTROYED)
         return JNI_ERR;
 
-    bool has_details = arguments && arguments->version != JNI_VERSION_1_1 && jni_supports_version(arguments->version);
+    bool has_details =
+        arguments && arguments->version != JNI_VERSION_1_1 && jni_supports_version(arguments->version);
     thread = thread_attach();
-    thread->jni_functions = &jni_functions;
-    if (!java_thread_adopt(thread, has_details ? arguments->name : NULL, has_details ? (Handle)arguments->group : NULL,
-                           is_daemon)) {
+    if (!java_thread_adopt(thread, has_details ? arguments->name : NULL,
+                           has_details ? (Handle)arguments->group : NULL, is_daemon)) {
         exception_take(thread);
         thread_detach(thread);
         return JNI_ERR;

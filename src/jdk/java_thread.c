@@ -15,8 +15,6 @@
 
 enum { NORMAL_PRIORITY = 5 };
 
-extern const struct JNINativeInterface_ jni_functions;
-
 static Handle system_group, main_group;
 static _Atomic uint32_t user_thread_count; // Those that are not daemons. A futex.
 

@@ -5,10 +5,7 @@
 // what it makes needs constant space. The arguments of a native method are not among them: they
 // point into its Java frame.
 
-#include "base/map.h"
 #include "jdk/jni_functions.h"
-
-#include <pthread.h>
 
 // The most that HotSpot promises in one request.
 enum { MAX_LOCAL_CAPACITY = 1 << 16 };
@@ -30,7 +27,8 @@ jobject jni_local(Thread *thread, Ref ref)
     else if (LIKELY(locals->top < locals->limit))
         handle = locals->top++;
     else
-        exit_with_error("Error: native code holds more than %td local references", locals->limit - locals->base);
+        exit_with_error("Error: native code holds more than %td local references",
+                        locals->limit - locals->base);
     *handle = ref;
     return (jobject)handle;
 }
@@ -75,7 +73,8 @@ void jni_DeleteLocalRef(JNIEnv *env, jobject object)
 jint jni_EnsureLocalCapacity(JNIEnv *env, jint capacity)
 {
     const HandleStack *locals = &env_thread(env)->jni_locals;
-    return capacity >= 0 && capacity <= MIN(MAX_LOCAL_CAPACITY, locals->limit - locals->top) ? JNI_OK : JNI_ERR;
+    return capacity >= 0 && capacity <= MIN(MAX_LOCAL_CAPACITY, locals->limit - locals->top) ? JNI_OK
+                                                                                             : JNI_ERR;
 }
 
 jint jni_PushLocalFrame(JNIEnv *env, jint capacity)
@@ -100,43 +99,27 @@ jobject jni_PopLocalFrame(JNIEnv *env, jobject result)
 
 // ---- Global and weak ----
 
-static pthread_mutex_t globals_lock = PTHREAD_MUTEX_INITIALIZER;
-static Map global_types; // The jobjectRefType of each.
-
-static jobject new_global(JNIEnv *env, jobject object, jobjectRefType type)
+static jobject new_global(JNIEnv *env, jobject object, bool weak)
 {
     VM_ENTER(env);
-    if (!jni_ref(object))
-        return NULL;
-    Handle handle = global_handle_new(jni_ref(object), type == JNIWeakGlobalRefType);
-    pthread_mutex_lock(&globals_lock);
-    map_put(&global_types, (uintptr_t)handle, (void *)type);
-    pthread_mutex_unlock(&globals_lock);
-    return (jobject)handle;
+    return jni_ref(object) ? (jobject)global_handle_new(jni_ref(object), weak) : NULL;
 }
 
 static void delete_global(JNIEnv *env, jobject object)
 {
-    if (!object)
-        return;
     VM_ENTER(env);
-    pthread_mutex_lock(&globals_lock);
-    bool exists = map_get(&global_types, (uintptr_t)object);
-    if (exists)
-        map_remove(&global_types, (uintptr_t)object);
-    pthread_mutex_unlock(&globals_lock);
-    if (exists)
+    if (object)
         global_handle_free((Handle)object);
 }
 
 jobject jni_NewGlobalRef(JNIEnv *env, jobject object)
 {
-    return new_global(env, object, JNIGlobalRefType);
+    return new_global(env, object, false);
 }
 
 jweak jni_NewWeakGlobalRef(JNIEnv *env, jobject object)
 {
-    return new_global(env, object, JNIWeakGlobalRefType);
+    return new_global(env, object, true);
 }
 
 void jni_DeleteGlobalRef(JNIEnv *env, jobject object)
@@ -151,14 +134,14 @@ void jni_DeleteWeakGlobalRef(JNIEnv *env, jweak object)
 
 // ---- Any kind ----
 
-jobjectRefType jni_GetObjectRefType(UNUSED JNIEnv *env, jobject object)
+jobjectRefType jni_GetObjectRefType(JNIEnv *env, jobject object)
 {
+    VM_ENTER(env);
     if (!object)
         return JNIInvalidRefType;
-    pthread_mutex_lock(&globals_lock);
-    jobjectRefType type = (jobjectRefType)(uintptr_t)map_get(&global_types, (uintptr_t)object);
-    pthread_mutex_unlock(&globals_lock);
-    return type ? type : JNILocalRefType;
+    if (global_handles_contain(object, false))
+        return JNIGlobalRefType;
+    return global_handles_contain(object, true) ? JNIWeakGlobalRefType : JNILocalRefType;
 }
 
 jboolean jni_IsSameObject(JNIEnv *env, jobject a, jobject b)

@@ -8,8 +8,6 @@
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
 
-#include <time.h>
-
 #define SCOPED_ACCESS "jdk/internal/misc/ScopedMemoryAccess"
 
 // Builtins need no registration.
@@ -149,13 +147,6 @@ UNSAFE(throwException)
 
 // ---- Threads ----
 
-static int64_t wall_clock_millis(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / NANOS_PER_MILLI;
-}
-
 // The time is in milliseconds since the epoch if it is absolute, else in nanoseconds, with 0 for no limit.
 UNSAFE(park)
 {
@@ -164,7 +155,7 @@ UNSAFE(park)
     if (!is_absolute && time == 0) {
         thread_park(thread, THREAD_PARKED, OS_NO_DEADLINE);
     } else {
-        int64_t left = is_absolute && time > 0 ? time - wall_clock_millis() : time;
+        int64_t left = is_absolute && time > 0 ? time - os_wall_nanos() / NANOS_PER_MILLI : time;
         thread_park(thread, THREAD_PARKED_TIMED,
                     left > 0 ? deadline_after(left, is_absolute ? NANOS_PER_MILLI : 1) : 0);
     }

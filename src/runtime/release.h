@@ -82,6 +82,12 @@ extern int jdk_release; // Of the running JDK.
     X(ScopedMemoryAccess, "jdk/internal/misc/ScopedMemoryAccess") \
     \
     /* Boot and JNI */                                                            \
+    X(Buffer, "java/nio/Buffer") \
+    X(DirectBuffer, "sun/nio/ch/DirectBuffer") \
+    X(DirectByteBuffer, "java/nio/DirectByteBuffer") \
+    X(NativeLibraries, "jdk/internal/loader/NativeLibraries") \
+    X(Shutdown, "java/lang/Shutdown") \
+    X(UnsafeConstants, "jdk/internal/misc/UnsafeConstants") \
     \
     /* Reflection, method handles and stack traces */                             \
     X(RuntimeException, "java/lang/RuntimeException") \
@@ -153,6 +159,12 @@ extern int jdk_release; // Of the running JDK.
     X(Thread, threadStatus, 17, 17) \
     \
     /* Boot and JNI */                         \
+    X(Buffer, address, 17, ANY_RELEASE) \
+    X(Buffer, capacity, 17, ANY_RELEASE) \
+    X(ClassLoader, scl, 17, ANY_RELEASE) \
+    X(UnsafeConstants, ADDRESS_SIZE0, 17, ANY_RELEASE) \
+    X(UnsafeConstants, PAGE_SIZE, 17, ANY_RELEASE) \
+    X(UnsafeConstants, UNALIGNED_ACCESS, 17, ANY_RELEASE) \
     \
     /* Reflection, method handles and stack traces */ \
     X(Boolean, value, 17, ANY_RELEASE) \
@@ -261,6 +273,14 @@ extern int jdk_release; // Of the running JDK.
     X(Signal, dispatch, "dispatch", "(I)V", 17, ANY_RELEASE) \
     \
     /* Boot and JNI */                                                                              \
+    X(ClassLoader, findNative, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J", 17, 21) \
+    X(DirectByteBuffer, wrap, "<init>", "(JI)V", 17, 17) \
+    X(NativeLibraries, getFromClass, "getFromClass", "()Ljava/lang/Class;", 17, ANY_RELEASE) \
+    X(Shutdown, shutdown, "shutdown", "()V", 17, ANY_RELEASE) \
+    X(System, initPhase1, "initPhase1", "()V", 17, ANY_RELEASE) \
+    X(System, initPhase2, "initPhase2", "(ZZ)I", 17, ANY_RELEASE) \
+    X(System, initPhase3, "initPhase3", "()V", 17, ANY_RELEASE) \
+    X(Throwable, printStackTrace, "printStackTrace", "()V", 17, ANY_RELEASE) \
     \
     /* Reflection, method handles and stack traces */                                               \
     X(MethodHandleNatives, linkCallSite, "linkCallSite", \
