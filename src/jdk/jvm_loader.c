@@ -123,7 +123,7 @@ JNIEXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean
 JNIEXPORT jclass JVM_FindPrimitiveClass(JNIEnv *env, const char *name)
 {
     VM_ENTER(env);
-    for (BasicType type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++)
+    for (int type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++)
         if (type != TYPE_REF && strcmp(type_keyword(type), name) == 0)
             return local_mirror(thread, class_primitive(type));
     throw_new(thread, CLASS_ClassNotFoundException, "%s", name);

@@ -125,7 +125,7 @@ void arrays_bootstrap(Thread *thread)
 {
     array_interfaces[0] = known_class(thread, CLASS_Cloneable);
     array_interfaces[1] = known_class(thread, CLASS_Serializable);
-    for (BasicType type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++) {
+    for (int type = TYPE_BOOLEAN; type < TYPE_LIMIT; type++) {
         if (type == TYPE_REF)
             continue;
         primitives[type] = make_primitive(thread, type);
