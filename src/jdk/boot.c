@@ -9,6 +9,7 @@
 #include "base/java_home.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "jdk/entry.h"
 #include "jdk/java_thread.h"
 #include "jdk/jvm_verify.h"
 #include "jdk/native.h"
@@ -164,6 +165,7 @@ Thread *boot_vm(void)
     jit_init();
     collector_init();
     Thread *thread = thread_attach();
+    thread->jni_functions = &jni_functions;
     apply_module_patches();
     classes_bootstrap(thread);
     exit_if_thrown(thread);
