@@ -1,10 +1,9 @@
 // The tables of runtime/release.h, and their filling as the JDK's classes load.
 
+#include "base/java_home.h"
 #include "base/options.h"
 #include "runtime/class_build.h"
 #include "runtime/exception.h"
-
-#include <stdio.h>
 
 int jdk_release;
 Class *_Atomic known_classes[KNOWN_CLASS_COUNT];
@@ -51,22 +50,8 @@ static Method *_Atomic known_methods[KNOWN_METHOD_COUNT];
 // 0 if the JDK does not say.
 static int read_release(void)
 {
-    static const char key[] = "JAVA_VERSION=\"";
-    AUTO_FREE char *path = must_format("%s/release", options.java_home);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return 0;
-    AUTO_FREE char *line = NULL;
-    size_t capacity = 0;
-    int release = 0;
-    while (!release && getline(&line, &capacity, file) > 0) {
-        if (strncmp(line, key, strlen(key)) != 0)
-            continue;
-        const char *version = line + strlen(key);
-        release = (int)strtol(strncmp(version, "1.", 2) == 0 ? version + 2 : version, NULL, 10);
-    }
-    fclose(file);
-    return release;
+    AUTO_FREE char *version = java_home_release_value(options.java_home, "JAVA_VERSION");
+    return version ? (int)strtol(strncmp(version, "1.", 2) == 0 ? version + 2 : version, NULL, 10) : 0;
 }
 
 void release_init(void)
