@@ -66,7 +66,7 @@ void site_at(const SiteTables *tables, uint32_t index, Site *site);
 
 typedef enum __attribute__((packed)) {
     PLACE_REGISTER, // `where` is its number.
-    PLACE_STACK,    // The word at sp + 8 * where.
+    PLACE_STACK,    // The word at sp + 8 * where. Only its low half counts for a 32-bit kind.
     PLACE_CONSTANT, // `where` is the bits.
     PLACE_OBJECT,   // `where` is a SymbolId.
 } Place;
@@ -86,3 +86,16 @@ typedef struct StateFrame {
 // These read at *cursor, which starts as Site.state, and advance it. Each frame is followed by its values.
 StateFrame state_read_frame(const uint8_t **cursor);
 StateValue state_read_value(const uint8_t **cursor);
+
+// ---- Writing ----
+//
+// These write at `at` and return the end. A site is followed by its state; Site.state is not read.
+
+enum { SITE_SIZE_LIMIT = 32, STATE_ITEM_SIZE_LIMIT = 16 }; // A site takes its ref_slot_bytes besides.
+
+uint8_t *site_write(uint8_t *at, const Site *site);
+uint8_t *state_write_frame(uint8_t *at, StateFrame frame);
+uint8_t *state_write_value(uint8_t *at, StateValue value);
+
+// The landing pad of a written site, or NULL if it has none. It may be unaligned, and may be changed.
+uint8_t *site_landing_pad_field(uint8_t *site);
