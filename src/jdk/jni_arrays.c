@@ -47,7 +47,9 @@ static bool check_index(Thread *thread, Ref array, jsize index)
 jobject jni_GetObjectArrayElement(JNIEnv *env, jobjectArray array, jsize index)
 {
     VM_ENTER(env);
-    return check_index(thread, jni_ref(array), index) ? jni_local(thread, ELEMENTS(Ref, jni_ref(array))[index]) : NULL;
+    return check_index(thread, jni_ref(array), index)
+               ? jni_local(thread, ELEMENTS(Ref, jni_ref(array))[index])
+               : NULL;
 }
 
 void jni_SetObjectArrayElement(JNIEnv *env, jobjectArray array, jsize index, jobject value)
@@ -62,7 +64,8 @@ void jni_SetObjectArrayElement(JNIEnv *env, jobjectArray array, jsize index, job
     }
     AUTO_FREE char *actual = class_external_name(object_class(jni_ref(value)));
     AUTO_FREE char *wanted = class_external_name(element);
-    throw_new(thread, CLASS_ArrayStoreException, "type mismatch: can not store %s to %s[%d]", actual, wanted, index);
+    throw_new(thread, CLASS_ArrayStoreException, "type mismatch: can not store %s to %s[%d]", actual, wanted,
+              index);
 }
 
 // ---- Arrays of primitives ----
@@ -105,8 +108,9 @@ static void copy_region(JNIEnv *env, jarray array, jsize start, jsize count, voi
     if (count < 0) {
         throw_new(thread, CLASS_ArrayIndexOutOfBoundsException, "Length %d is negative", count);
     } else if (start < 0 || start > array_length(target) - count) {
-        throw_new(thread, CLASS_ArrayIndexOutOfBoundsException, "Array region %d..%lld out of bounds for length %d",
-                  start, (long long)start + count, array_length(target));
+        throw_new(thread, CLASS_ArrayIndexOutOfBoundsException,
+                  "Array region %d..%lld out of bounds for length %d", start, (long long)start + count,
+                  array_length(target));
     } else if (count) {
         char *region = ELEMENTS(char, target) + elements_size(target, start);
         memcpy(into_array ? region : buffer, into_array ? buffer : region, elements_size(target, count));
@@ -145,9 +149,12 @@ void *jni_GetPrimitiveArrayCritical(JNIEnv *env, jarray array, jboolean *is_copy
     return ELEMENTS(char, jni_ref(array));
 }
 
-void jni_ReleasePrimitiveArrayCritical(JNIEnv *env, UNUSED jarray array, UNUSED void *elements, UNUSED jint mode)
+void jni_ReleasePrimitiveArrayCritical(JNIEnv *env, UNUSED jarray array, UNUSED void *elements,
+                                       UNUSED jint mode)
 {
-    if (jni_state.critical_depth && --jni_state.critical_depth == 0)
+    if (!jni_state.critical_depth)
+        return;
+    if (--jni_state.critical_depth == 0)
         thread_enter_safe(env_thread(env));
 }
 
@@ -259,8 +266,8 @@ jobject jni_NewDirectByteBuffer(JNIEnv *env, void *address, jlong capacity)
 {
     VM_ENTER(env);
     if (capacity < 0 || capacity > INT32_MAX) {
-        throw_new(thread, CLASS_IllegalArgumentException, "capacity %s: (%lld)", capacity < 0 ? "< 0" : "> 2^31-1",
-                  (long long)capacity);
+        throw_new(thread, CLASS_IllegalArgumentException, "capacity %s: (%lld)",
+                  capacity < 0 ? "< 0" : "> 2^31-1", (long long)capacity);
         return NULL;
     }
     return jni_local(thread, direct_buffer_new(thread, address, (int32_t)capacity));
