@@ -29,4 +29,4 @@ void *vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, 
 
 // Declares `item` as a pointer to each item in turn. The body must not grow the vector.
 #define VECTOR_EACH(item, vector) \
-    for (__typeof__((vector).items) item = (vector).items; (vector).count && item < (vector).items + (vector).count; item++)
+    for (__typeof__(&*(vector).items) item = (vector).items; (vector).count && item < (vector).items + (vector).count; item++)

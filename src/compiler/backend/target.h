@@ -1,0 +1,38 @@
+// What a target supplies to the back end. It is chosen when the VM is built.
+#pragma once
+
+#include "compiler/backend/fragments.h"
+#include "compiler/backend/moves.h"
+
+#if defined(__x86_64__)
+#include "compiler/x64/registers.h"
+#else
+#error "The compiler has no back end for this architecture."
+#endif
+
+struct Generator;
+
+// Emits a node other than a PARAMETER, PHI, JUMP, TRY or SWITCH. Returns false if it has left
+// the node's work to the next node's code instead; the node's operands and state then stay alive.
+bool target_emit_node(struct Generator *gen, IrRef ref);
+
+// Copies between any two locations, or makes a constant. Only the latter may change the flags.
+// A move to a register leaves the scratch registers alone.
+void target_emit_move(struct Generator *gen, Move move);
+
+// These run last, when the frame's size is known. The epilogue returns.
+void target_emit_prologue(struct Generator *gen);
+void target_emit_epilogue(struct Generator *gen);
+
+// For switches: sets the flags from an int, and jumps through a table of 32-bit addresses.
+void target_emit_compare(struct Generator *gen, unsigned reg, int32_t constant);
+void target_emit_table_jump(struct Generator *gen, unsigned reg, int32_t first_key, Label table);
+MachineCondition target_condition(Condition condition);
+
+// An instruction that does nothing.
+void target_emit_nop(struct Generator *gen);
+
+// Distances are from the jump's first byte. `condition` is NULL for a jump that is always taken.
+uint8_t target_jump_size(bool is_conditional, int32_t distance);
+void target_write_jump(uint8_t *at, uint8_t size, const MachineCondition *condition, int32_t distance);
+void target_write_padding(uint8_t *at, uint32_t size);

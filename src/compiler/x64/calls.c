@@ -1,0 +1,282 @@
+// Calls, and the operations whose rare cases call a routine: polls, allocation and locking.
+//
+// A slow routine preserves the registers, so these operations cost their fast paths no spill.
+#include "compiler/x64/select.h"
+
+void begin_out_of_line(Generator *gen, Label slow, Label done)
+{
+    if (gen->code.open)
+        code_jump(&gen->code, done);
+    code_switch_chains(&gen->code);
+    code_bind(&gen->code, slow);
+}
+
+void end_out_of_line(Generator *gen, Label done)
+{
+    if (gen->code.open)
+        code_jump(&gen->code, done);
+    code_switch_chains(&gen->code);
+    code_bind(&gen->code, done);
+}
+
+// ---- Calls ----
+
+// Pads an indirect call, so that it ends at least PATCH_SIZE bytes after any earlier one.
+static void emit_indirect_call(Generator *gen)
+{
+    enum { CALL_SIZE = 2 };
+    CodeBuffer *code = &gen->code;
+    uint32_t previous = code_fragment(code, code->open)->start;
+    if (code->sites.count)
+        previous = MAX(previous, VECTOR_LAST(code->sites).key);
+    while (code->bytes.count + CALL_SIZE < previous + PATCH_SIZE)
+        target_emit_nop(gen);
+    emit(gen, X64_STEP, STEP_CALL, x64_memory(METHOD_REGISTER, offsetof(MethodAbi, entry)));
+}
+
+void select_call(Generator *gen, const IrNode *node)
+{
+    CodeBuffer *code = &gen->code;
+    registers_prepare_call(gen, node, node->op == IR_CALL_LEAF ? LEAF_PRESERVED_REGISTERS : 0);
+    if (node->op == IR_CALL_LEAF) {
+        x64_call(code, RELOCATE_ROUTINE, (uint32_t)node->immediate);
+        if (node->kind == KIND_INT || node->kind == KIND_REF)
+            emit_load(gen, node->kind, RESULT_REGISTER,
+                      x64_register(RESULT_REGISTER)); // C leaves the upper half open.
+    } else if (node_of(gen, operand_of(gen, node, 0))->op == IR_SYMBOL) {
+        x64_call(code, RELOCATE_CALL, (SymbolId)node_of(gen, operand_of(gen, node, 0))->immediate);
+        sites_add(gen, node, SITE_CALL);
+        code_fragment(code, code->open)->ends_patchable = true;
+        code_bind(code, code_new_label(code));
+    } else {
+        emit_indirect_call(gen);
+        sites_add(gen, node, SITE_CALL);
+    }
+    if (node->kind != KIND_VOID)
+        registers_define_as(gen, kind_is_float(node->kind) ? FLOAT_RESULT_REGISTER : RESULT_REGISTER);
+}
+
+// ---- Routines ----
+
+static Operand routine_value(unsigned index)
+{
+    return x64_memory(THREAD_REGISTER,
+                      (int32_t)(offsetof(ThreadAbi, routine_values) + index * sizeof(Value)));
+}
+
+// An immediate is sign-extended, so it must not be a negative int.
+static void pass_to_routine(Generator *gen, unsigned index, Operand value)
+{
+    emit_store(gen, TYPE_LONG, routine_value(index), value);
+}
+
+void emit_routine_call(Generator *gen, const IrNode *node, Routine routine, SiteKind kind)
+{
+    x64_call(&gen->code, RELOCATE_ROUTINE, routine);
+    sites_add(gen, node, kind);
+    if (kind == SITE_TRAP)
+        code_stop(&gen->code);
+}
+
+static void pass_operands(Generator *gen, const IrNode *node)
+{
+    CHECK(node->operand_count <= ROUTINE_VALUE_COUNT);
+    for (uint32_t i = 0; i < node->operand_count; i++)
+        pass_to_routine(gen, i, x64_register(registers_use(gen, operand_of(gen, node, i))));
+}
+
+static void call_with_operands(Generator *gen, IrRef ref, const IrNode *node, Routine routine)
+{
+    pass_operands(gen, node);
+    unsigned result = node->kind == KIND_VOID ? NO_REGISTER : registers_define(gen, ref);
+    emit_routine_call(gen, node, routine, SITE_ROUTINE);
+    if (result != NO_REGISTER)
+        emit_load(gen, node->kind, result, routine_value(0));
+}
+
+void select_routine(Generator *gen, IrRef ref, const IrNode *node)
+{
+    call_with_operands(gen, ref, node, (Routine)node->immediate);
+}
+
+void select_throw(Generator *gen, const IrNode *node)
+{
+    pass_operands(gen, node);
+    emit_routine_call(gen, node, ROUTINE_THROW, SITE_TRAP);
+}
+
+typedef struct SlowPath {
+    Label start, done;
+    Routine routine;
+    Operand arguments[2];
+    unsigned argument_count;
+} SlowPath;
+
+static SlowPath new_slow_path(Generator *gen, Routine routine)
+{
+    Label start = code_new_label(&gen->code);
+    return (SlowPath){.start = start, .done = code_new_label(&gen->code), .routine = routine};
+}
+
+static Operand add_argument(SlowPath *path, Operand argument)
+{
+    return path->arguments[path->argument_count++] = argument;
+}
+
+// Ends the fast path too.
+static void emit_slow_path(Generator *gen, const IrNode *node, const SlowPath *path)
+{
+    begin_out_of_line(gen, path->start, path->done);
+    for (unsigned i = 0; i < path->argument_count; i++)
+        pass_to_routine(gen, i, path->arguments[i]);
+    emit_routine_call(gen, node, path->routine, SITE_ROUTINE);
+    if (gen->result != NO_REGISTER)
+        emit_load(gen, node->kind, gen->result, routine_value(0));
+    end_out_of_line(gen, path->done);
+}
+
+void select_poll(Generator *gen, const IrNode *node)
+{
+    SlowPath slow = new_slow_path(gen, ROUTINE_POLL);
+    emit_arithmetic(gen, ALU_CMP, WIDE, x64_register(RSP), THREAD_FIELD(stack_limit));
+    code_branch(&gen->code, CC_B, slow.start, slow.done);
+    emit_slow_path(gen, node, &slow);
+}
+
+void select_initialize(Generator *gen, const IrNode *node)
+{
+    SlowPath slow = new_slow_path(gen, ROUTINE_INITIALIZE);
+    Operand class = add_argument(&slow, use_register_or_immediate(gen, operand_of(gen, node, 0)));
+    emit_arithmetic(gen, ALU_CMP, 0, metadata_operand(class, offsetof(ClassAbi, state)),
+                    x64_immediate(CLASS_INITIALIZED));
+    code_branch(&gen->code, CC_NE, slow.start, slow.done);
+    emit_slow_path(gen, node, &slow);
+}
+
+// ---- Allocation ----
+
+// The new object is at the buffer's top, and r11 is where it ends.
+static void take_from_buffer(Generator *gen, unsigned object, const SlowPath *slow)
+{
+    emit_arithmetic(gen, ALU_CMP, 0, x64_register(R11), THREAD_FIELD(buffer.end));
+    code_jump_if(&gen->code, CC_A, slow->start);
+    emit_store(gen, TYPE_INT, THREAD_FIELD(buffer.top), x64_register(R11));
+    emit_store(gen, TYPE_INT, field_operand(gen, object, offsetof(ObjectHeader, class_id)),
+               slow->arguments[0]);
+}
+
+static void allocate_bytes(Generator *gen, unsigned object, uint64_t size, const SlowPath *slow)
+{
+    unsigned shift = gen->machine.heap_shift;
+    emit_load(gen, KIND_REF, object, THREAD_FIELD(buffer.top));
+    emit(gen, X64_LEA, R11, x64_memory(object, (int32_t)(align_up(size, (size_t)1 << shift) >> shift)));
+    take_from_buffer(gen, object, slow);
+}
+
+void select_new(Generator *gen, IrRef ref, const IrNode *node)
+{
+    if ((size_t)node->immediate > ALLOCATION_INLINE_LIMIT) {
+        call_with_operands(gen, ref, node, ROUTINE_NEW_INSTANCE);
+        return;
+    }
+    SlowPath slow = new_slow_path(gen, ROUTINE_NEW_INSTANCE);
+    add_argument(&slow, use_register_or_immediate(gen, operand_of(gen, node, 0)));
+    allocate_bytes(gen, registers_define(gen, ref), (uint64_t)node->immediate, &slow);
+    emit_slow_path(gen, node, &slow);
+}
+
+void select_new_array(Generator *gen, IrRef ref, const IrNode *node)
+{
+    unsigned size_log2 = type_size_log2(node->detail), shift = gen->machine.heap_shift;
+    uint32_t length_limit = (uint32_t)(ALLOCATION_INLINE_LIMIT - ARRAY_ELEMENTS_OFFSET) >> size_log2;
+    const IrNode *length_node = node_of(gen, operand_of(gen, node, 1));
+    if (length_node->op == IR_CONSTANT && (uint64_t)length_node->immediate > length_limit) {
+        call_with_operands(gen, ref, node, ROUTINE_NEW_ARRAY);
+        return;
+    }
+    SlowPath slow = new_slow_path(gen, ROUTINE_NEW_ARRAY);
+    add_argument(&slow, use_register_or_immediate(gen, operand_of(gen, node, 0)));
+    Operand length = add_argument(&slow, use_register_or_immediate(gen, operand_of(gen, node, 1)));
+    unsigned array = registers_define(gen, ref);
+    if (length.form == FORM_IMMEDIATE) {
+        allocate_bytes(gen, array, ARRAY_ELEMENTS_OFFSET + ((uint64_t)length.number << size_log2), &slow);
+    } else {
+        emit_arithmetic(gen, ALU_CMP, 0, length, x64_immediate((int32_t)length_limit));
+        code_jump_if(&gen->code, CC_A, slow.start);
+        emit_load(gen, KIND_REF, array, THREAD_FIELD(buffer.top));
+        emit(gen, X64_LEA, R11,
+             x64_indexed(NO_BASE, length.base, size_log2, ARRAY_ELEMENTS_OFFSET + (1 << shift) - 1));
+        x64_shift(&gen->code, SHIFT_SHR, 0, R11, shift);
+        emit_arithmetic(gen, ALU_ADD, 0, x64_register(R11), x64_register(array));
+        take_from_buffer(gen, array, &slow);
+    }
+    emit_store(gen, TYPE_INT, field_operand(gen, array, ARRAY_LENGTH_OFFSET), length);
+    emit_slow_path(gen, node, &slow);
+}
+
+// ---- Locking, as code/abi.h lays down ----
+
+typedef struct Locking {
+    SlowPath slow;
+    unsigned object, count, status;
+} Locking;
+
+static Locking begin_locking(Generator *gen, const IrNode *node, Routine routine)
+{
+    Locking locking = {.slow = new_slow_path(gen, routine)};
+    registers_claim(gen, register_bit(RAX));
+    locking.object = registers_use(gen, operand_of(gen, node, 0));
+    locking.count = registers_take_temporary(gen, KIND_INT);
+    locking.status = registers_take_temporary(gen, KIND_INT);
+    add_argument(&locking.slow, x64_register(locking.object));
+    emit_load(gen, KIND_INT, locking.count, THREAD_FIELD(lock_count));
+    return locking;
+}
+
+// The entry of the lock stack that is `depth` below the first free one.
+static Operand lock_entry(const Locking *locking, unsigned depth)
+{
+    return x64_indexed(THREAD_REGISTER, locking->count, 2,
+                       (int32_t)(offsetof(ThreadAbi, locks) - depth * sizeof(Ref)));
+}
+
+// Flips the lock bits from `expected`, unless the lock stack has the object at `depth` as well.
+static void flip_unless_recursive(Generator *gen, const Locking *locking, unsigned depth, int32_t expected)
+{
+    _Static_assert(STATUS_UNLOCKED == 0, "clearing the lock bits unlocks");
+    CodeBuffer *code = &gen->code;
+    Label flipped = code_new_label(code);
+    emit_arithmetic(gen, ALU_CMP, 0, x64_register(locking->object), lock_entry(locking, depth));
+    code_jump_if(code, CC_E, flipped);
+
+    unsigned unlocked = expected == STATUS_UNLOCKED ? RAX : locking->status;
+    unsigned locked = expected == STATUS_UNLOCKED ? locking->status : RAX;
+    Operand status = field_operand(gen, locking->object, OBJECT_STATUS_OFFSET);
+    emit_load(gen, KIND_INT, unlocked, status);
+    emit_arithmetic(gen, ALU_AND, 0, x64_register(unlocked), x64_immediate(~STATUS_LOCK_MASK));
+    emit(gen, X64_LEA, locked, x64_memory(unlocked, STATUS_LOCKED));
+    emit(gen, LOCKED | X64_CMPXCHG, locking->status, status);
+    code_branch(code, CC_NE, locking->slow.start, flipped);
+    code_bind(code, flipped);
+}
+
+void select_lock(Generator *gen, const IrNode *node)
+{
+    Locking locking = begin_locking(gen, node, ROUTINE_LOCK);
+    emit_arithmetic(gen, ALU_CMP, 0, x64_register(locking.count), x64_immediate(LOCK_STACK_CAPACITY));
+    code_jump_if(&gen->code, CC_AE, locking.slow.start);
+    flip_unless_recursive(gen, &locking, 1, STATUS_UNLOCKED);
+    emit_store(gen, TYPE_REF, lock_entry(&locking, 0), x64_register(locking.object));
+    emit(gen, X64_STEP, STEP_INC, THREAD_FIELD(lock_count));
+    emit_slow_path(gen, node, &locking.slow);
+}
+
+void select_unlock(Generator *gen, const IrNode *node)
+{
+    Locking locking = begin_locking(gen, node, ROUTINE_UNLOCK);
+    emit_arithmetic(gen, ALU_CMP, 0, x64_register(locking.object), lock_entry(&locking, 1));
+    code_jump_if(&gen->code, CC_NE, locking.slow.start);
+    flip_unless_recursive(gen, &locking, 2, STATUS_LOCKED);
+    emit(gen, X64_STEP, STEP_DEC, THREAD_FIELD(lock_count));
+    emit_slow_path(gen, node, &locking.slow);
+}

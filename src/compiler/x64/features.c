@@ -1,0 +1,30 @@
+// What this processor can do.
+#include "compiler/machine.h"
+
+#include <cpuid.h>
+
+// Each cpuid traps in a virtual machine, so no leaf is asked for twice.
+unsigned machine_detect_features(void)
+{
+    unsigned a, b, c, d, basic, extended, structured = 0;
+    __cpuid(1, a, b, basic, d);
+    __cpuid(0x80000001, a, b, extended, d);
+    if (basic & bit_AVX) { // All that have AVX have this leaf.
+        __cpuid_count(7, 0, a, structured, c, d);
+    }
+
+    unsigned features = 0;
+    if (basic & bit_POPCNT && extended & bit_LZCNT && structured & bit_BMI)
+        features |= CPU_BIT_COUNTS;
+    if (basic & bit_SSE4_1)
+        features |= CPU_ROUNDING;
+    if (structured & bit_BMI2)
+        features |= CPU_FREE_SHIFTS;
+    if (structured & bit_AVX2 && basic & bit_OSXSAVE) {
+        enum { SSE_AND_AVX_STATE = 6 };
+        __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+        if ((a & SSE_AND_AVX_STATE) == SSE_AND_AVX_STATE)
+            features |= CPU_AVX2;
+    }
+    return features;
+}

@@ -1,0 +1,256 @@
+// Values and addresses as the operands of instructions, and moves between them.
+#include "compiler/x64/select.h"
+
+enum { LARGEST_SCALE_LOG2 = 3 };
+
+void note_access(Generator *gen, Operand operand)
+{
+    if (operand.checks_null && gen->null_check) {
+        sites_add(gen, node_of(gen, gen->null_check), SITE_FAULT);
+        gen->null_check = IR_NONE;
+    }
+}
+
+void emit(Generator *gen, Opcode opcode, unsigned reg, Operand rm)
+{
+    note_access(gen, rm);
+    x64_encode(&gen->code, opcode, reg, rm);
+}
+
+void emit_arithmetic(Generator *gen, Extension operation, Opcode width, Operand to, Operand from)
+{
+    note_access(gen, to);
+    note_access(gen, from);
+    x64_arithmetic(&gen->code, operation, width, to, from);
+}
+
+// ---- Moves ----
+
+void emit_load(Generator *gen, Kind kind, unsigned reg, Operand from)
+{
+    if (from.form == FORM_IMMEDIATE && from.is_relocated) {
+        x64_encode_short(&gen->code, X64_MOV_IMMEDIATE, reg);
+        x64_encode_immediate(&gen->code, from, 4);
+    } else if (from.form == FORM_IMMEDIATE) {
+        x64_load_constant(&gen->code, reg,
+                          kind_is_wide(kind) ? (uint64_t)from.number : (uint32_t)from.number);
+    } else if (from.form == FORM_MEMORY) {
+        Opcode width = kind_is_wide(kind) ? WIDE : 0;
+        emit(gen, reg >= XMM0 ? SSE_LOAD | (width ? PREFIX_F2 : PREFIX_F3) : X64_LOAD | width, reg, from);
+    } else if (reg >= XMM0 && from.base >= XMM0) {
+        emit(gen, SSE_MOVAPS, reg, from);
+    } else if (from.base >= XMM0) {
+        emit(gen, SSE_MOVD_FROM_XMM | (kind_is_wide(kind) ? WIDE : 0), from.base, x64_register(reg));
+    } else {
+        emit(gen, (reg >= XMM0 ? SSE_MOVD_TO_XMM : X64_LOAD) | (kind_is_wide(kind) ? WIDE : 0), reg, from);
+    }
+}
+
+void emit_store(Generator *gen, BasicType type, Operand to, Operand from)
+{
+    static const Opcode widths[] = {0, PREFIX_66, 0, WIDE};
+    unsigned size_log2 = type_size_log2(type);
+    if (from.form == FORM_IMMEDIATE) {
+        emit(gen, size_log2 ? X64_STORE_IMMEDIATE | widths[size_log2] : X64_STORE_IMMEDIATE_BYTE, 0, to);
+        x64_encode_immediate(&gen->code, from, MIN(1u << size_log2, 4u));
+    } else if (from.base >= XMM0) {
+        emit(gen, SSE_STORE | (size_log2 == 3 ? PREFIX_F2 : PREFIX_F3), from.base, to);
+    } else {
+        emit(gen, size_log2 ? X64_STORE | widths[size_log2] : X64_STORE_BYTE, from.base, to);
+    }
+}
+
+static Operand location_operand(Location location)
+{
+    return location_is_register(location) ? x64_register(location)
+                                          : x64_memory(RSP, (int32_t)(8 * location_word(location)));
+}
+
+Operand literal_operand(Generator *gen, uint64_t bits)
+{
+    return x64_relocated(x64_memory(NO_BASE, 0), RELOCATE_SELF, literal_label(gen, bits));
+}
+
+bool is_immediate(const Generator *gen, IrRef ref)
+{
+    const IrNode *node = node_of(gen, ref);
+    return node->op == IR_SYMBOL ||
+           (node->op == IR_CONSTANT && (!kind_is_wide(node->kind) || fits_32_bits(node->immediate)));
+}
+
+static Operand immediate_operand(const IrNode *node)
+{
+    if (node->op == IR_SYMBOL)
+        return x64_relocated(x64_immediate(0), RELOCATE_ADDRESS, (SymbolId)node->immediate);
+    return x64_immediate((int32_t)node->immediate);
+}
+
+static Operand root_operand(const IrNode *object)
+{
+    return x64_relocated(x64_memory(NO_BASE, 0), RELOCATE_OBJECT, (SymbolId)object->immediate);
+}
+
+static void make_constant(Generator *gen, unsigned reg, const IrNode *node)
+{
+    uint64_t bits = kind_is_wide(node->kind) ? (uint64_t)node->immediate : (uint32_t)node->immediate;
+    if (node->op == IR_SYMBOL)
+        emit_load(gen, KIND_INT, reg, immediate_operand(node));
+    else if (node->op == IR_OBJECT)
+        emit_load(gen, KIND_REF, reg, root_operand(node));
+    else if (reg >= XMM0 && bits)
+        emit_load(gen, node->kind, reg, literal_operand(gen, bits));
+    else if (reg >= XMM0)
+        emit(gen, SSE_XORPS, reg, x64_register(reg));
+    else if (bits)
+        x64_load_constant(&gen->code, reg, bits);
+    else
+        x64_arithmetic(&gen->code, ALU_XOR, 0, x64_register(reg), x64_register(reg));
+}
+
+static void load_location(Generator *gen, unsigned reg, Move move)
+{
+    if (move.from == LOCATION_CONSTANT)
+        make_constant(gen, reg, node_of(gen, move.value));
+    else
+        emit_load(gen, move.kind, reg, location_operand(move.from));
+}
+
+void target_emit_move(Generator *gen, Move move)
+{
+    if (location_is_register(move.to)) {
+        load_location(gen, move.to, move);
+        return;
+    }
+    // An argument fills its whole word, as it would fill a register.
+    bool is_argument = location_word(move.to) < gen->outgoing_words;
+    BasicType type = kind_is_wide(move.kind) || is_argument ? TYPE_LONG : TYPE_INT;
+    Operand from = x64_register(R11);
+    if (location_is_register(move.from))
+        from = x64_register(move.from);
+    else if (move.from == LOCATION_CONSTANT && !is_argument && is_immediate(gen, move.value))
+        from = immediate_operand(node_of(gen, move.value));
+    else
+        load_location(gen, R11, move);
+    emit_store(gen, type, location_operand(move.to), from);
+}
+
+// ---- Values ----
+
+// A phi's register is likely to be where its next value is wanted.
+unsigned overwrite_rank(const Generator *gen, IrRef ref)
+{
+    const LiveValue *value = value_of(gen, ref);
+    if (value->reg == NO_REGISTER)
+        return 1;
+    return !value->is_dying ? 0 : node_of(gen, ref)->op == IR_PHI ? 3 : 2;
+}
+
+Operand use_register_or_memory(Generator *gen, IrRef ref)
+{
+    const IrNode *node = node_of(gen, ref);
+    if (ref == gen->folded)
+        return access_operand(gen, node);
+    if (node->op == IR_OBJECT)
+        return root_operand(node);
+    if (node->op == IR_CONSTANT && kind_is_float(node->kind) && node->immediate)
+        return literal_operand(gen, (uint64_t)node->immediate);
+    return location_operand(registers_use_anywhere(gen, ref));
+}
+
+Operand use_any(Generator *gen, IrRef ref)
+{
+    if (is_immediate(gen, ref) && !kind_is_float(kind_of(gen, ref)))
+        return immediate_operand(node_of(gen, ref));
+    return use_register_or_memory(gen, ref);
+}
+
+Operand use_register_or_immediate(Generator *gen, IrRef ref)
+{
+    return is_immediate(gen, ref) ? immediate_operand(node_of(gen, ref))
+                                  : x64_register(registers_use(gen, ref));
+}
+
+// ---- Addresses ----
+
+// The object's address, plus a register or NO_BASE, plus a displacement.
+static Operand object_operand(Generator *gen, unsigned object, unsigned addend, int32_t displacement)
+{
+    unsigned shift = gen->machine.heap_shift;
+    if (shift <= LARGEST_SCALE_LOG2)
+        return x64_indexed(addend, object, shift, displacement);
+    emit_load(gen, KIND_REF, R11, x64_register(object));
+    x64_shift(&gen->code, SHIFT_SHL, WIDE, R11, shift);
+    return x64_indexed(R11, addend == NO_BASE ? NO_INDEX : addend, 0, displacement);
+}
+
+Operand field_operand(Generator *gen, unsigned object, int32_t offset)
+{
+    return object_operand(gen, object, NO_BASE, offset);
+}
+
+Operand metadata_operand(Operand address, size_t offset)
+{
+    if (address.form == FORM_REGISTER)
+        return x64_memory(address.base, (int32_t)offset);
+    Operand operand = x64_memory(NO_BASE, address.number + (int32_t)offset);
+    return address.is_relocated ? x64_relocated(operand, address.relocation, address.target) : operand;
+}
+
+static Operand element_operand(Generator *gen, const IrNode *node)
+{
+    unsigned array = registers_use(gen, operand_of(gen, node, 0)), size_log2 = type_size_log2(node->detail);
+    IrRef index = operand_of(gen, node, 1);
+    if (node_of(gen, index)->op == IR_CONSTANT) {
+        int64_t offset = ARRAY_ELEMENTS_OFFSET + node_of(gen, index)->immediate * (1 << size_log2);
+        if (fits_32_bits(offset))
+            return field_operand(gen, array, (int32_t)offset);
+    }
+    unsigned index_register = registers_use(gen, index);
+    if (!size_log2)
+        return object_operand(gen, array, index_register, ARRAY_ELEMENTS_OFFSET);
+    Operand start = field_operand(gen, array, 0);
+    if (start.base != R11)
+        emit(gen, X64_LEA | WIDE, R11, start);
+    return x64_indexed(R11, index_register, size_log2, ARRAY_ELEMENTS_OFFSET);
+}
+
+static Operand raw_operand(Generator *gen, const IrNode *node)
+{
+    IrRef object = operand_of(gen, node, 0), offset = operand_of(gen, node, 1);
+    if (is_number(gen, object, 0))
+        return x64_memory(registers_use(gen, offset), 0);
+    unsigned reg = registers_use(gen, object);
+    if (is_immediate(gen, offset))
+        return field_operand(gen, reg, (int32_t)node_of(gen, offset)->immediate);
+    return object_operand(gen, reg, registers_use(gen, offset), 0);
+}
+
+static Operand checked_field_operand(Generator *gen, const IrNode *node, int32_t offset)
+{
+    Operand operand = field_operand(gen, registers_use(gen, operand_of(gen, node, 0)), offset);
+    operand.checks_null = gen->null_check != IR_NONE;
+    return operand;
+}
+
+Operand access_operand(Generator *gen, const IrNode *node)
+{
+    switch (node->op) {
+    case IR_LOAD:
+    case IR_STORE: return checked_field_operand(gen, node, (int32_t)node->immediate);
+    case IR_LENGTH: return checked_field_operand(gen, node, ARRAY_LENGTH_OFFSET);
+    case IR_CLASS_OF: return checked_field_operand(gen, node, offsetof(ObjectHeader, class_id));
+    case IR_LOAD_ELEMENT:
+    case IR_STORE_ELEMENT: return element_operand(gen, node);
+    case IR_LOAD_THREAD:
+    case IR_STORE_THREAD: return x64_memory(THREAD_REGISTER, (int32_t)node->immediate);
+    case IR_LOAD_METADATA:
+        return metadata_operand(use_register_or_immediate(gen, operand_of(gen, node, 0)),
+                                (size_t)node->immediate);
+    default: return raw_operand(gen, node);
+    }
+}
+
+BasicType access_type(const IrNode *node)
+{
+    return node->op == IR_LENGTH || node->op == IR_CLASS_OF ? TYPE_INT : (BasicType)node->detail;
+}
