@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/vector.h"
 #include "heap/heap.h"
+#include "random.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -124,14 +125,6 @@ static struct {
 } sets[SET_COUNT];
 static uint32_t visit;
 static VECTOR(uint32_t) reached;
-static uint64_t random_state;
-
-static uint32_t random_below(uint32_t bound)
-{
-    random_state = random_state * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)((random_state >> 32) * bound >> 32);
-}
-
 static uint32_t edge_count(const Node *node)
 {
     return node->shape == BYTES ? 0 : node->length;
