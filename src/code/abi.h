@@ -26,6 +26,7 @@ typedef struct ThreadAbi {
     Ref below_locks; // Always 0, so that locks[-1] matches nothing.
     Ref locks[LOCK_STACK_CAPACITY];
     Value routine_values[ROUTINE_VALUE_COUNT]; // See code/routine.h.
+    uint32_t stress_seed; // Decides when code that was compiled for --stress=deopt deoptimizes.
 } ThreadAbi;
 
 typedef struct MethodAbi {

@@ -22,7 +22,22 @@
 // passed as Refs. They preserve what C preserves. jit/leaves.c defines them.
 #define LEAF_ROUTINES(X)                  \
     X(FLOAT_REMAINDER, float_remainder)   \
-    X(DOUBLE_REMAINDER, double_remainder)
+    X(DOUBLE_REMAINDER, double_remainder) \
+    X(SELECT_METHOD, select_method)       \
+    X(ARRAY_COPY, array_copy)             \
+    X(MISMATCH, mismatch)                 \
+    X(BYTES_EQUAL, bytes_equal)           \
+    X(LATIN1_COMPARE, latin1_compare)     \
+    X(LATIN1_HASH, latin1_hash)           \
+    X(LATIN1_FIND_CHAR, latin1_find_char) \
+    X(LATIN1_FIND, latin1_find)           \
+    X(HAS_NEGATIVES, has_negatives)       \
+    X(INFLATE, inflate)                   \
+    X(COMPRESS, compress)                 \
+    X(ENCODE_ASCII, encode_ascii)
+
+// What a leaf that stands for a Java method returns, having done nothing, to have that method called.
+#define LEAF_DECLINED INT32_MIN
 
 typedef enum {
 #define X(name, function) ROUTINE_##name,

@@ -4,15 +4,100 @@
 //   descriptions  follow from a class's bytes and those of its supertypes, so they need no record
 //   questions     are binding: each answer that the code relies on becomes a Fact of the unit
 //   heuristics    only choose between codes that are all correct
+//
+// A thing that is reached twice is one symbol. A question has no answer while what it asks about
+// is unresolved, uninitialized or unknown; the code then assumes nothing, so that leaves no Fact.
 #pragma once
 
+#include "classfile/classfile.h"
 #include "code/unit.h"
 
 typedef struct Oracle Oracle;
 
-// Name, what the argument is, what the answer is.
-#define QUESTIONS(X) \
-    X(NOT_OVERRIDDEN, NUMBER, NUMBER) /* Of a method. The one answer that a later class can revoke. */
+// ---- Descriptions ----
+
+typedef struct ClassDescription {
+    uint32_t instance_size; // 0 if `new` cannot make one.
+    uint32_t depth, hash;   // As in ClassAbi.
+    BasicType element_type; // TYPE_VOID unless it is an array.
+    bool is_interface;
+    bool is_primitive;
+    bool is_leaf; // It can have no subtypes.
+    bool has_finalizer;
+} ClassDescription;
+
+// What a method runs. The last five are the primitives of method handles.
+typedef enum __attribute__((packed)) {
+    BODY_BYTECODE,
+    BODY_NATIVE,
+    BODY_ABSTRACT,
+    BODY_INVOKE_BASIC,
+    BODY_LINK_TO_STATIC,
+    BODY_LINK_TO_SPECIAL,
+    BODY_LINK_TO_VIRTUAL,
+    BODY_LINK_TO_INTERFACE,
+} Body;
+
+typedef struct MethodDescription {
+    const ClassFile *file;
+    const MethodInfo *info;
+    const Signature *signature;
+    int32_t vtable_index; // Or negative.
+    Body body;
+    bool is_final;   // Nothing can override it.
+    bool is_default; // It belongs to an interface.
+    bool is_boot;    // It belongs to the boot loader.
+} MethodDescription;
+
+const ClassDescription *oracle_class(const Oracle *oracle, SymbolId class);
+const MethodDescription *oracle_method(const Oracle *oracle, SymbolId method);
+uint32_t oracle_selector_hash(const Oracle *oracle, SymbolId selector);
+
+// For people to read. It lives in the compilation's arena.
+const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol);
+
+// ---- Questions ----
+
+// The argument is NONE, a NUMBER, a SYMBOL, or a SITE: the bci of an instruction that names a member.
+// The answer is a NUMBER, or a symbol of the given kind, which may come with a 32-bit number.
+#define QUESTIONS(X)                                                                                        \
+    /* name            function         argument  answer */                                                 \
+    /* Of a method. */                                                                                      \
+    X(NOT_OVERRIDDEN,  not_overridden,  NONE,   NUMBER) /* The one answer that a later class can revoke. */ \
+    X(HOLDER,          holder,          NONE,   CLASS)                                                      \
+    X(POOL_CLASS,      pool_class,      NUMBER, CLASS)                                                      \
+    X(POOL_OBJECT,     pool_object,     NUMBER, OBJECT)                                                     \
+    X(FIELD,           field,           SITE,   CLASS)  /* Its holder, and a FieldFacts. */                 \
+    X(CALLEE,          callee,          SITE,   METHOD) /* With CALLEE_ flags. */                           \
+    X(SELECTOR,        selector,        SITE,   SELECTOR)                                                   \
+    X(OWN_SELECTOR,    own_selector,    NONE,   SELECTOR) /* Of an interface's method, through it. */       \
+    X(APPENDIX,        appendix,        SITE,   OBJECT)                                                     \
+    X(RECEIVER_CLASS,  receiver_class,  SITE,   CLASS)                                                      \
+    X(MEMBER_CLASS,    member_class,    NUMBER, CLASS)  /* The type or result of a member in the pool, */   \
+    X(PARAMETER_CLASS, parameter_class, NUMBER, CLASS)  /* or a parameter's, if verification ensures it. */ \
+    X(PROFILED_CLASS,  profiled_class,  NUMBER, CLASS)  /* (bci * RECEIVER_ROWS + row) */                   \
+    /* Of a class. */                                                                                       \
+    X(INITIALIZED,     initialized,     NONE,   NUMBER)                                                     \
+    X(IS_SUBTYPE,      is_subtype,      SYMBOL, NUMBER)                                                     \
+    X(SELECT_VIRTUAL,  select_virtual,  SYMBOL, METHOD) /* What a call of this method runs, */              \
+    X(SELECT_INTERFACE,select_interface,SYMBOL, METHOD) /* or of this selector. */                          \
+    X(ELEMENT_CLASS,   element_class,   NONE,   CLASS)                                                      \
+    X(ARRAY_CLASS,     array_class,     NONE,   CLASS)                                                      \
+    X(MIRROR,          mirror,          NONE,   OBJECT)                                                     \
+    X(SAME_CLASS,      same_class,      SYMBOL, NUMBER)                                                     \
+    /* Of an object. */                                                                                     \
+    X(SAME_OBJECT,     same_object,     SYMBOL, NUMBER)                                                     \
+    X(CLASS_OF,        class_of,        NONE,   CLASS)                                                      \
+    X(MIRRORED_CLASS,  mirrored_class,  NONE,   CLASS)                                                      \
+    X(LENGTH,          length,          NONE,   NUMBER)                                                     \
+    X(CONTENT_BITS,    content_bits,    NUMBER, NUMBER) /* (a Content) */                                   \
+    X(CONTENT_OBJECT,  content_object,  NUMBER, OBJECT)                                                     \
+    X(UNBOXED,         unboxed,         NUMBER, NUMBER) /* (its BasicType) */                               \
+    X(HANDLE_ENTRY,    handle_entry,    NONE,   METHOD) /* What invokeBasic runs. */                        \
+    X(MEMBER_TARGET,   member_target,   NONE,   METHOD) /* Of a MemberName. */                              \
+    /* Of the VM; the subject is the root. */                                                               \
+    X(PRIMITIVE_ARRAY, primitive_array, NUMBER, CLASS)  /* (a BasicType) */                                 \
+    X(OFFSET,          offset,          NUMBER, NUMBER) /* (a VmOffset) */
 
 typedef enum {
 #define X(name, ...) ASK_##name,
@@ -20,3 +105,77 @@ typedef enum {
 #undef X
         QUESTION_COUNT
 } Question;
+
+typedef union FieldFacts {
+    struct {
+        uint32_t offset : 24;
+        uint32_t type : 4; // A BasicType.
+        uint32_t is_volatile : 1;
+        uint32_t is_final : 1;
+        uint32_t is_constant : 1; // It never changes once its object or class is initialized.
+        uint32_t is_stable : 1;   // It never changes once it is not zero, and neither do its elements.
+    };
+    uint32_t bits;
+} FieldFacts;
+
+enum {
+    CALLEE_VIRTUAL = 1 << 0,
+    CALLEE_INTERFACE = 1 << 1,
+    CALLEE_HAS_APPENDIX = 1 << 2,
+    CALLEE_CHECKS_RECEIVER = 1 << 3,
+};
+
+// A field or an element of an object.
+typedef union Content {
+    struct {
+        uint32_t offset : 27;
+        uint32_t type : 4;        // A BasicType.
+        uint32_t unless_zero : 1; // Zero or null is no answer, because it may still change.
+    };
+    uint32_t bits;
+} Content;
+
+// Where intrinsics find what they read: in objects of the JDK, and in the VM's classes past their ClassAbi.
+typedef enum {
+    OFFSET_MIRROR_CLASS,
+    OFFSET_REFERENT,
+    OFFSET_HANDLE_FORM,
+    OFFSET_FORM_ENTRY,
+    OFFSET_MEMBER_TARGET,
+    OFFSET_CLASS_ACCESS, // 16 bits.
+    OFFSET_CLASS_TYPE,   // A BasicType.
+} VmOffset;
+
+typedef struct Answer {
+    bool is_known;
+    SymbolId symbol; // SYMBOL_NONE if the answer is unknown, a number or a null object.
+    uint64_t number;
+} Answer;
+
+// Asking twice gives the same answer, and one Fact.
+Answer oracle_ask(Oracle *oracle, Question question, SymbolId subject, uint32_t argument);
+
+// Gives the unit its symbols and facts.
+void oracle_finish(Oracle *oracle, Unit *unit);
+
+// ---- Heuristics ----
+
+bool oracle_has_profile(const Oracle *oracle, SymbolId method);
+
+// May be a false yes for a goto, and for an instruction that only moves values.
+bool oracle_was_reached(const Oracle *oracle, SymbolId method, uint32_t bci);
+
+typedef struct BranchCounts {
+    uint32_t taken, not_taken;
+} BranchCounts;
+
+BranchCounts oracle_branch_counts(const Oracle *oracle, SymbolId method, uint32_t bci);
+
+enum { RECEIVER_ROWS = 2 };
+
+typedef struct ReceiverCounts {
+    uint32_t rows[RECEIVER_ROWS];
+    uint32_t total;
+} ReceiverCounts;
+
+ReceiverCounts oracle_receiver_counts(const Oracle *oracle, SymbolId method, uint32_t bci);

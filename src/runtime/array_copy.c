@@ -112,23 +112,15 @@ static bool copy_checking_elements(Ref *to, const Ref *from, int32_t count, cons
     return true;
 }
 
-void array_copy(Thread *thread, Ref source, int32_t source_index, Ref target, int32_t target_index,
-                int32_t count)
+bool array_try_copy(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count)
 {
-    if (UNLIKELY(!source || !target)) {
-        throw_new(thread, CLASS_NullPointerException, NULL);
-        return;
-    }
+    if (UNLIKELY(!source || !target))
+        return false;
     const Class *source_class = object_class(source);
     const Class *target_class = object_class(target);
-    if (UNLIKELY(!can_copy_between(source_class, target_class))) {
-        throw_type_mismatch(thread, source_class, target_class);
-        return;
-    }
-    if (UNLIKELY(!is_in_bounds(source, source_index, count) || !is_in_bounds(target, target_index, count))) {
-        throw_out_of_bounds(thread, source, source_index, target, target_index, count);
-        return;
-    }
+    if (UNLIKELY(!can_copy_between(source_class, target_class) ||
+                 !is_in_bounds(source, source_index, count) || !is_in_bounds(target, target_index, count)))
+        return false;
 
     unsigned size_log2 = source_class->abi.layout.element_size_log2;
     void *from = ELEMENTS(char, source) + ((size_t)source_index << size_log2);
@@ -137,6 +129,23 @@ void array_copy(Thread *thread, Ref source, int32_t source_index, Ref target, in
         memmove(to, from, (size_t)count << size_log2);
     else if (source_class == target_class || class_is_subtype(source_class, target_class))
         refs_move(to, from, (size_t)count);
-    else if (!copy_checking_elements(to, from, count, class_element(target_class)))
-        throw_element_mismatch(thread, class_element(source_class), class_element(target_class));
+    else
+        return copy_checking_elements(to, from, count, class_element(target_class));
+    return true;
+}
+
+void array_copy(Thread *thread, Ref source, int32_t source_index, Ref target, int32_t target_index,
+                int32_t count)
+{
+    if (LIKELY(array_try_copy(source, source_index, target, target_index, count)))
+        return;
+    if (!source || !target)
+        throw_new(thread, CLASS_NullPointerException, NULL);
+    else if (!can_copy_between(object_class(source), object_class(target)))
+        throw_type_mismatch(thread, object_class(source), object_class(target));
+    else if (!is_in_bounds(source, source_index, count) || !is_in_bounds(target, target_index, count))
+        throw_out_of_bounds(thread, source, source_index, target, target_index, count);
+    else
+        throw_element_mismatch(thread, class_element(object_class(source)),
+                               class_element(object_class(target)));
 }

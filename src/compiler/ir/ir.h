@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/vector.h"
+#include "classfile/descriptor.h"
 #include "code/site.h"
 #include "compiler/ir/ops.h"
 
@@ -21,6 +22,11 @@ enum {
     IR_EXACT = 1 << 1,
     IR_NON_NULL = 1 << 2,
     IR_IF_UNORDERED = 1 << 3,
+
+    // What the front end has proved, for passes/bounds.c.
+    IR_NO_WRAP = 1 << 4,             // Of an int ADD.
+    IR_STARTS_NOT_NEGATIVE = 1 << 5, // Of a loop's PHI: its first operand is not negative.
+    IR_ONLY_IF_NEGATIVE = 1 << 6,    // Of a range CHECK: the index is less than the length.
 };
 
 typedef struct IrNode {
@@ -43,7 +49,8 @@ typedef struct IrBlock {
     IrRef first, last;
     VECTOR(IrBlockId) predecessors;
     VECTOR(IrBlockId) successors;
-    bool is_cold; // Rarely or never runs, so it goes out of line and its values may stay in memory.
+    bool is_cold;    // Rarely or never runs, so it goes out of line and its values may stay in memory.
+    float frequency; // A rough guess at its runs per run of the entry. 0 if it is cold.
 } IrBlock;
 
 // The cases of a SWITCH in order of key. Successor 0 is the default.
@@ -117,6 +124,16 @@ static inline IrRef ir_operand(const IrGraph *graph, const IrNode *node, uint32_
     return graph->operands.items[node->operands + index];
 }
 
+static inline Kind kind_of_type(BasicType type)
+{
+    static const Kind kinds[TYPE_LIMIT] = {
+        [TYPE_BOOLEAN] = KIND_INT,   [TYPE_CHAR] = KIND_INT,  [TYPE_FLOAT] = KIND_FLOAT,
+        [TYPE_DOUBLE] = KIND_DOUBLE, [TYPE_BYTE] = KIND_INT,  [TYPE_SHORT] = KIND_INT,
+        [TYPE_INT] = KIND_INT,       [TYPE_LONG] = KIND_LONG, [TYPE_REF] = KIND_REF,
+    };
+    return kinds[type];
+}
+
 static inline Condition condition_negate(Condition condition)
 {
     return (Condition)(condition ^ 1);
@@ -142,6 +159,12 @@ IrRef ir_add_constant(IrGraph *graph, Kind kind, int64_t bits);
 void ir_append(IrGraph *graph, IrBlockId block, IrRef ref);
 void ir_prepend(IrGraph *graph, IrBlockId block, IrRef ref);
 
+// Nothing may use the node any more. It stays in its block, as a NOP.
+static inline void ir_erase(IrNode *node)
+{
+    *node = (IrNode){.op = IR_NOP, .next = node->next, .block = node->block};
+}
+
 // Puts a new block, which only jumps, on the edge to from's successor number `index`. Both ends
 // keep the order of their edges, so phis stay right. It is cold if either end is.
 IrBlockId ir_split_edge(IrGraph *graph, IrBlockId from, uint32_t index);
@@ -154,3 +177,4 @@ void ir_verify(const IrGraph *graph, const char *after);
 // Symbols are shown by name if there is an oracle, else by number.
 struct Oracle;
 void ir_print(FILE *out, const IrGraph *graph, struct Oracle *oracle);
+void ir_print_position(FILE *out, const Position *position, struct Oracle *oracle);

@@ -1,0 +1,18 @@
+// What the passes of one compilation share.
+#pragma once
+
+#include "compiler/compiler.h"
+#include "compiler/ir/ir.h"
+#include "compiler/query.h"
+
+typedef struct Compilation {
+    const CompileRequest *request;
+    Arena *arena;
+    Oracle *oracle;
+    IrGraph graph;
+    VECTOR(struct Remark) remarks;
+    bool wants_remarks;
+    bool has_loops;
+    uint32_t bytecode_size; // Of the method and of all that was inlined.
+    const char *failure;    // Why the compiler gives up, or NULL.
+} Compilation;

@@ -1,0 +1,208 @@
+// Jumps, branches, switches and returns, and the pruning of those ways that the profile has never seen taken.
+#include "compiler/frontend/builder.h"
+
+// The least share of a side that leaves a loop, which undoes the loop's own weight, and of a case.
+#define LOOP_EXIT_SHARE 0.125f
+#define CASE_SHARE 0.25f
+
+static uint32_t slot_count(const Scope *scope)
+{
+    return (uint32_t)(scope->top - scope->slots);
+}
+
+static const IrRef *copy_slots(Builder *builder)
+{
+    return arena_copy(builder->arena, builder->scope->slots, slot_count(builder->scope) * sizeof(IrRef));
+}
+
+static bool prunes(const Builder *builder)
+{
+    return builder->compilation->request->prune_unreached;
+}
+
+bool scope_returns_freely(const Scope *scope, uint32_t bci)
+{
+    return scope->caller && !scope->is_synchronized && scope->code[bci] == BC_IRETURN;
+}
+
+// A jump to a return is a return. That keeps `return a < b` in two constants for the caller to branch on.
+void build_goto(Builder *builder, const ShapeBlock *target)
+{
+    Scope *scope = builder->scope;
+    if (scope_returns_freely(scope, target->start))
+        build_return(builder);
+    else
+        scope_send(scope, edge_leave(builder), target, copy_slots(builder), slot_count(scope));
+}
+
+// ---- Branches ----
+
+static Test pop_test(Builder *builder, Opcode opcode)
+{
+    IrRef top = pop_value(builder);
+    if (opcode >= BC_IFNULL)
+        return test_against_zero(builder, opcode - BC_IFNULL, top);
+    if (opcode <= BC_IFLE)
+        return test_against_zero(builder, opcode - BC_IFEQ, top);
+    return (Test){pop_value(builder), top, opcode - (opcode >= BC_IF_ACMPEQ ? BC_IF_ACMPEQ : BC_IF_ICMPEQ),
+                  false};
+}
+
+// The interpreter executes the branch again, so that the profile learns of it. Ints that send it the
+// right way stand in for the real operands, which may be the outcome of a test that was never computed.
+static IrStateId state_of_pruned_side(Builder *builder, Test test, bool is_taken)
+{
+    static const int8_t holding[] = {[IF_EQ] = 0, [IF_NE] = 1, [IF_LT] = -1,
+                                     [IF_GE] = 0, [IF_GT] = 1, [IF_LE] = 0};
+    Scope *scope = builder->scope;
+    const ShapeBlock *target = scope->block->successors[!is_taken];
+    IrRef *slots = scope->slots;
+    size_t size = (size_t)(scope->top_before - slots) * sizeof(IrRef);
+    const IrRef *saved = arena_copy(builder->arena, slots, size);
+
+    if (node_of(builder, test.left)->kind == KIND_INT) {
+        scope->top_before[-1] = build_int(builder, 0);
+        scope->top[0] =
+            build_int(builder, holding[is_taken ? test.condition : condition_negate(test.condition)]);
+    }
+    for (uint32_t local = 0; local < scope->description->info->max_locals; local++)
+        slots[local] = set_has(target->live, local) ? slots[local] : IR_NONE;
+    IrStateId state = state_before(builder);
+    memcpy(slots, saved, size);
+    return state;
+}
+
+static float share_of_side(const Scope *scope, const ShapeBlock *target, uint32_t count, uint32_t total)
+{
+    float share = total ? (float)count / (float)total : 0.5f;
+    if (target->loop_depth < scope->block->loop_depth)
+        return count || !target->ends_in_throw ? MAX(share, LOOP_EXIT_SHARE) : 0;
+    return !total && target->ends_in_throw ? 0 : share;
+}
+
+void build_branch(Builder *builder, Opcode opcode)
+{
+    Scope *scope = builder->scope;
+    ShapeBlock *const *sides = scope->block->successors;
+    Test written = pop_test(builder, opcode), test = written;
+    Verdict verdict = infer_test(builder, &test);
+    if (verdict != SOMETIMES) {
+        build_goto(builder, sides[verdict == NEVER]);
+        return;
+    }
+
+    BranchCounts counts = oracle_branch_counts(builder->oracle, scope->method, scope->bci);
+    uint32_t total = counts.taken + counts.not_taken;
+    if (prunes(builder) && total && (!counts.taken || !counts.not_taken)) {
+        bool is_taken = counts.taken;
+        build_guard(builder, is_taken ? test : test_negate(builder, test), TRAP_UNREACHED,
+                    state_of_pruned_side(builder, written, !is_taken));
+        build_goto(builder, sides[!is_taken]);
+        return;
+    }
+
+    Fork fork = build_undecided_fork(builder, test, share_of_side(scope, sides[0], counts.taken, total),
+                                     share_of_side(scope, sides[1], counts.not_taken, total));
+    const IrRef *values = copy_slots(builder);
+    scope_send(scope, fork.no, sides[1], values, slot_count(scope));
+    scope_send(scope, fork.yes, sides[0], values, slot_count(scope));
+}
+
+// ---- Switches ----
+
+typedef struct SwitchBuilder {
+    const IrRef *values;
+    float share;
+    uint32_t successor_count;
+    uint32_t trap_successor; // 1 + its index, as in BlockState.
+    Edge *trap;
+} SwitchBuilder;
+
+// The index of the successor that leads to the target.
+static uint32_t switch_successor(Builder *builder, SwitchBuilder *self, ShapeBlock *target)
+{
+    Scope *scope = builder->scope;
+    uint32_t *successor = &scope->blocks[target->order].switch_successor;
+    if (*successor)
+        return *successor - 1;
+
+    bool is_reached = scope_may_reach(builder, scope, target);
+    if (is_reached || !prunes(builder)) {
+        Edge *edge = edge_fork_off(builder, is_reached ? self->share : 0);
+        scope_send(scope, edge, target, self->values, slot_count(scope));
+        *successor = ++self->successor_count;
+    } else {
+        if (!self->trap) {
+            self->trap = edge_fork_off(builder, 0);
+            self->trap_successor = ++self->successor_count;
+        }
+        *successor = self->trap_successor;
+    }
+    return *successor - 1;
+}
+
+static const ShapeBlock *switch_target_of(const Scope *scope, const Switch *table, int32_t key)
+{
+    for (uint32_t i = 0; i < table->count; i++)
+        if (switch_key(table, i) == key)
+            return scope->block->successors[1 + i];
+    return scope->block->successors[0];
+}
+
+void build_switch(Builder *builder)
+{
+    Scope *scope = builder->scope;
+    ShapeBlock *const *targets = scope->block->successors;
+    Switch table = bytecode_switch(scope->code, scope->bci);
+    IrRef key = pop_value(builder);
+    Type range = infer_type(builder, key);
+    if (range.min == range.max) {
+        build_goto(builder, switch_target_of(scope, &table, range.min));
+        return;
+    }
+
+    SwitchBuilder self = {.values = copy_slots(builder),
+                          .share = MAX(1.0f / (float)(table.count + 1), CASE_SHARE)};
+    switch_successor(builder, &self, targets[0]);
+    IrCase *cases = arena_take(builder->arena, table.count * sizeof(IrCase));
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < table.count; i++) {
+        int32_t value = switch_key(&table, i);
+        uint32_t successor =
+            value < range.min || value > range.max ? 0 : switch_successor(builder, &self, targets[1 + i]);
+        if (successor)
+            cases[count++] = (IrCase){value, successor};
+    }
+    for (uint32_t i = 0; i <= table.count; i++)
+        scope->blocks[targets[i]->order].switch_successor = 0;
+
+    if (count) {
+        VECTOR_PUSH(builder->arena, builder->graph->switches, (IrSwitch){cases, count});
+        build_exit(builder, (IrNode){.op = IR_SWITCH, .immediate = builder->graph->switches.count - 1},
+                   OPERANDS(key));
+    } else {
+        build_exit(builder, (IrNode){.op = IR_JUMP}, NO_OPERANDS);
+    }
+    if (edge_resume(builder, self.trap))
+        build_trap(builder, TRAP_UNREACHED);
+}
+
+// ---- Returns ----
+
+void build_return(Builder *builder)
+{
+    Scope *scope = builder->scope;
+    BasicType type = scope->description->signature->result;
+    IrRef value = type == TYPE_VOID ? IR_NONE : build_narrow(builder, pop_value(builder), type);
+
+    // Whoever sees the object must see its final fields (JLS 17.5).
+    if (scope->wrote_final)
+        build_fence(builder, FENCE_RELEASE);
+    if (scope->is_synchronized)
+        build_unlock(builder, scope->stack[-1]);
+
+    if (scope->call)
+        call_return(builder, scope->call, value);
+    else
+        build_exit(builder, (IrNode){.op = IR_RETURN}, &value, value != IR_NONE);
+}

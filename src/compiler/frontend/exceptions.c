@@ -1,0 +1,101 @@
+// Exceptions that are caught inside the unit: from calls, by a landing pad, and from athrow, by a jump.
+//
+// Only handlers that the profile has reached are compiled. For any other handler, and to leave a
+// synchronized method, the exception is thrown with a state that needs unwinding: the runtime then
+// hands the frames to the interpreter, which searches their handlers again from the start.
+#include "compiler/frontend/builder.h"
+
+static uint32_t handler_count(const ShapeBlock *block)
+{
+    return block->successor_count - block->normal_count;
+}
+
+static ShapeBlock *handler_at(const ShapeBlock *block, uint32_t index)
+{
+    return block->successors[block->normal_count + index];
+}
+
+static bool may_catch_here(const Builder *builder)
+{
+    for (const Scope *scope = builder->scope; scope && scope_unwinds(scope); scope = scope->caller) {
+        for (uint32_t i = 0; i < handler_count(scope->block); i++) {
+            if (scope_may_reach(builder, scope, handler_at(scope->block, i)))
+                return true;
+            if (!scope->block->catch_types[i])
+                return false;
+        }
+        if (scope->is_synchronized)
+            return false;
+    }
+    return false;
+}
+
+static void throw_out(Builder *builder, IrRef exception, bool unwinds)
+{
+    build_exit(builder, (IrNode){.op = IR_THROW, .state = state_for_throw(builder, unwinds)},
+               OPERANDS(exception));
+}
+
+static void throw_to(Builder *builder, IrRef exception, Scope *scope, ShapeBlock *handler)
+{
+    if (!scope_may_reach(builder, scope, handler)) {
+        throw_out(builder, exception, true);
+        return;
+    }
+    uint32_t count = (uint32_t)(scope->stack - scope->slots);
+    IrRef *values = arena_copy(builder->arena, scope->slots, (count + 1) * sizeof(IrRef));
+    values[count] = exception;
+    scope_send(scope, edge_leave(builder), handler, values, count + 1);
+}
+
+// Returns whether the exception may get past the scope's handlers.
+static bool try_handlers(Builder *builder, IrRef exception, Scope *scope)
+{
+    for (uint32_t i = 0; i < handler_count(scope->block); i++) {
+        IrRef matches = build_int(builder, 1);
+        if (scope->block->catch_types[i]) {
+            SymbolId class = ask_symbol(builder, ASK_POOL_CLASS, scope->method, scope->block->catch_types[i]);
+            if (class == SYMBOL_NONE) {
+                throw_out(builder, exception, true);
+                return false;
+            }
+            matches = build_is_instance(builder, exception, class);
+        }
+        Fork fork = build_fork(builder, test_against_zero(builder, IF_NE, matches), 0.5f, 0.5f);
+        if (edge_resume(builder, fork.yes))
+            throw_to(builder, exception, scope, handler_at(scope->block, i));
+        if (!edge_resume(builder, fork.no))
+            return false;
+    }
+    return true;
+}
+
+void build_throw(Builder *builder, IrRef exception)
+{
+    if (!may_catch_here(builder)) {
+        throw_out(builder, exception, scope_unwinds(builder->scope));
+        return;
+    }
+    Scope *scope = builder->scope;
+    for (; scope; scope = scope->caller) {
+        if (!try_handlers(builder, exception, scope))
+            return;
+        if (scope->is_synchronized)
+            break;
+    }
+    throw_out(builder, exception, scope != NULL);
+}
+
+void build_landing_pad(Builder *builder)
+{
+    if (!may_catch_here(builder))
+        return;
+    Edge *returned = edge_fork_off(builder, 1);
+    Edge *thrown = edge_fork_off(builder, 0);
+    build_exit(builder, (IrNode){.op = IR_TRY}, NO_OPERANDS);
+
+    edge_resume(builder, thrown);
+    IrRef exception = build_node(builder, (IrNode){.op = IR_CATCH, .kind = KIND_REF}, NO_OPERANDS);
+    build_throw(builder, with_type(builder, exception, (Type){.is_non_null = true}));
+    edge_resume(builder, returned);
+}

@@ -1,0 +1,41 @@
+// Methods of the JDK that the compiler builds itself, in place of a call or of their bytecode.
+#pragma once
+
+#include "compiler/frontend/builder.h"
+
+typedef struct Intrinsic Intrinsic;
+
+// Returns the result, which is none for a void method, and leaves current the block that has it; other
+// paths it completes itself. Or returns DECLINED, having changed nothing.
+typedef IrRef IntrinsicBuilder(Builder *builder, Call *call, const Callee *callee);
+
+#define DECLINED UINT32_MAX
+
+struct Intrinsic {
+    const char *class_name;
+    const char *name;
+    const char *descriptor; // NULL for all methods of that name.
+    IntrinsicBuilder *build;
+    uint8_t option, detail; // For the builder.
+};
+
+// How an access through Unsafe is ordered.
+typedef enum { ORDER_PLAIN, ORDER_RELEASE, ORDER_VOLATILE } Order;
+
+const Intrinsic *intrinsic_find(const MethodDescription *method); // Or NULL.
+bool call_intrinsic(Builder *builder, Call *call, const Callee *callee);
+
+IrRef build_vm_load(Builder *builder, IrRef object, VmOffset offset, BasicType type);
+
+// Goes on where the test holds. Elsewhere, which is rare, the real method is called. False if it never holds.
+bool call_really_unless(Builder *builder, Call *call, const Callee *callee, Test test);
+
+// intrinsics_object.c
+IntrinsicBuilder intrinsic_construct, intrinsic_get_class, intrinsic_hash_code, intrinsic_clone,
+    intrinsic_array_copy, intrinsic_new_array, intrinsic_array_length, intrinsic_allocate_instance,
+    intrinsic_is_instance, intrinsic_is_assignable, intrinsic_cast, intrinsic_is_array,
+    intrinsic_is_primitive, intrinsic_is_interface, intrinsic_component_type, intrinsic_current_thread,
+    intrinsic_refers_to;
+
+// intrinsics_unsafe.c
+IntrinsicBuilder intrinsic_raw_get, intrinsic_raw_put, intrinsic_atomic, intrinsic_fence;

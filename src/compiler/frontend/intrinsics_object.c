@@ -1,0 +1,244 @@
+// Intrinsics about objects, arrays and classes. Where a method would throw, a check fails and the
+// interpreter makes the call.
+#include "code/abi.h"
+#include "compiler/frontend/intrinsics.h"
+
+static uint32_t vm_offset(const Builder *builder, VmOffset offset)
+{
+    return (uint32_t)oracle_ask(builder->oracle, ASK_OFFSET, SYMBOL_ROOT, offset).number;
+}
+
+IrRef build_vm_load(Builder *builder, IrRef object, VmOffset offset, BasicType type)
+{
+    return build_plain_load(builder, object, vm_offset(builder, offset), type);
+}
+
+static IrRef non_null_argument(Builder *builder, const Call *call, uint32_t index)
+{
+    build_null_check(builder, call->arguments[index], operand_slots(builder));
+    return call->arguments[index];
+}
+
+// Completes the call with 0 if the object is null. Returns whether it may be anything else.
+static bool return_zero_if_null(Builder *builder, Call *call, IrRef object)
+{
+    Fork fork = build_fork(builder, test_against_zero(builder, IF_NE, object), 0.9f, 0.1f);
+    if (edge_resume(builder, fork.no))
+        call_return(builder, call, build_int(builder, 0));
+    return edge_resume(builder, fork.yes);
+}
+
+// ---- Objects ----
+
+IrRef intrinsic_construct(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    build_finalizer_check(builder, call->arguments[0]);
+    return IR_NONE;
+}
+
+IrRef intrinsic_get_class(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    return build_mirror(builder, build_class_of(builder, call->arguments[0]));
+}
+
+IrRef intrinsic_hash_code(Builder *builder, Call *call, const Callee *callee)
+{
+    if (!return_zero_if_null(builder, call, call->arguments[0]))
+        return IR_NONE;
+    IrRef status = build_plain_load(builder, call->arguments[0], OBJECT_STATUS_OFFSET, TYPE_INT);
+    IrRef hash = build_with_constant(builder, IR_USHR, status, STATUS_HASH_SHIFT);
+    call_really_unless(builder, call, callee, test_against_zero(builder, IF_NE, hash));
+    return hash;
+}
+
+IrRef intrinsic_current_thread(Builder *builder, UNUSED Call *call, UNUSED const Callee *callee)
+{
+    IrNode node = {
+        .op = IR_LOAD_THREAD, .kind = KIND_REF, .detail = TYPE_REF, .immediate = offsetof(ThreadAbi, object)};
+    return with_type(builder, build_node(builder, node, NO_OPERANDS), (Type){.is_non_null = true});
+}
+
+IrRef intrinsic_refers_to(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    IrRef referent = build_vm_load(builder, call->arguments[0], OFFSET_REFERENT, TYPE_REF);
+    return build_test(builder, (Test){referent, call->arguments[1], IF_EQ, false});
+}
+
+// ---- Classes ----
+
+static IrRef class_of_mirror(Builder *builder, IrRef mirror)
+{
+    IrRef class = find_mirrored_class(builder, mirror);
+    if (class)
+        return class;
+    IrNode node = {.op = IR_LOAD,
+                   .kind = KIND_INT,
+                   .detail = TYPE_INT,
+                   .immediate = vm_offset(builder, OFFSET_MIRROR_CLASS)};
+    return build_numbered(builder, node, mirror, IR_NONE);
+}
+
+// SYMBOL_NONE unless the mirror is a constant.
+static SymbolId constant_class(Builder *builder, IrRef mirror)
+{
+    return symbol_in(builder, find_mirrored_class(builder, mirror), IR_SYMBOL);
+}
+
+static IrRef build_is_subtype(Builder *builder, IrRef class, IrRef super)
+{
+    SymbolId sub_symbol = symbol_in(builder, class, IR_SYMBOL),
+             super_symbol = symbol_in(builder, super, IR_SYMBOL);
+    IrNode node = {.op = IR_IS_SUBTYPE, .kind = KIND_INT};
+    if (super_symbol != SYMBOL_NONE) {
+        if (sub_symbol != SYMBOL_NONE)
+            return build_int(builder, ask_whether(builder, ASK_IS_SUBTYPE, sub_symbol, super_symbol));
+        node.detail = (uint8_t)oracle_class(builder->oracle, super_symbol)->depth;
+        node.immediate = oracle_class(builder->oracle, super_symbol)->hash;
+    }
+    return with_type(builder, build_numbered(builder, node, class, super), type_of_basic(TYPE_BOOLEAN));
+}
+
+IrRef intrinsic_is_instance(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    IrRef mirror = call->arguments[0], object = call->arguments[1];
+    SymbolId class = constant_class(builder, mirror);
+    if (class != SYMBOL_NONE)
+        return build_is_instance(builder, object, class);
+    if (!return_zero_if_null(builder, call, object))
+        return IR_NONE;
+    return build_is_subtype(builder, build_class_of(builder, object), class_of_mirror(builder, mirror));
+}
+
+IrRef intrinsic_is_assignable(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    IrRef class = class_of_mirror(builder, non_null_argument(builder, call, 1));
+    return build_is_subtype(builder, class, class_of_mirror(builder, call->arguments[0]));
+}
+
+IrRef intrinsic_cast(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    SymbolId class = constant_class(builder, call->arguments[0]);
+    if (class == SYMBOL_NONE || oracle_class(builder->oracle, class)->is_primitive)
+        return DECLINED;
+    build_cast(builder, call->arguments[1], class, operand_slots(builder));
+    return call->arguments[1];
+}
+
+static Test test_is_array(Builder *builder, IrRef class)
+{
+    SymbolId symbol = symbol_in(builder, class, IR_SYMBOL);
+    IrRef element =
+        symbol == SYMBOL_NONE
+            ? build_metadata(builder, class, offsetof(ClassAbi, element), TYPE_INT)
+            : build_int(builder, oracle_class(builder->oracle, symbol)->element_type != TYPE_VOID);
+    return test_against_zero(builder, IF_NE, element);
+}
+
+static Test test_is_primitive(Builder *builder, IrRef class)
+{
+    SymbolId symbol = symbol_in(builder, class, IR_SYMBOL);
+    if (symbol != SYMBOL_NONE)
+        return test_against_zero(builder, IF_NE,
+                                 build_int(builder, oracle_class(builder->oracle, symbol)->is_primitive));
+    IrRef type = build_metadata(builder, class, (int32_t)vm_offset(builder, OFFSET_CLASS_TYPE), TYPE_BYTE);
+    return (Test){type, build_int(builder, TYPE_REF), IF_NE, false};
+}
+
+IrRef intrinsic_is_array(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    return build_test(builder, test_is_array(builder, class_of_mirror(builder, call->arguments[0])));
+}
+
+IrRef intrinsic_is_primitive(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    return build_test(builder, test_is_primitive(builder, class_of_mirror(builder, call->arguments[0])));
+}
+
+IrRef intrinsic_is_interface(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    IrRef class = class_of_mirror(builder, call->arguments[0]);
+    SymbolId symbol = symbol_in(builder, class, IR_SYMBOL);
+    if (symbol != SYMBOL_NONE)
+        return build_int(builder, oracle_class(builder->oracle, symbol)->is_interface);
+    IrRef access =
+        build_metadata(builder, class, (int32_t)vm_offset(builder, OFFSET_CLASS_ACCESS), TYPE_CHAR);
+    IrRef bit = build_with_constant(builder, IR_AND, access, ACC_INTERFACE);
+    return build_test(builder, test_against_zero(builder, IF_NE, bit));
+}
+
+IrRef intrinsic_component_type(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    SymbolId element = ask_symbol(builder, ASK_ELEMENT_CLASS, constant_class(builder, call->arguments[0]), 0);
+    return element == SYMBOL_NONE ? DECLINED : build_mirror(builder, build_symbol(builder, element));
+}
+
+// This is how a method handle for a constructor, and so each lambda that captures, makes its object.
+IrRef intrinsic_allocate_instance(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    SymbolId class = constant_class(builder, call->arguments[1]);
+    if (class == SYMBOL_NONE || !oracle_class(builder->oracle, class)->instance_size)
+        return DECLINED;
+    return build_new(builder, class);
+}
+
+// ---- Arrays ----
+
+IrRef intrinsic_new_array(Builder *builder, Call *call, const Callee *callee)
+{
+    IrRef element = class_of_mirror(builder, non_null_argument(builder, call, 0)),
+          length = call->arguments[1];
+    SymbolId known = ask_symbol(builder, ASK_ARRAY_CLASS, symbol_in(builder, element, IR_SYMBOL), 0);
+    if (known != SYMBOL_NONE)
+        return build_new_array(builder, build_symbol(builder, known),
+                               oracle_class(builder->oracle, known)->element_type, length);
+
+    // Asks for no class unless the elements are references. One that is missing is made by the real call.
+    IrRef class = build_select(builder, test_is_primitive(builder, element), build_int(builder, 0),
+                               build_metadata(builder, element, offsetof(ClassAbi, array_class), TYPE_INT));
+    if (!call_really_unless(builder, call, callee, test_against_zero(builder, IF_NE, class)))
+        return IR_NONE;
+    return build_new_array(builder, class, TYPE_REF, length);
+}
+
+IrRef intrinsic_array_length(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    IrRef array = non_null_argument(builder, call, 0);
+    build_check(builder, test_is_array(builder, build_class_of(builder, array)), operand_slots(builder));
+    return build_length(builder, array);
+}
+
+// A copy that fails part of the way is repeated up to the same element, which changes nothing more.
+IrRef intrinsic_array_copy(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    IrRef is_done = build_leaf_call(builder, ROUTINE_ARRAY_COPY, KIND_INT, call->arguments, call->count);
+    memory_clobber_elements(builder);
+    build_check(builder, test_against_zero(builder, IF_NE, is_done), operand_slots(builder));
+    return IR_NONE;
+}
+
+// TYPE_VOID unless the object is known to be an array. javac names the array's class in the call.
+static BasicType type_of_cloned_elements(const Builder *builder, IrRef object)
+{
+    const Scope *scope = builder->scope;
+    if (scope->code[scope->bci] == BC_INVOKEVIRTUAL) {
+        const ConstantPool *pool = &scope->description->file->pool;
+        const Name *named =
+            pool_class_name(pool, pool_member(pool, bytecode_pool_index(scope->code, scope->bci)).owner);
+        if (named->text[0] == '[')
+            return type_from_letter(named->text[1]);
+    }
+    SymbolId class = infer_class(builder, object).symbol;
+    return class == SYMBOL_NONE ? TYPE_VOID : oracle_class(builder->oracle, class)->element_type;
+}
+
+IrRef intrinsic_clone(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    IrRef array = call->arguments[0], zero = build_int(builder, 0);
+    BasicType element = type_of_cloned_elements(builder, array);
+    if (element == TYPE_VOID)
+        return DECLINED;
+    IrRef length = build_length(builder, array);
+    IrRef copy = build_new_array(builder, build_class_of(builder, array), element, length);
+    build_leaf_call(builder, ROUTINE_ARRAY_COPY, KIND_INT, OPERANDS(array, zero, copy, zero, length));
+    return copy;
+}

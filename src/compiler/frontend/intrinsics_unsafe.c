@@ -1,0 +1,74 @@
+// Unsafe's accesses. The arguments are the Unsafe, an object or null, an offset, and then the values.
+//
+// Nothing is known of what such an access aliases, so a load is never merged and a store forgets all.
+#include "compiler/frontend/intrinsics.h"
+
+enum { BASE = 1, OFFSET, VALUE, LARGEST_FIELD_OFFSET = 1 << 24 };
+
+static BasicType type_of_value(const Callee *callee)
+{
+    return callee->description->signature->parameters[VALUE - 1];
+}
+
+// The offset, if the access can be one of a field. Else 0.
+static uint32_t field_offset(const Builder *builder, const Call *call)
+{
+    const IrNode *offset = node_of(builder, call->arguments[OFFSET]);
+    bool is_field = offset->op == IR_CONSTANT && (uint64_t)offset->immediate < LARGEST_FIELD_OFFSET &&
+                    infer_type(builder, call->arguments[BASE]).is_non_null;
+    return is_field ? (uint32_t)offset->immediate : 0;
+}
+
+IrRef intrinsic_raw_get(Builder *builder, Call *call, const Callee *callee)
+{
+    BasicType declared = callee->description->signature->result,
+              type = declared == TYPE_BOOLEAN ? TYPE_BYTE : declared;
+    uint32_t offset = field_offset(builder, call);
+    IrNode node = {.op = offset ? IR_LOAD : IR_LOAD_RAW,
+                   .kind = kind_of_type(type),
+                   .detail = type,
+                   .immediate = offset};
+    IrRef value = build_node(builder, node, call->arguments + BASE, offset ? 1 : 2);
+    with_type(builder, value, type_of_basic(type));
+    if (callee->intrinsic->option == ORDER_VOLATILE)
+        build_fence(builder, FENCE_ACQUIRE);
+    return declared == TYPE_BOOLEAN ? build_test(builder, test_against_zero(builder, IF_NE, value)) : value;
+}
+
+IrRef intrinsic_raw_put(Builder *builder, Call *call, const Callee *callee)
+{
+    BasicType type = type_of_value(callee);
+    IrRef value = call->arguments[VALUE];
+    if (type == TYPE_BOOLEAN)
+        value = build_narrow(builder, value, type);
+    if (callee->intrinsic->option != ORDER_PLAIN)
+        build_fence(builder, FENCE_RELEASE);
+
+    uint32_t offset = field_offset(builder, call);
+    IrNode node = {.op = offset ? IR_STORE : IR_STORE_RAW, .detail = type, .immediate = offset};
+    if (offset)
+        build_node(builder, node, OPERANDS(call->arguments[BASE], value));
+    else
+        build_node(builder, node, OPERANDS(call->arguments[BASE], call->arguments[OFFSET], value));
+    memory_clobber(builder);
+    if (callee->intrinsic->option == ORDER_VOLATILE)
+        build_fence(builder, FENCE_FULL);
+    return IR_NONE;
+}
+
+IrRef intrinsic_atomic(Builder *builder, Call *call, const Callee *callee)
+{
+    BasicType type = type_of_value(callee);
+    IrNode node = {.op = callee->intrinsic->option, .kind = kind_of_type(type), .detail = type};
+    IrRef old = build_node(builder, node, call->arguments + BASE, call->count - BASE);
+    memory_clobber(builder);
+    if (callee->description->signature->result != TYPE_BOOLEAN)
+        return old;
+    return build_test(builder, (Test){old, call->arguments[VALUE], IF_EQ, false});
+}
+
+IrRef intrinsic_fence(Builder *builder, UNUSED Call *call, const Callee *callee)
+{
+    build_fence(builder, callee->intrinsic->option);
+    return IR_NONE;
+}

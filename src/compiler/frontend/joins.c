@@ -1,0 +1,320 @@
+// Where control flow forks and meets: branches, phis, loop headers, and diamonds that need no branch.
+#include "compiler/frontend/builder.h"
+
+#define LOOP_TRIPS 8.0f
+#define FREQUENCY_LIMIT 1e6f
+
+// A branch whose rarer side has a smaller share than this is taken to be predicted well.
+#define UNPREDICTABLE_SHARE 0.15f
+
+static Edge *new_edge(Builder *builder, IrBlockId block)
+{
+    Edge *edge = arena_take(builder->arena, sizeof *edge);
+    *edge = (Edge){.block = block, .memory = builder->memory};
+    return edge;
+}
+
+Edge *edge_leave(Builder *builder)
+{
+    Edge *edge = new_edge(builder, builder->block);
+    builder->block = IR_NONE;
+    return edge;
+}
+
+static void enter_edge(Builder *builder, Edge *edge)
+{
+    block_enter(builder, edge->block);
+    if (edge->test.left)
+        assume_test(builder, edge->test);
+    edge->test.left = IR_NONE;
+}
+
+bool edge_resume(Builder *builder, Edge *edge)
+{
+    if (!edge)
+        return false;
+    enter_edge(builder, edge);
+    builder->memory = edge->memory;
+    return true;
+}
+
+Edge *edge_fork_off(Builder *builder, float share)
+{
+    IrBlockId block = block_add(builder, builder->block, current_frequency(builder) * share);
+    ir_add_edge(builder->graph, builder->block, block);
+    return new_edge(builder, block);
+}
+
+Fork build_undecided_fork(Builder *builder, Test test, float yes_share, float no_share)
+{
+    Fork fork = {.yes = edge_fork_off(builder, yes_share)};
+    fork.no = edge_fork_off(builder, no_share);
+    fork.yes->test = test;
+    fork.no->test = test_negate(builder, test);
+    build_exit(builder, test_node(IR_BRANCH, KIND_VOID, test), OPERANDS(test.left, test.right));
+    return fork;
+}
+
+Fork build_fork(Builder *builder, Test test, float yes_share, float no_share)
+{
+    switch (infer_test(builder, &test)) {
+    case ALWAYS: return (Fork){.yes = edge_leave(builder)};
+    case NEVER: return (Fork){.no = edge_leave(builder)};
+    default: return build_undecided_fork(builder, test, yes_share, no_share);
+    }
+}
+
+void join_add(Join *join, Edge *edge, const IrRef *values, uint32_t count)
+{
+    ASSERT(!join->edge_count || join->value_count == count);
+    edge->values = values;
+    edge->next = NULL;
+    *(join->edge_count++ ? &join->last->next : &join->first) = edge;
+    join->last = edge;
+    join->value_count = count;
+}
+
+static void jump(Builder *builder, IrBlockId from, IrBlockId to)
+{
+    ir_append(builder->graph, from, build_detached(builder, (IrNode){.op = IR_JUMP}, NO_OPERANDS));
+    ir_add_edge(builder->graph, from, to);
+}
+
+// ---- Merging ----
+
+typedef struct Difference {
+    uint32_t slot;
+    Kind kind;
+    bool has_type;
+    bool may_be_null;
+    Type type;
+} Difference;
+
+// Clears the values that are not on all edges with one kind, and lists those that differ.
+static uint32_t find_differences(const Builder *builder, const Join *join, IrRef *values,
+                                 Difference *differences)
+{
+    uint32_t count = 0;
+    for (uint32_t slot = 0; slot < join->value_count; slot++) {
+        IrRef value = values[slot];
+        bool differs = false;
+        for (const Edge *edge = join->first->next; edge && value; edge = edge->next) {
+            if (edge->values[slot] == value)
+                continue;
+            differs = true;
+            if (node_of(builder, edge->values[slot])->kind != node_of(builder, value)->kind)
+                value = values[slot] = IR_NONE;
+        }
+        if (differs && value)
+            differences[count++] = (Difference){.slot = slot, .kind = node_of(builder, value)->kind};
+    }
+    return count;
+}
+
+// Null has no class to spoil that of the others.
+static void meet_types(Builder *builder, const Join *join, Difference *differences, uint32_t count)
+{
+    for (Edge *edge = join->first; edge && count; edge = edge->next) {
+        enter_edge(builder, edge);
+        for (Difference *difference = differences; difference < differences + count; difference++) {
+            IrRef value = edge->values[difference->slot];
+            if (difference->kind == KIND_REF && is_constant(builder, value)) {
+                difference->may_be_null = true;
+            } else {
+                Type type = infer_type(builder, value);
+                difference->type =
+                    difference->has_type ? type_meet(difference->kind, difference->type, type) : type;
+                difference->has_type = true;
+            }
+            difference->type.is_non_null &= !difference->may_be_null;
+            difference->type.is_stable = false;
+        }
+    }
+}
+
+// The block whose branch has the two edges as its sides, with nothing on them; or none.
+static IrBlockId find_empty_diamond(const Builder *builder, const Join *join)
+{
+    const IrBlock *a = ir_block(builder->graph, join->first->block),
+                  *b = ir_block(builder->graph, join->last->block);
+    if (join->edge_count != 2 || a->first || b->first || a->predecessors.count != 1 ||
+        b->predecessors.count != 1)
+        return IR_NONE;
+    IrBlockId top = a->predecessors.items[0];
+    bool is_diamond = top == b->predecessors.items[0] &&
+                      node_of(builder, ir_block(builder->graph, top)->last)->op == IR_BRANCH;
+    return is_diamond ? top : IR_NONE;
+}
+
+static bool is_truth_value(const Difference *difference, const Builder *builder, const Join *join)
+{
+    return difference->kind == KIND_INT && difference->type.min == 0 && difference->type.max == 1 &&
+           is_constant(builder, join->first->values[difference->slot]) &&
+           is_constant(builder, join->last->values[difference->slot]);
+}
+
+static bool is_worth_selecting(const Builder *builder, const Join *join, const Difference *difference,
+                               IrBlockId top)
+{
+    const IrBlock *block = ir_block(builder->graph, top);
+    Kind compared = node_of(builder, operand_of(builder, block->last, 0))->kind;
+    if (kind_is_floating(compared) || kind_is_floating(difference->kind))
+        return false;
+    float rarer = MIN(ir_block(builder->graph, join->first->block)->frequency,
+                      ir_block(builder->graph, join->last->block)->frequency);
+    return rarer >= UNPREDICTABLE_SHARE * block->frequency;
+}
+
+// Takes back a branch that only chooses one value, or none, and goes on in its block.
+static bool flatten_diamond(Builder *builder, const Join *join, IrRef *values, const Difference *difference)
+{
+    IrBlockId top = find_empty_diamond(builder, join);
+    if (!top)
+        return false;
+    bool is_truth = difference && is_truth_value(difference, builder, join);
+    if (difference && !is_truth && !is_worth_selecting(builder, join, difference, top))
+        return false;
+
+    IrBlock *block = ir_block(builder->graph, top);
+    IrNode *branch = node_of(builder, block->last);
+    Test test = {operand_of(builder, block->last, 0), operand_of(builder, block->last, 1), branch->detail,
+                 branch->flags & IR_IF_UNORDERED};
+    if (block->successors.items[0] != join->first->block)
+        test = test_negate(builder, test);
+    ir_erase(branch);
+    block->successors.count = 0;
+    ir_block(builder->graph, join->first->block)->predecessors.count = 0;
+    ir_block(builder->graph, join->last->block)->predecessors.count = 0;
+    block_enter(builder, top);
+    if (!difference)
+        return true;
+
+    IrRef first = join->first->values[difference->slot], last = join->last->values[difference->slot];
+    if (is_truth) {
+        values[difference->slot] =
+            build_test(builder, is_zero(builder, first) ? test_negate(builder, test) : test);
+    } else {
+        IrRef value = build_node(builder, test_node(IR_SELECT, difference->kind, test),
+                                 OPERANDS(test.left, test.right, first, last));
+        values[difference->slot] = with_type(builder, value, difference->type);
+    }
+    return true;
+}
+
+static void merge_blocks(Builder *builder, const Join *join)
+{
+    IrBlockId dominator = join->first->block;
+    float frequency = 0;
+    for (const Edge *edge = join->first; edge; edge = edge->next) {
+        dominator = block_common_dominator(builder, dominator, edge->block);
+        frequency += ir_block(builder->graph, edge->block)->frequency;
+    }
+    IrBlockId block =
+        block_add(builder, dominator, MIN(frequency, ir_block(builder->graph, dominator)->frequency));
+    for (const Edge *edge = join->first; edge; edge = edge->next)
+        jump(builder, edge->block, block);
+    block_enter(builder, block);
+}
+
+static void merge(Builder *builder, const Join *join, IrRef *values)
+{
+    Difference few[16];
+    Difference *differences = join->value_count <= COUNT_OF(few)
+                                  ? few
+                                  : arena_take(builder->arena, join->value_count * sizeof *few);
+    uint32_t count = find_differences(builder, join, values, differences);
+    meet_types(builder, join, differences, count);
+
+    builder->memory = join->first->memory;
+    for (const Edge *edge = join->first->next; edge; edge = edge->next)
+        memory_merge(builder, &edge->memory);
+    if (count <= 1 && flatten_diamond(builder, join, values, count ? differences : NULL))
+        return;
+
+    merge_blocks(builder, join);
+    IrRef *inputs = arena_take(builder->arena, join->edge_count * sizeof(IrRef));
+    for (const Difference *difference = differences; difference < differences + count; difference++) {
+        uint32_t index = 0;
+        for (const Edge *edge = join->first; edge; edge = edge->next)
+            inputs[index++] = edge->values[difference->slot];
+        IrRef phi = build_node(builder, (IrNode){.op = IR_PHI, .kind = difference->kind}, inputs, index);
+        values[difference->slot] = with_type(builder, phi, difference->type);
+    }
+}
+
+bool join_resume(Builder *builder, Join *join, IrRef *values, const uint64_t *live, uint32_t covered)
+{
+    if (!join->edge_count)
+        return false;
+    const IrRef *first = join->first->values;
+    for (uint32_t slot = 0; slot < covered; slot++)
+        values[slot] = set_has(live, slot) ? first[slot] : IR_NONE;
+    for (uint32_t slot = covered; slot < join->value_count; slot++)
+        values[slot] = first[slot];
+
+    if (join->edge_count == 1)
+        edge_resume(builder, join->first);
+    else
+        merge(builder, join, values);
+    join->edge_count = 0;
+    return true;
+}
+
+// ---- Loops ----
+
+// Where loops have several entries, any block may get more edges after it is built. So every block
+// is made a header, with a phi for each value and no dominator but the method's entry.
+void loop_open(Builder *builder, BlockState *state)
+{
+    Scope *scope = builder->scope;
+    bool is_irreducible = scope->shape->is_irreducible;
+    float frequency = current_frequency(builder) * (scope->block->assigned ? LOOP_TRIPS : 1);
+    state->header =
+        block_add(builder, is_irreducible ? scope->entry : builder->block, MIN(frequency, FREQUENCY_LIMIT));
+
+    uint32_t local_count = scope->description->info->max_locals,
+             count = (uint32_t)(scope->top - scope->slots);
+    for (uint32_t slot = 0; slot < count; slot++) {
+        IrRef value = scope->slots[slot];
+        if (!value || slot == local_count)
+            continue;
+        if (!is_irreducible && slot < local_count && !set_has(scope->block->assigned, slot))
+            continue;
+        IrNode phi = {.op = IR_PHI, .kind = node_of(builder, value)->kind};
+        if (phi.kind == KIND_INT && infer_type(builder, value).min >= 0)
+            phi.flags = IR_STARTS_NOT_NEGATIVE;
+        scope->slots[slot] = build_detached(builder, phi, OPERANDS(value));
+        ir_append(builder->graph, state->header, scope->slots[slot]);
+    }
+    state->header_slots = arena_copy(builder->arena, scope->slots, count * sizeof(IrRef));
+
+    jump(builder, builder->block, state->header);
+    block_enter(builder, state->header);
+    memory_clobber(builder);
+    builder->compilation->has_loops = true;
+}
+
+void loop_close(Builder *builder, BlockState *state)
+{
+    IrGraph *graph = builder->graph;
+    const Join *join = &state->join;
+    if (!join->edge_count)
+        return;
+    for (const Edge *edge = join->first; edge; edge = edge->next)
+        jump(builder, edge->block, state->header);
+
+    for (uint32_t slot = 0; slot < join->value_count; slot++) {
+        IrRef phi = state->header_slots[slot];
+        if (node_of(builder, phi)->block != state->header || node_of(builder, phi)->op != IR_PHI)
+            continue;
+        uint32_t start = graph->operands.count;
+        VECTOR_PUSH(builder->arena, graph->operands, operand_of(builder, phi, 0));
+        for (const Edge *edge = join->first; edge; edge = edge->next) {
+            if (node_of(builder, edge->values[slot])->kind != node_of(builder, phi)->kind)
+                builder->compilation->failure = "a loop changes the kind of a live value";
+            VECTOR_PUSH(builder->arena, graph->operands, edge->values[slot]);
+        }
+        node_of(builder, phi)->operands = start;
+        node_of(builder, phi)->operand_count = (uint16_t)(1 + join->edge_count);
+    }
+}

@@ -1,0 +1,321 @@
+// Fields and array elements: their checks, constants, and the removal of loads whose value is known.
+//
+// Each type of element is an alias class, and fields are hashed to the other classes. A load is
+// numbered together with the version of its class, and a store leaves a memo for the load that would
+// follow it. Calls, locks, acquiring fences and loop headers give every class a new version.
+#include "compiler/frontend/builder.h"
+#include "heap/object.h"
+
+// When versions run out, all get this one, under which nothing is remembered.
+enum { LAST_VERSION = UINT16_MAX };
+
+static uint16_t new_version(Builder *builder)
+{
+    builder->last_version += builder->last_version < LAST_VERSION;
+    return (uint16_t)builder->last_version;
+}
+
+void memory_clobber(Builder *builder)
+{
+    uint16_t version = new_version(builder);
+    for (unsigned alias = 0; alias < ALIAS_COUNT; alias++)
+        builder->memory.versions[alias] = version;
+    builder->memory.fresh = IR_NONE;
+}
+
+void memory_clobber_elements(Builder *builder)
+{
+    uint16_t version = new_version(builder);
+    for (unsigned alias = 0; alias < ELEMENT_ALIAS_COUNT; alias++)
+        builder->memory.versions[alias] = version;
+}
+
+void memory_merge(Builder *builder, const Memory *other)
+{
+    Memory merged = builder->memory;
+    uint16_t version = new_version(builder);
+    for (unsigned alias = 0; alias < ALIAS_COUNT; alias++)
+        merged.versions[alias] =
+            merged.versions[alias] == other->versions[alias] ? merged.versions[alias] : version;
+    if (merged.fresh != other->fresh)
+        merged.fresh = IR_NONE;
+    builder->memory = merged;
+}
+
+void build_fence(Builder *builder, Fence fence)
+{
+    build_node(builder, (IrNode){.op = IR_FENCE, .detail = fence}, NO_OPERANDS);
+    if (fence != FENCE_RELEASE)
+        memory_clobber(builder);
+}
+
+// A field or an element.
+typedef struct Location {
+    IrOp load;
+    BasicType type;
+    uint8_t alias;
+    IrRef object;
+    uint32_t where; // An offset, or the value of an index.
+} Location;
+
+static Location field_location(IrRef object, SymbolId holder, FieldFacts field)
+{
+    unsigned hash = holder * 7 + (field.offset >> MIN(type_size_log2(field.type), 2));
+    uint8_t alias = ELEMENT_ALIAS_COUNT + hash % (ALIAS_COUNT - ELEMENT_ALIAS_COUNT);
+    return (Location){IR_LOAD, field.type, alias, object, field.offset};
+}
+
+// Booleans are accessed as bytes, so their alias class is free for references.
+static Location element_location(IrRef array, IrRef index, BasicType element, BasicType access)
+{
+    return (Location){IR_LOAD_ELEMENT, access, (element - TYPE_BOOLEAN) % ELEMENT_ALIAS_COUNT, array, index};
+}
+
+static Memo *location_memo(Builder *builder, Location location)
+{
+    uint16_t version = builder->memory.versions[location.alias];
+    MemoKey key = {memo_tag(location.load, location.alias, location.type), location.object, location.where,
+                   version};
+    Memo *memo = memo_find(builder, key);
+    if (version == LAST_VERSION)
+        memo->block = IR_NONE;
+    return memo;
+}
+
+static IrRef load(Builder *builder, Location location, Type type)
+{
+    Memo *memo = location_memo(builder, location);
+    if (memo_holds(builder, memo))
+        return memo->value;
+    bool is_field = location.load == IR_LOAD;
+    IrNode node = {.op = location.load,
+                   .kind = kind_of_type(location.type),
+                   .detail = location.type,
+                   .immediate = is_field ? location.where : 0};
+    IrRef value = build_node(builder, node, (IrRef[]){location.object, location.where}, is_field ? 1 : 2);
+    return memo_set(builder, memo, with_type(builder, value, type));
+}
+
+static bool fits(const Builder *builder, IrRef value, BasicType type)
+{
+    if (kind_of_type(type) != KIND_INT)
+        return true;
+    Type known = infer_type(builder, value), room = type_of_basic(type);
+    return known.min >= room.min && known.max <= room.max;
+}
+
+static void store(Builder *builder, Location location, IrRef value)
+{
+    IrNode node = {.detail = location.type};
+    if (location.type == TYPE_REF &&
+        (is_constant(builder, value) || location.object == builder->memory.fresh))
+        node.flags = IR_NO_BARRIER;
+    if (location.load == IR_LOAD) {
+        node.op = IR_STORE;
+        node.immediate = location.where;
+        build_node(builder, node, OPERANDS(location.object, value));
+    } else {
+        node.op = IR_STORE_ELEMENT;
+        build_node(builder, node, OPERANDS(location.object, location.where, value));
+    }
+    builder->memory.versions[location.alias] = new_version(builder);
+    if (fits(builder, value, location.type))
+        memo_set(builder, location_memo(builder, location), value);
+}
+
+IrRef build_plain_load(Builder *builder, IrRef object, uint32_t offset, BasicType type)
+{
+    IrNode node = {.op = IR_LOAD, .kind = kind_of_type(type), .detail = type, .immediate = offset};
+    return with_type(builder, build_node(builder, node, OPERANDS(object)), type_of_basic(type));
+}
+
+// ---- Constants ----
+
+// The value that a constant object holds now, or none.
+static IrRef fold_content(Builder *builder, SymbolId object, Content content)
+{
+    bool is_reference = content.type == TYPE_REF;
+    Answer answer = oracle_ask(builder->oracle, is_reference ? ASK_CONTENT_OBJECT : ASK_CONTENT_BITS, object,
+                               content.bits);
+    if (!answer.is_known)
+        return IR_NONE;
+    return is_reference ? build_object(builder, answer.symbol)
+                        : build_constant(builder, kind_of_type(content.type), (int64_t)answer.number);
+}
+
+static void mark_stable(Builder *builder, IrRef value)
+{
+    if (node_of(builder, value)->op == IR_OBJECT)
+        builder->types.items[value].type.is_stable = true;
+}
+
+static IrRef fold_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, bool is_static)
+{
+    SymbolId symbol = symbol_in(builder, object, IR_OBJECT);
+    if (symbol == SYMBOL_NONE)
+        return IR_NONE;
+    if (!field.is_constant && !field.is_stable)
+        return IR_NONE;
+    if (is_static ? !ask_whether(builder, ASK_INITIALIZED, holder, 0)
+                  : infer_instance(builder, object, holder) != ALWAYS)
+        return IR_NONE;
+    Content content = {.offset = field.offset, .type = field.type, .unless_zero = !field.is_constant};
+    IrRef value = fold_content(builder, symbol, content);
+    if (field.is_stable)
+        mark_stable(builder, value);
+    return value;
+}
+
+static IrRef fold_element(Builder *builder, IrRef array, IrRef index, BasicType type)
+{
+    if (!builder->types.items[array].type.is_stable || !is_constant(builder, index))
+        return IR_NONE;
+    SymbolId symbol = symbol_in(builder, array, IR_OBJECT), class = infer_class(builder, array).symbol;
+    uint64_t at = (uint64_t)node_of(builder, index)->immediate;
+    if (oracle_class(builder->oracle, class)->element_type != type ||
+        at >= oracle_ask(builder->oracle, ASK_LENGTH, symbol, 0).number)
+        return IR_NONE;
+    uint64_t offset = ARRAY_ELEMENTS_OFFSET + (at << type_size_log2(type));
+    Content content = {.offset = (uint32_t)offset, .type = type, .unless_zero = true};
+    IrRef value = content.offset == offset ? fold_content(builder, symbol, content) : IR_NONE;
+    if (value && type == TYPE_REF &&
+        oracle_class(builder->oracle, ask_symbol(builder, ASK_ELEMENT_CLASS, class, 0))->element_type !=
+            TYPE_VOID)
+        mark_stable(builder, value);
+    return value;
+}
+
+// ---- Fields ----
+
+static IrRef get_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, bool is_static)
+{
+    IrRef value = fold_field(builder, object, holder, field, is_static);
+    if (value)
+        return value;
+    Type type = type_of_member(builder, field.type);
+    if (!field.is_volatile)
+        return load(builder, field_location(object, holder, field), type);
+    value = with_type(builder, build_plain_load(builder, object, field.offset, field.type), type);
+    build_fence(builder, FENCE_ACQUIRE);
+    return value;
+}
+
+static void put_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, IrRef value)
+{
+    if (field.type == TYPE_BOOLEAN)
+        value = build_narrow(builder, value, TYPE_BOOLEAN);
+    if (field.is_volatile)
+        build_fence(builder, FENCE_RELEASE);
+    store(builder, field_location(object, holder, field), value);
+    if (field.is_volatile)
+        build_fence(builder, FENCE_FULL);
+    builder->scope->wrote_final |= field.is_final;
+}
+
+void build_field_access(Builder *builder, Opcode opcode)
+{
+    Answer answer = oracle_ask(builder->oracle, ASK_FIELD, builder->scope->method, builder->scope->bci);
+    if (!answer.is_known) {
+        build_trap(builder, TRAP_UNRESOLVED);
+        return;
+    }
+    FieldFacts field = {.bits = (uint32_t)answer.number};
+    bool is_static = opcode == BC_GETSTATIC || opcode == BC_PUTSTATIC;
+    IrRef value = opcode == BC_PUTSTATIC || opcode == BC_PUTFIELD ? pop_value(builder) : IR_NONE;
+    IrRef object;
+    if (is_static) {
+        build_initialize(builder, answer.symbol);
+        object = build_mirror(builder, build_symbol(builder, answer.symbol));
+    } else {
+        object = pop_value(builder);
+        build_null_check(builder, object, 0);
+    }
+    if (value)
+        put_field(builder, object, answer.symbol, field, value);
+    else
+        push_value(builder, get_field(builder, object, answer.symbol, field, is_static));
+}
+
+// ---- Arrays ----
+
+IrRef build_length(Builder *builder, IrRef array)
+{
+    if (node_of(builder, array)->op == IR_NEW_ARRAY)
+        return operand_of(builder, array, 1);
+    SymbolId symbol = symbol_in(builder, array, IR_OBJECT);
+    if (symbol != SYMBOL_NONE)
+        return build_int(builder, (int32_t)oracle_ask(builder->oracle, ASK_LENGTH, symbol, 0).number);
+    IrRef length = build_numbered(builder, (IrNode){.op = IR_LENGTH, .kind = KIND_INT}, array, IR_NONE);
+    return with_type(builder, length, type_range(0, INT32_MAX));
+}
+
+IrRef build_load_element(Builder *builder, IrRef array, IrRef index, BasicType element, BasicType access)
+{
+    IrRef value = fold_element(builder, array, index, access);
+    if (value)
+        return value;
+    Type type = access == TYPE_REF ? (Type){.index = array, .origin = ORIGIN_ELEMENT} : type_of_basic(access);
+    return load(builder, element_location(array, index, element, access), type);
+}
+
+void build_store_element(Builder *builder, IrRef array, IrRef index, IrRef value, BasicType element,
+                         BasicType access)
+{
+    store(builder, element_location(array, index, element, access), value);
+}
+
+static void check_element(Builder *builder, IrRef array, IrRef index)
+{
+    build_null_check(builder, array, 0);
+    build_check(builder, (Test){index, build_length(builder, array), IF_BELOW, false},
+                operand_slots(builder));
+}
+
+void build_array_load(Builder *builder, BasicType type)
+{
+    IrRef index = pop_value(builder), array = pop_value(builder);
+    check_element(builder, array, index);
+    push_value(builder, build_load_element(builder, array, index, type, type));
+}
+
+static void check_covariance(Builder *builder, IrRef array, IrRef value)
+{
+    Type type = infer_type(builder, value);
+    if (is_constant(builder, value) || (type.origin == ORIGIN_ELEMENT && type.index == array))
+        return;
+    InferredClass class = infer_class(builder, array);
+    SymbolId element = class.is_exact ? ask_symbol(builder, ASK_ELEMENT_CLASS, class.symbol, 0) : SYMBOL_NONE;
+    if (element != SYMBOL_NONE) {
+        build_cast(builder, value, element, operand_slots(builder));
+        return;
+    }
+    IrNode node = {.op = IR_CHECK_STORE,
+                   .reason = TRAP_EXCEPTION,
+                   .state = state_for_failure(builder, operand_slots(builder))};
+    build_node(builder, node, OPERANDS(array, value));
+}
+
+// One instruction stores bytes and booleans, and keeps only the lowest bit of a boolean.
+static IrRef narrow_if_boolean(Builder *builder, IrRef array, IrRef value)
+{
+    if (fits(builder, value, TYPE_BOOLEAN))
+        return value;
+    SymbolId class = infer_class(builder, array).symbol;
+    if (class != SYMBOL_NONE && oracle_class(builder->oracle, class)->element_type == TYPE_BYTE)
+        return value;
+    IrRef booleans =
+        build_symbol(builder, ask_symbol(builder, ASK_PRIMITIVE_ARRAY, SYMBOL_ROOT, TYPE_BOOLEAN));
+    Test is_boolean = {build_class_of(builder, array), booleans, IF_EQ, false};
+    return build_select(builder, is_boolean, build_narrow(builder, value, TYPE_BOOLEAN), value);
+}
+
+void build_array_store(Builder *builder, BasicType type)
+{
+    IrRef value = pop_value(builder), index = pop_value(builder), array = pop_value(builder);
+    check_element(builder, array, index);
+    if (type == TYPE_REF)
+        check_covariance(builder, array, value);
+    else if (type == TYPE_BYTE)
+        value = narrow_if_boolean(builder, array, value);
+    build_store_element(builder, array, index, value, type, type);
+}
