@@ -483,7 +483,7 @@ void build_invoke(Builder *builder);
 // Each of these completes the call on the current path, and leaves no current block.
 void call_return(Builder *builder, Call *call, IrRef value);
 void call_out_of_line(Builder *builder, Call *call, IrRef target);
-void call_method(Builder *builder, Call *call, SymbolId method);
+void call_directly(Builder *builder, Call *call, SymbolId method);
 
 // The receiver is not null. The selector is SYMBOL_NONE for a virtual call. `is_profiled` says that the
 // profile of the current instruction is about this receiver.

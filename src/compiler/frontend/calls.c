@@ -43,7 +43,7 @@ void call_out_of_line(Builder *builder, Call *call, IrRef target)
     call_return(builder, call, call->result == TYPE_VOID ? IR_NONE : value);
 }
 
-void call_method(Builder *builder, Call *call, SymbolId method)
+void call_directly(Builder *builder, Call *call, SymbolId method)
 {
     Callee *callee = callee_of(builder, method);
     if (callee->description->body >= BODY_INVOKE_BASIC)
@@ -136,7 +136,7 @@ static void call_through_table(Builder *builder, Call *call, Message message)
         Fork fork = build_fork(builder, (Test){target, build_symbol(builder, message.method), IF_EQ, false},
                                0.5f, 0.5f);
         if (edge_resume(builder, fork.yes))
-            call_method(builder, call, message.method);
+            call_directly(builder, call, message.method);
         if (!edge_resume(builder, fork.no))
             return;
     }
@@ -172,7 +172,7 @@ static bool call_profiled_receivers(Builder *builder, Call *call, Message messag
         Fork fork = build_fork(builder, test, share, remaining ? 1 - share : 0);
         if (edge_resume(builder, fork.yes)) {
             remark_dispatch(builder, true, method, "behind a test for a class that the profile has seen");
-            call_method(builder, call, method);
+            call_directly(builder, call, method);
         }
         if (!edge_resume(builder, fork.no))
             return false;
@@ -185,7 +185,7 @@ void call_dispatched(Builder *builder, Call *call, SymbolId method, SymbolId sel
     Message message = {method, selector};
     SymbolId target = devirtualize(builder, call->arguments[0], message);
     if (target != SYMBOL_NONE)
-        call_method(builder, call, target);
+        call_directly(builder, call, target);
     else if (!is_profiled || current_frequency(builder) == 0 ||
              call_profiled_receivers(builder, call, message))
         call_through_table(builder, call, message);
@@ -263,7 +263,7 @@ void build_invoke(Builder *builder)
     else if (callee.number & CALLEE_VIRTUAL)
         call_dispatched(builder, &call, callee.symbol, SYMBOL_NONE, true);
     else
-        call_method(builder, &call, callee.symbol);
+        call_directly(builder, &call, callee.symbol);
 
     if (call.results.edge_count > 1 && call.result != TYPE_VOID)
         thread_results(builder, &call);

@@ -28,7 +28,7 @@ static void invoke_basic(Builder *builder, Call *call)
     IrRef handle = call->arguments[0];
     SymbolId target = ask_symbol(builder, ASK_HANDLE_ENTRY, symbol_in(builder, handle, IR_OBJECT), 0);
     if (suits(builder, call, target)) {
-        call_method(builder, call, target);
+        call_directly(builder, call, target);
         return;
     }
     IrRef form = build_vm_load(builder, handle, OFFSET_HANDLE_FORM, TYPE_REF);
@@ -42,7 +42,7 @@ static bool link_to_constant(Builder *builder, Call *call, Body body, SymbolId t
         return false;
     const MethodDescription *method = oracle_method(builder->oracle, target);
     if (body == BODY_LINK_TO_STATIC || body == BODY_LINK_TO_SPECIAL || method->is_final) {
-        call_method(builder, call, target);
+        call_directly(builder, call, target);
     } else if (method->is_default) {
         call_dispatched(builder, call, target, ask_symbol(builder, ASK_OWN_SELECTOR, target, 0), false);
     } else if (method->vtable_index >= 0) {

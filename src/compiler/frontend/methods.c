@@ -164,8 +164,6 @@ static IrRef enter_at_start(Builder *builder)
                       (Type){.symbol = SYMBOL_ROOT, .index = i, .origin = ORIGIN_PARAMETER});
     }
     scope_take_arguments(builder, arguments, count);
-    if (!method->file->super_name && method->info->name == NAME("<init>"))
-        build_finalizer_check(builder, scope->slots[0] = arguments[0]);
     return build_poll(builder);
 }
 
