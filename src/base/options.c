@@ -320,6 +320,8 @@ static const Option table[] = {
     {"-Xmixed",                     set_mode,               NULL, MODE_MIXED},
     {"-Xbatch",                     set_flag,               &options.batch, true},
     {"--stats",                     set_flag,               &options.stats, true},
+    {"--effort=quick",              set_flag,               &options.only_quick, true},
+    {"--effort=full",               set_flag,               &options.only_full, true},
     {"--perf-map",                  set_flag,               &options.perf_map, true},
     {"--ir=*",                      set_text,               &options.ir_pattern, 0},
     {"--stress=*",                  set_stress,             NULL, 0},

@@ -1,6 +1,7 @@
 // The settings that the command line chose. They are fixed before the VM starts.
 #pragma once
 
+#include "base/optimization.h"
 #include "base/vector.h"
 
 typedef enum { MODE_MIXED, MODE_INTERPRET, MODE_COMPILE } ExecutionMode;
@@ -43,7 +44,11 @@ typedef struct Options {
     bool verbose_gc;
     bool stats;
     bool perf_map;
-    const char *ir_pattern; // Or NULL.
+    const char *ir_pattern; // Or NULL, as for the next.
+    const char *no_inline_pattern;
+    unsigned disabled; // A bit for each Optimization.
+    bool only_quick;   // --effort=quick
+    bool only_full;    // --effort=full
 
     bool user_assertions;
     bool system_assertions;

@@ -28,6 +28,9 @@ typedef enum __attribute__((packed)) {
     X(UNRESOLVED,  "unresolved",       true)  \
     X(UNREACHED,   "unreached",        true)  \
     X(HANDLER,     "handler",          true)  \
+    X(TYPE_GUESS,  "type guess",       true)  \
+    X(LOOP_GUESS,  "loop guess",       true)  \
+    X(VALUE_GUESS, "value guess",      true)  \
     X(INVALIDATED, "invalidated",      false) \
     X(STRESS,      "stress",           false)
 

@@ -16,3 +16,13 @@ typedef struct Compilation {
     uint32_t bytecode_size; // Of the method and of all that was inlined.
     const char *failure;    // Why the compiler gives up, or NULL.
 } Compilation;
+
+static inline bool is_full_effort(const Compilation *compilation)
+{
+    return compilation->request->effort == EFFORT_FULL;
+}
+
+static inline bool is_enabled(const Compilation *compilation, Optimization pass)
+{
+    return !(compilation->request->disabled >> pass & 1);
+}

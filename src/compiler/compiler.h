@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/optimization.h"
 #include "code/unit.h"
 #include "compiler/machine.h"
 
@@ -11,6 +12,8 @@ typedef struct CompileRequest {
     struct Oracle *oracle; // Answers all questions about the VM; see compiler/query.h.
     Machine machine;
     uint32_t entry_bci;
+    Effort effort;
+    unsigned disabled;    // A bit for each Optimization.
     bool prune_unreached; // Code that the interpreter has never run may become a trap.
     bool check;           // Verifies the IR after each pass, and the register allocation.
     bool stress_deopt;    // Adds checks, between bytecodes, that fail from time to time.

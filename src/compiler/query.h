@@ -10,7 +10,7 @@
 #pragma once
 
 #include "classfile/classfile.h"
-#include "code/unit.h"
+#include "code/site.h"
 
 typedef struct Oracle Oracle;
 
@@ -164,6 +164,10 @@ bool oracle_has_profile(const Oracle *oracle, SymbolId method);
 
 // May be a false yes for a goto, and for an instruction that only moves values.
 bool oracle_was_reached(const Oracle *oracle, SymbolId method, uint32_t bci);
+
+// Whether any compiled code has ever deoptimized at this instruction for this reason. A guess that
+// has failed is not made again.
+bool oracle_has_failed(const Oracle *oracle, SymbolId method, uint32_t bci, TrapReason reason);
 
 typedef struct BranchCounts {
     uint32_t taken, not_taken;

@@ -2,7 +2,7 @@
 
 #include <stdarg.h>
 
-void remark_add(Compilation *compilation, uint32_t position, RemarkPass pass, bool is_done,
+void remark_add(Compilation *compilation, uint32_t position, Optimization pass, bool is_done,
                 const char *subject, const char *reason, ...)
 {
     va_list arguments;
@@ -21,7 +21,7 @@ void remarks_print(FILE *out, const Compilation *compilation)
 {
     static const char *const pass_names[] = {
 #define X(name, text) text,
-        REMARK_PASSES(X)
+        OPTIMIZATIONS(X)
 #undef X
     };
     const Position *positions = compilation->graph.positions.items;

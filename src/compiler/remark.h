@@ -3,22 +3,9 @@
 
 #include "compiler/compilation.h"
 
-// The names by which users know the optimizations.
-#define REMARK_PASSES(X)            \
-    X(INLINE, "inline")             \
-    X(DEVIRTUALIZE, "devirtualize") \
-    X(BRANCH, "branch")             \
-    X(BOUNDS, "bounds")
-
-typedef enum {
-#define X(name, text) REMARK_##name,
-    REMARK_PASSES(X)
-#undef X
-} RemarkPass;
-
 typedef struct Remark {
     uint32_t position; // In the graph.
-    RemarkPass pass;
+    Optimization pass;
     bool is_done;
     const char *subject;
     const char *reason;
@@ -29,7 +16,7 @@ typedef struct Remark {
 #define REMARK(compilation, ...) \
     (UNLIKELY((compilation)->wants_remarks) ? remark_add(compilation, __VA_ARGS__) : (void)0)
 
-void remark_add(Compilation *compilation, uint32_t position, RemarkPass pass, bool is_done,
+void remark_add(Compilation *compilation, uint32_t position, Optimization pass, bool is_done,
                 const char *subject, const char *reason, ...) PRINTF_LIKE(6);
 
 // A line for each, indented by its depth of inlining.

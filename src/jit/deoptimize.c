@@ -79,7 +79,7 @@ void deoptimize(Thread *thread, CompiledExit *exit)
     exit->return_address = code_caller(code, exit->return_address);
     exit->registers = NULL;
 
-    policy_note_trap(thread, code, reason_of(thread, code, &site));
+    policy_note_trap(thread, code, site.position, reason_of(thread, code, &site));
     if (!entered_at_loop)
         registers[RESULT_REGISTER] = registers[FLOAT_RESULT_REGISTER] =
             interpreter_resume(thread, outermost).bits;

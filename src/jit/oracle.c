@@ -9,6 +9,7 @@
 #include "classfile/bytecode.h"
 #include "interpreter/profile.h"
 #include "jit/answers.h"
+#include "jit/failures.h"
 #include "runtime/dispatch.h"
 #include "runtime/loader.h"
 #include "runtime/thread.h"
@@ -309,6 +310,11 @@ bool oracle_has_profile(const Oracle *oracle, SymbolId method)
 bool oracle_was_reached(const Oracle *oracle, SymbolId method, uint32_t bci)
 {
     return profile_reached(thing_of(oracle, method), bci);
+}
+
+bool oracle_has_failed(const Oracle *oracle, SymbolId method, uint32_t bci, TrapReason reason)
+{
+    return failure_is_known(thing_of(oracle, method), bci, reason);
 }
 
 BranchCounts oracle_branch_counts(const Oracle *oracle, SymbolId method, uint32_t bci)

@@ -10,6 +10,7 @@
 #include "base/options.h"
 #include "interpreter/interpreter.h"
 #include "interpreter/profile.h"
+#include "jit/failures.h"
 #include "jit/install.h"
 #include "jit/jit.h"
 #include "jit/queue.h"
@@ -52,12 +53,14 @@ static uintptr_t tick(Thread *thread, Method *method, uint32_t bci, uint32_t tic
     return loop_entry(method, bci);
 }
 
-void policy_note_trap(Thread *thread, Code *code, TrapReason reason)
+void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason reason)
 {
 #define X(name, text, helps) helps,
     static const bool recompiling_helps[] = {TRAP_REASONS(X)};
 #undef X
     jit_stats.traps[reason]++;
+    if (reason != TRAP_STRESS && reason != TRAP_INVALIDATED)
+        failure_remember(code_method_at(code, position), code->sites.positions[position].bci, reason);
     uint32_t patience = (options.mode == MODE_COMPILE ? 1U : RECOMPILE_TRAPS)
                         << MIN(code->generation, LAST_DOUBLING);
     if (!recompiling_helps[reason] || code->is_retired || ++code->trap_count < patience)

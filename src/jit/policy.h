@@ -3,5 +3,5 @@
 
 #include "runtime/code_heap.h"
 
-// A frame of `code` has just been deoptimized. May reach a safepoint.
-void policy_note_trap(Thread *thread, Code *code, TrapReason reason);
+// A frame of `code` has just been deoptimized at this position. May reach a safepoint.
+void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason reason);

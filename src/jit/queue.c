@@ -74,6 +74,8 @@ static const char *make_unit(Thread *thread, Arena *arena, const Task *task, boo
         .oracle = oracle_new(thread, arena, task->method),
         .machine = {heap_shift, machine_detect_features()},
         .entry_bci = task->entry_bci,
+        .effort = options.only_full ? EFFORT_FULL : EFFORT_QUICK,
+        .disabled = options.disabled,
         .prune_unreached = prune,
         .check = options.stress & STRESS_IR,
         .stress_deopt = options.stress & STRESS_DEOPT,

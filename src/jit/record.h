@@ -23,6 +23,7 @@ typedef struct MethodRecord {
     struct Task *tasks[2]; // Waiting or in progress: for its entry, and for a loop.
     LowPointer callers;    // Lists of Links.
     LowPointer dependents;
+    const struct Failure *_Atomic failed_guesses;
     uint16_t loop_ticks;
     uint8_t failures; // Compilations that came to nothing.
 } MethodRecord;

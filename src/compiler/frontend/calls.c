@@ -80,7 +80,7 @@ static SymbolId select_in(const Builder *builder, SymbolId class, Message messag
 
 static void remark_dispatch(Builder *builder, bool is_done, SymbolId subject, const char *reason)
 {
-    REMARK(builder->compilation, scope_position(builder, builder->scope), REMARK_DEVIRTUALIZE, is_done,
+    REMARK(builder->compilation, scope_position(builder, builder->scope), PASS_DEVIRTUALIZE, is_done,
            oracle_symbol_name(builder->oracle, subject), "%s", reason);
 }
 

@@ -79,7 +79,7 @@ static const char *find_objection(Builder *builder, Callee *callee)
 bool call_inline(Builder *builder, Call *call, Callee *callee)
 {
     const char *objection = find_objection(builder, callee);
-    REMARK(builder->compilation, scope_position(builder, builder->scope), REMARK_INLINE, !objection,
+    REMARK(builder->compilation, scope_position(builder, builder->scope), PASS_INLINE, !objection,
            oracle_symbol_name(builder->oracle, callee->symbol), "%s%s%u bytes", objection ? objection : "",
            objection ? ", " : "", callee->description->info->code_length);
     if (objection)

@@ -274,7 +274,7 @@ bool call_intrinsic(Builder *builder, Call *call, const Callee *callee)
     IrRef value = callee->intrinsic->build(builder, call, callee);
     if (value == DECLINED)
         return false;
-    REMARK(builder->compilation, scope_position(builder, builder->scope), REMARK_INLINE, true,
+    REMARK(builder->compilation, scope_position(builder, builder->scope), PASS_INLINE, true,
            oracle_symbol_name(builder->oracle, callee->symbol), "intrinsic");
     if (builder->block)
         call_return(builder, call, value);

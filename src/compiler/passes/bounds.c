@@ -45,8 +45,8 @@ void pass_remove_range_checks(Compilation *compilation)
             continue;
         Proof proof = {.graph = graph};
         bool is_proved = is_never_negative(&proof, ir_operand(graph, node, 0));
-        REMARK(compilation, graph->states.items[node->state].position, REMARK_BOUNDS, is_proved,
-               "range check", is_proved ? "the index counts up to the length" : "the index may be negative");
+        REMARK(compilation, graph->states.items[node->state].position, PASS_BOUNDS, is_proved, "range check",
+               is_proved ? "the index counts up to the length" : "the index may be negative");
         if (is_proved)
             ir_erase(node);
     }
