@@ -20,7 +20,8 @@ test:
 	@scripts/install-packages build test workloads
 	@BUILD=$(BUILD) CC=$(CC) scripts/check
 
-# For example: make bench ARGS="--repeat 3 javac h2". `bench/run --help` lists the options.
+# For example: make bench ARGS="--repeat 3 javac h2"; ARGS=--kernels or ARGS=--steady for peak speed.
+# `bench/run --help` lists the options.
 bench:
 	@scripts/install-packages build workloads
 	@$(MAKE) --no-print-directory all

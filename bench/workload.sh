@@ -2,6 +2,7 @@
 # Prepares and runs the programs in workloads/. Source it after scripts/common.sh.
 
 PREPARED=$ROOT/build/workloads
+BENCH_CLASSES=$ROOT/build/bench/classes
 TIMEOUT=600
 
 # Defines PACKAGES, ARGS, prepare and result, and enters the workload's folder. Call it in a subshell.
@@ -41,4 +42,34 @@ run_workload() (
         return 1
     fi
     awk -v start="$start" -v end="$end" '{ print end - start, $1 }' peak
+)
+
+# repeat_workload NAME COUNT VM [OPTION...]: runs the program COUNT times in one VM, and prints the seconds of each
+# run. Fails if a result is not HotSpot's; or, if OTHER_JDK is true, not that of the first run.
+repeat_workload() (
+    local name=$1 count=$2 launch entry expected='' actual seconds i
+    enter_workload "$name"
+    case ${ARGS[0]} in
+    -cp) launch=(-cp "${ARGS[1]}:$BENCH_CLASSES:.") entry=("${ARGS[2]}" main "${ARGS[@]:3}") ;;
+    -m) launch=(-cp "$BENCH_CLASSES:.") entry=("${ARGS[1]#*/}" main "${ARGS[@]:2}") ;;
+    *) die "the ARGS of $name must start with -cp or -m" ;;
+    esac
+    [[ ! -v ENTRY ]] || entry=("${ENTRY[@]}" "${entry[@]:2}")
+    ${OTHER_JDK:-false} || expected=$(<expected)
+    coproc timeout -k 5 $TIMEOUT "${@:3}" "${launch[@]}" Steady "${entry[@]}" 2>stderr
+    # Bash closes a coprocess's own descriptors as soon as it ends, so use copies. The driver exits when its input does.
+    exec 3<&"${COPROC[0]}"- 4>&"${COPROC[1]}"-
+    trap 'exec 4>&-; wait' EXIT
+    for ((i = 1; i <= count; i++)); do
+        : >stdout
+        (echo >&4) || true # A VM that has died is reported below.
+        read -r seconds <&3 || seconds=''
+        actual=$(result 2>&1) || true
+        if [[ ! $seconds || $actual != "${expected:=$actual}" ]]; then
+            echo "FAIL $name: wrong result from ${*:3} in iteration $i" >&2
+            head -n 25 stderr >&2
+            return 1
+        fi
+        echo "$seconds"
+    done
 )

@@ -5,6 +5,7 @@ prepare() {
 }
 ARGS=(-m jdk.compiler/com.sun.tools.javac.Main --system "$JDK" -source 17 -target 17 -proc:none -nowarn -g
     -XDignore.symbol.file -encoding UTF-8 --module-source-path src -d out @files)
+ENTRY=(com.sun.tools.javac.Main compile) # main calls System.exit
 result() {
     find out -name '*.class' | wc -l
     find out -name '*.class' | LC_ALL=C sort | xargs -r sha256sum | sha256sum

@@ -1,0 +1,94 @@
+# shellcheck shell=bash disable=SC2154
+# Peak speed, of the kernels or of programs repeated in one VM. It is a part of bench/run, and reads that script's options.
+#
+# A suite is a function `measure_SUITE VM [OPTION...]`. It prints a line for each benchmark: GROUP/NAME, a checksum, the time
+# that counts, and a second time that is shown beside it.
+
+PASSES=(inline devirtualize typecheck storecheck escape lock branch load hoist bounds widen unroll vectorize)
+SAVED=$ROOT/build/bench
+
+compile_drivers() {
+    local version sources=("$ROOT"/bench/*.java "$ROOT"/bench/kernels/*.java)
+    version=$(cat "${sources[@]}" | sha256sum)
+    [[ ! -f $BENCH_CLASSES/version || $(<"$BENCH_CLASSES/version") != "$version" ]] || return 0
+    rm -rf "$BENCH_CLASSES"
+    stock_tool javac -g -d "$BENCH_CLASSES" "${sources[@]}"
+    echo "$version" >"$BENCH_CLASSES/version"
+}
+
+# The second time is that of the by-hand form.
+measure_kernels() {
+    timeout -k 5 "$TIMEOUT" "$@" -cp "$BENCH_CLASSES" Harness "${harness_options[@]}" "${names[@]}"
+}
+
+# The time is the best of the later half of the iterations, and the second time that of the first iteration.
+measure_steady() {
+    local name times
+    for name in "${names[@]}"; do
+        times=$(repeat_workload "$name" "$repeat" "$@") || return
+        echo "programs/$name - $(tail -n $(((repeat + 1) / 2)) <<<"$times" | sort -g | head -n 1) ${times%%$'\n'*}"
+    done
+}
+
+# feature_release JDK: such as 17.
+feature_release() {
+    sed -En 's/^JAVA_VERSION="([0-9]+).*/\1/p' "$1/release"
+}
+
+# Prints the stock JDK, then the newest installed one if that is newer.
+reference_jdks() {
+    local release
+    echo "$JDK"
+    for release in /usr/lib/jvm/*/release; do
+        echo "$(feature_release "${release%/*}") ${release%/*}"
+    done | sort -n | tail -n 1 | awk -v stock="$(feature_release "$JDK")" '$1 > stock { print $2 }'
+}
+
+# measure_hotspot JDK: prints the name of a file with the measurements. It is keyed by all that they depend on.
+measure_hotspot() {
+    local file command=("$1/bin/java" "${common_options[@]}") OTHER_JDK=false
+    [[ $suite != steady ]] || command+=(-XX:+UseParallelGC)
+    # shellcheck disable=SC2034 # repeat_workload reads it.
+    [[ $1 == "$JDK" ]] || OTHER_JDK=true
+    file=$SAVED/$suite-$({
+        echo "${command[*]} $repeat ${harness_options[*]} ${names[*]}"
+        cat "$1/release" "$BENCH_CLASSES/version" "$ROOT"/bench/workloads/*/*
+    } | sha256sum | cut -c 1-16)
+    if ! $reuse || [[ ! -f $file ]]; then
+        "measure_$suite" "${command[@]}" >"$file.part" || return
+        mv "$file.part" "$file"
+    fi
+    echo "$file"
+}
+
+compare_peak() {
+    local jdk jdks file ours inputs=()
+    ours=$("measure_$suite" "${hearth[@]}")
+    mapfile -t jdks < <(reference_jdks)
+    for jdk in "${jdks[@]}"; do
+        file=$(measure_hotspot "$jdk")
+        inputs+=("release=$(feature_release "$jdk")" "$file")
+    done
+    awk -v suite="$suite" -f "$ROOT/bench/peak.awk" "${inputs[@]}" release= - <<<"$ours"
+}
+
+# For each pass, prints how many times slower each group runs without it, and the benchmark that loses most.
+compare_passes() {
+    local pass with without
+    with=$("measure_$suite" "${hearth[@]}")
+    for pass in "${PASSES[@]}"; do
+        without=$("measure_$suite" "${hearth[@]}" "--disable=$pass")
+        paste -d ' ' <(echo "$with") <(echo "$without") | awk -v pass="$pass" '
+            {
+                split($1, name, "/")
+                if (!count[name[1]]++) groups[++group_count] = name[1]
+                logs[name[1]] += log($7 / $3)
+                if ($7 / $3 > most) { most = $7 / $3; loser = name[2] }
+            }
+            END {
+                printf "%-13s", pass
+                for (i = 1; i <= group_count; i++) printf " %s %5.2fx  ", groups[i], exp(logs[groups[i]] / count[groups[i]])
+                printf " most %5.2fx %s\n", most, loser
+            }'
+    done
+}

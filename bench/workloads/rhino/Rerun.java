@@ -1,0 +1,14 @@
+import org.mozilla.javascript.Context;
+import org.mozilla.javascript.tools.shell.Global;
+import org.mozilla.javascript.tools.shell.Main;
+
+/** The shell's main adds each script to a static list, and runs them all. This runs one, in a fresh scope. */
+public class Rerun {
+    /** Takes the shell's arguments: -version NUMBER FILE. */
+    public static void main(String[] args) throws Exception {
+        Main.shellContextFactory.setLanguageVersion(Integer.parseInt(args[1]));
+        try (Context context = Main.shellContextFactory.enterContext()) {
+            Main.processFile(context, new Global(context), args[2]);
+        }
+    }
+}
