@@ -208,11 +208,12 @@ IrRef intrinsic_array_length(Builder *builder, Call *call, UNUSED const Callee *
 }
 
 // A copy that fails part of the way is repeated up to the same element, which changes nothing more.
+// The state is a full one, because another thread may replace that element in between.
 IrRef intrinsic_array_copy(Builder *builder, Call *call, UNUSED const Callee *callee)
 {
     IrRef is_done = build_leaf_call(builder, ROUTINE_ARRAY_COPY, KIND_INT, call->arguments, call->count);
     memory_clobber_elements(builder);
-    build_check(builder, test_against_zero(builder, IF_NE, is_done), operand_slots(builder));
+    build_speculation(builder, test_against_zero(builder, IF_NE, is_done), TRAP_EXCEPTION);
     return IR_NONE;
 }
 
