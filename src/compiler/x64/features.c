@@ -3,8 +3,9 @@
 
 #include <cpuid.h>
 
-// Each cpuid traps in a virtual machine, so no leaf is asked for twice.
-unsigned machine_detect_features(void)
+enum { KNOWN = 1 << 30 };
+
+static unsigned ask_processor(void)
 {
     unsigned a, b, c, d, basic, extended, structured = 0;
     __cpuid(1, a, b, basic, d);
@@ -27,4 +28,13 @@ unsigned machine_detect_features(void)
             features |= CPU_AVX2;
     }
     return features;
+}
+
+// In a virtual machine each cpuid traps, and takes as long as a small compilation.
+unsigned machine_detect_features(void)
+{
+    static _Atomic unsigned features;
+    if (!features)
+        features = ask_processor() | KNOWN;
+    return features & ~KNOWN;
 }
