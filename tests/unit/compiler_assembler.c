@@ -148,6 +148,19 @@ static void inverts_a_branch_over_an_empty_fragment(UNUSED void **state)
     expect_bytes("75 01 90 c3", unit.code.data, unit.code.length);
 }
 
+static void returns_in_place_of_a_jump_to_a_return(UNUSED void **state)
+{
+    Label first = begin_code(), other = code_new_label(&code), last = code_new_label(&code);
+    code_jump_if(&code, CC_E, other);
+    emit_nops(1);
+    code_jump(&code, last);
+    code_bind(&code, other);
+    emit_nops(2);
+    code_bind(&code, last);
+    Unit unit = finish_code(first);
+    expect_bytes("74 02 90 c3 90 90 c3", unit.code.data, unit.code.length);
+}
+
 static void makes_a_jump_long_only_if_it_must(UNUSED void **state)
 {
     for (unsigned length = 126; length <= 127; length++) {
@@ -155,7 +168,8 @@ static void makes_a_jump_long_only_if_it_must(UNUSED void **state)
         emit_nops(length);
         code_jump_if(&code, CC_L, first);
         Unit unit = finish_code(first);
-        expect_bytes(length == 126 ? "7c 80 c3" : "0f 8c 7b ff ff ff c3", unit.code.data + length, unit.code.length - length);
+        expect_bytes(length == 126 ? "7c 80 c3" : "0f 8c 7b ff ff ff c3", unit.code.data + length,
+                     unit.code.length - length);
     }
 }
 
@@ -183,6 +197,7 @@ int main(void)
         cmocka_unit_test_setup(orders_prefixes, set_up),
         cmocka_unit_test_setup(picks_the_shortest_immediate, set_up),
         cmocka_unit_test_setup(inverts_a_branch_over_an_empty_fragment, set_up),
+        cmocka_unit_test_setup(returns_in_place_of_a_jump_to_a_return, set_up),
         cmocka_unit_test_setup(makes_a_jump_long_only_if_it_must, set_up),
         cmocka_unit_test_setup(keeps_a_patchable_call_within_a_word, set_up),
     };

@@ -1,5 +1,6 @@
 // The back end on its own. Random graphs, with irreducible loops, calls and more values than registers, are
-// compiled for each heap shift and with or without optional instructions, run, and compared with an evaluator.
+// compiled for each heap shift and with or without optional instructions, run, and compared with an
+// evaluator.
 #include "compiler/backend/backend.h"
 
 #include "classfile/descriptor.h"
@@ -14,7 +15,14 @@
 
 #include <cmocka.h>
 
-enum { VARIABLE_LIMIT = 48, BLOCK_LIMIT = 40, PARAMETER_COUNT = 9, ARRAY_LENGTH = 16, FUEL = 200, FUEL_VARIABLE = 0 };
+enum {
+    VARIABLE_LIMIT = 48,
+    BLOCK_LIMIT = 40,
+    PARAMETER_COUNT = 9,
+    ARRAY_LENGTH = 16,
+    FUEL = 200,
+    FUEL_VARIABLE = 0
+};
 
 // ---- Making graphs ----
 
@@ -69,7 +77,8 @@ static IrRef constant(Kind kind, int64_t number)
 static IrRef any(Kind kind)
 {
     if (!random_below(5))
-        return constant(kind, PICK(int64_t, 0, 1, -1, 5, 63, 255, 65535, -129, UINT32_MAX, INT32_MIN, INT64_MIN));
+        return constant(kind,
+                        PICK(int64_t, 0, 1, -1, 5, 63, 255, 65535, -129, UINT32_MAX, INT32_MIN, INT64_MIN));
     uint32_t variable;
     do
         variable = random_below(maker.variable_count);
@@ -85,7 +94,8 @@ static Kind any_kind(void)
 static IrNode comparison(IrOp op, Kind result, Kind compared)
 {
     uint8_t condition = (uint8_t)random_below(is_float(compared) ? IF_BELOW : IF_BELOW_OR_EQUAL + 1);
-    return (IrNode){.op = op, .kind = result, .detail = condition, .flags = random_below(2) ? IR_IF_UNORDERED : 0};
+    return (IrNode){
+        .op = op, .kind = result, .detail = condition, .flags = random_below(2) ? IR_IF_UNORDERED : 0};
 }
 
 static BasicType any_type(Kind kind)
@@ -105,7 +115,8 @@ static IrRef any_operand(Kind kind)
 {
     switch (random_below(8)) {
     case 0: return ADD(NODE(LOAD_ELEMENT, kind, .detail = any_type(kind)), maker.array, any_index());
-    case 1: return ADD(NODE(LOAD, kind, .detail = any_type(kind), .immediate = 8 * random_below(9)), maker.array);
+    case 1:
+        return ADD(NODE(LOAD, kind, .detail = any_type(kind), .immediate = 8 * random_below(9)), maker.array);
     case 2: return is_float(kind) ? any(kind) : ADD(NODE(AND, kind, ), any(kind), any(kind));
     default: return any(kind);
     }
@@ -120,7 +131,8 @@ static IrRef add_binary(IrNode node, Kind kind)
 // The callee returns its second integer argument, or leaves its first floating-point one where it is.
 static IrRef add_call(Kind kind)
 {
-    IrRef operands[12] = {ir_add_node(&maker.graph, NODE(SYMBOL, KIND_INT, ), NULL), any(KIND_LONG), any(kind)};
+    IrRef operands[12] = {ir_add_node(&maker.graph, NODE(SYMBOL, KIND_INT, ), NULL), any(KIND_LONG),
+                          any(kind)};
     uint32_t count = 3 + random_below(COUNT_OF(operands) - 2);
     for (uint32_t i = 3; i < count; i++)
         operands[i] = any(any_kind());
@@ -144,10 +156,17 @@ static IrRef add_integer(Kind kind)
         return ADD(((IrNode){.op = PICK(IrOp, IR_DIV, IR_REM), .kind = kind}), any(kind), divisor);
     }
     case 2: return ADD(comparison(IR_SELECT, kind, other), any(other), any(other), any(kind), any(kind));
-    case 3: return add_binary(kind == KIND_LONG ? NODE(MUL_HIGH, kind, ) : NODE(COMPARE, kind, .immediate = PICK(int, -1, 1)), kind == KIND_LONG ? kind : other);
+    case 3:
+        return add_binary(kind == KIND_LONG ? NODE(MUL_HIGH, kind, )
+                                            : NODE(COMPARE, kind, .immediate = PICK(int, -1, 1)),
+                          kind == KIND_LONG ? kind : other);
     case 7: return add_binary(comparison(IR_TEST, kind, other), other);
-    case 8: return ADD(NODE(NARROW, kind, .detail = PICK(BasicType, TYPE_BYTE, TYPE_CHAR, TYPE_SHORT)), any(kind));
-    default: return add_binary((IrNode){.op = PICK(IrOp, IR_ADD, IR_SUB, IR_MUL, IR_OR, IR_XOR), .kind = kind}, kind);
+    case 8:
+        return ADD(NODE(NARROW, kind, .detail = PICK(BasicType, TYPE_BYTE, TYPE_CHAR, TYPE_SHORT)),
+                   any(kind));
+    default:
+        return add_binary((IrNode){.op = PICK(IrOp, IR_ADD, IR_SUB, IR_MUL, IR_OR, IR_XOR), .kind = kind},
+                          kind);
     }
 }
 
@@ -157,7 +176,9 @@ static IrRef add_value(Kind kind, bool may_call)
     switch (random_below(10)) {
     case 0: return may_call ? add_call(kind) : any(kind);
     case 1: return other == kind ? any(kind) : ADD(NODE(CONVERT, kind, ), any_operand(other));
-    case 2: return ADD(((IrNode){.op = is_float(kind) && random_below(2) ? IR_ABS : IR_NEG, .kind = kind}), any(kind));
+    case 2:
+        return ADD(((IrNode){.op = is_float(kind) && random_below(2) ? IR_ABS : IR_NEG, .kind = kind}),
+                   any(kind));
     default: break;
     }
     if (!is_float(kind))
@@ -178,9 +199,10 @@ static void add_statement(bool may_call)
 // Each block goes on to the next, and perhaps elsewhere: backward, or to several later ones.
 static void add_edges(uint32_t count)
 {
+    ir_block(&maker.graph, IR_ENTRY_BLOCK)->frequency = 1;
     for (IrBlockId id = IR_ENTRY_BLOCK; id < count; id++) {
         ir_add_block(&maker.graph);
-        ir_block(&maker.graph, id + 1)->is_cold = !random_below(5);
+        ir_block(&maker.graph, id + 1)->frequency = PICK(float, 0, 0.1f, 0.5f, 1, 1, 8);
     }
     for (IrBlockId id = IR_ENTRY_BLOCK; id < count; id++) {
         ir_add_edge(&maker.graph, id, id + 1);
@@ -214,8 +236,10 @@ static void end_block(void)
     if (block->successors.count == 0) {
         IrRef sum = constant(KIND_LONG, 0);
         for (uint32_t i = 0; i < maker.variable_count; i += 1 + random_below(2)) {
-            IrRef term = variable_kind(i) == KIND_LONG ? variables[i] : ADD(NODE(CONVERT, KIND_LONG, ), variables[i]);
-            sum = ADD(NODE(ADD, KIND_LONG, ), ADD(NODE(MUL, KIND_LONG, ), sum, constant(KIND_LONG, 31)), term);
+            IrRef term =
+                variable_kind(i) == KIND_LONG ? variables[i] : ADD(NODE(CONVERT, KIND_LONG, ), variables[i]);
+            sum =
+                ADD(NODE(ADD, KIND_LONG, ), ADD(NODE(MUL, KIND_LONG, ), sum, constant(KIND_LONG, 31)), term);
         }
         ADD(NODE(RETURN, KIND_VOID, ), sum);
     } else if (block->successors.count == 1) {
@@ -225,7 +249,8 @@ static void end_block(void)
     } else if (block->successors.items[1] > maker.block) {
         add_binary(comparison(IR_BRANCH, KIND_VOID, kind), kind);
     } else {
-        variables[FUEL_VARIABLE] = ADD(NODE(SUB, KIND_INT, ), variables[FUEL_VARIABLE], constant(KIND_INT, 7));
+        variables[FUEL_VARIABLE] =
+            ADD(NODE(SUB, KIND_INT, ), variables[FUEL_VARIABLE], constant(KIND_INT, 7));
         IrRef chance = ADD(NODE(ADD, KIND_INT, ), any_index(), variables[FUEL_VARIABLE]);
         ADD(NODE(BRANCH, KIND_VOID, .detail = IF_LT), chance, constant(KIND_INT, 1 + random_below(FUEL)));
     }
@@ -239,7 +264,8 @@ static void begin_block(IrBlockId id)
     if (id != IR_ENTRY_BLOCK) {
         memcpy(variables, maker.variables[id - 1], sizeof maker.variables[id]);
         for (uint32_t i = 0; i < maker.changing_count && block->predecessors.count > 1; i++)
-            variables[i] = add(NODE(PHI, variable_kind(i), ), block->predecessors.count, (IrRef[BLOCK_LIMIT]){0});
+            variables[i] =
+                add(NODE(PHI, variable_kind(i), ), block->predecessors.count, (IrRef[BLOCK_LIMIT]){0});
         return;
     }
     IrRef parameters[PARAMETER_COUNT];
@@ -249,7 +275,8 @@ static void begin_block(IrBlockId id)
     variables[FUEL_VARIABLE] = constant(KIND_INT, FUEL);
     for (uint32_t i = 1; i < maker.variable_count; i++) {
         IrRef parameter = parameters[1 + random_below(PARAMETER_COUNT - 1)];
-        variables[i] = variable_kind(i) == KIND_LONG ? parameter : ADD(NODE(CONVERT, variable_kind(i), ), parameter);
+        variables[i] =
+            variable_kind(i) == KIND_LONG ? parameter : ADD(NODE(CONVERT, variable_kind(i), ), parameter);
     }
 }
 
@@ -297,7 +324,8 @@ static Number operand(const IrNode *node, uint32_t index)
 {
     IrRef ref = ir_operand(&maker.graph, node, index);
     const IrNode *source = ir_node(&maker.graph, ref);
-    return source->op == IR_CONSTANT ? number_of(source->kind, (Value){.j = source->immediate}) : numbers[ref];
+    return source->op == IR_CONSTANT ? number_of(source->kind, (Value){.j = source->immediate})
+                                     : numbers[ref];
 }
 
 static Kind operand_kind(const IrNode *node)
@@ -333,7 +361,8 @@ static Number load(const IrNode *node, const uint8_t *at)
 
 static uint8_t *element(const IrNode *node)
 {
-    return expected_array + ARRAY_ELEMENTS_OFFSET + (operand(node, 1).integer << type_size_log2(node->detail));
+    return expected_array + ARRAY_ELEMENTS_OFFSET +
+           (operand(node, 1).integer << type_size_log2(node->detail));
 }
 
 static int64_t saturate(double real, int64_t most)
@@ -360,11 +389,15 @@ static int64_t evaluate_integer(const IrNode *node, int64_t a, int64_t b)
     case IR_SHR: return a >> count;
     case IR_USHR: return (int64_t)(bits >> count);
     case IR_ROTATE_LEFT: return (int64_t)(bits << count | bits >> (-count & mask));
-    case IR_NARROW: return node->detail == TYPE_BYTE ? (int8_t)a : node->detail == TYPE_CHAR ? (uint16_t)a : (int16_t)a;
+    case IR_NARROW:
+        return node->detail == TYPE_BYTE ? (int8_t)a : node->detail == TYPE_CHAR ? (uint16_t)a : (int16_t)a;
     case IR_COMPARE: return compare(node, node->immediate, false);
     case IR_TEST: return holds(node);
     case IR_SELECT: return operand(node, holds(node) ? 2 : 3).integer;
-    default: return is_float(operand_kind(node)) ? saturate(operand(node, 0).real, mask == 31 ? INT32_MAX : INT64_MAX) : a;
+    default:
+        return is_float(operand_kind(node))
+                   ? saturate(operand(node, 0).real, mask == 31 ? INT32_MAX : INT64_MAX)
+                   : a;
     }
 }
 
@@ -378,7 +411,10 @@ static double evaluate_real(const IrNode *node, double a, double b)
     case IR_DIV: return a / b;
     case IR_NEG: return -a;
     case IR_ABS: return fabs(a);
-    default: return is_float(operand_kind(node)) ? a : number_of(node->kind, from_long(node->kind, operand(node, 0).integer)).real;
+    default:
+        return is_float(operand_kind(node))
+                   ? a
+                   : number_of(node->kind, from_long(node->kind, operand(node, 0).integer)).real;
     }
 }
 
@@ -388,7 +424,9 @@ static Number evaluate_node(const IrNode *node)
     switch (node->op) {
     case IR_LOAD: return load(node, expected_array + node->immediate);
     case IR_LOAD_ELEMENT: return load(node, element(node));
-    case IR_STORE_ELEMENT: memcpy(element(node), (Number[]){operand(node, 2)}, 1U << type_size_log2(node->detail)); return a;
+    case IR_STORE_ELEMENT:
+        memcpy(element(node), (Number[]){operand(node, 2)}, 1U << type_size_log2(node->detail));
+        return a;
     case IR_CALL: return operand(node, 2);
     default:
         if (is_float(node->kind))
@@ -451,16 +489,17 @@ enum { ARRAY_SIZE = 256, CALLEE_START = ARRAY_SIZE, CODE_START = 2 * ARRAY_SIZE,
 // Calls code in Hearth's convention with nine integer arguments. The callee for its calls trashes registers.
 int64_t run_code(const int64_t *arguments, const void *code);
 extern const uint8_t callee[], callee_end[];
-__asm__(".text\n"
-        "run_code: .irp r, rbx, rbp, r12, r13, r14, r15\n push %\\r\n .endr\n"
-        "  mov %rsi, %rax; mov %rdi, %r10; push 64(%r10); push 56(%r10); push 48(%r10)\n"
-        "  mov (%r10), %rdi; mov 8(%r10), %rsi; mov 16(%r10), %rdx; mov 24(%r10), %rcx\n"
-        "  mov 32(%r10), %r8; mov 40(%r10), %r9; call *%rax; add $24, %rsp\n"
-        "  .irp r, r15, r14, r13, r12, rbp, rbx\n pop %\\r\n .endr\n ret\n"
-        "callee: mov %rsi, %rax\n"
-        "  .irp r, rbx, rcx, rdx, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14\n not %\\r\n .endr\n"
-        "  .irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n pcmpeqd %xmm\\n, %xmm\\n\n .endr\n ret\n"
-        "callee_end:\n");
+__asm__(
+    ".text\n"
+    "run_code: .irp r, rbx, rbp, r12, r13, r14, r15\n push %\\r\n .endr\n"
+    "  mov %rsi, %rax; mov %rdi, %r10; push 64(%r10); push 56(%r10); push 48(%r10)\n"
+    "  mov (%r10), %rdi; mov 8(%r10), %rsi; mov 16(%r10), %rdx; mov 24(%r10), %rcx\n"
+    "  mov 32(%r10), %r8; mov 40(%r10), %r9; call *%rax; add $24, %rsp\n"
+    "  .irp r, r15, r14, r13, r12, rbp, rbx\n pop %\\r\n .endr\n ret\n"
+    "callee: mov %rsi, %rax\n"
+    "  .irp r, rbx, rcx, rdx, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14\n not %\\r\n .endr\n"
+    "  .irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n pcmpeqd %xmm\\n, %xmm\\n\n .endr\n ret\n"
+    "callee_end:\n");
 
 static void install(const Unit *unit, uint8_t *area)
 {
@@ -470,7 +509,8 @@ static void install(const Unit *unit, uint8_t *area)
     for (const Relocation *at = unit->relocations; at < unit->relocations + unit->relocation_count; at++) {
         uint32_t field;
         memcpy(&field, code + at->offset, sizeof field);
-        field += at->kind == RELOCATE_CALL ? CALLEE_START - (CODE_START + at->offset + 4) : (uint32_t)(uintptr_t)code;
+        field += at->kind == RELOCATE_CALL ? CALLEE_START - (CODE_START + at->offset + 4)
+                                           : (uint32_t)(uintptr_t)code;
         memcpy(code + at->offset, &field, sizeof field);
     }
 }
@@ -485,7 +525,8 @@ static void expect_patchable_sites(const Unit *unit)
 
 static void agrees_with_the_evaluator(UNUSED void **state)
 {
-    uint8_t *area = mmap(NULL, AREA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+    uint8_t *area = mmap(NULL, AREA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
     assert_ptr_not_equal(area, MAP_FAILED);
     memcpy(area + CALLEE_START, callee, (uintptr_t)callee_end - (uintptr_t)callee);
     unsigned features = machine_detect_features();
@@ -507,7 +548,8 @@ static void agrees_with_the_evaluator(UNUSED void **state)
         assert_null(backend_compile(&maker.graph, &machine, true, &unit));
         expect_patchable_sites(&unit);
         install(&unit, area);
-        if (run_code(arguments, area + CODE_START) != expected || memcmp(area, expected_array, ARRAY_SIZE) != 0)
+        if (run_code(arguments, area + CODE_START) != expected ||
+            memcmp(area, expected_array, ARRAY_SIZE) != 0)
             fail_msg("seed %u", seed);
     }
     arena_free(&arena);

@@ -38,7 +38,6 @@ static void copy_contents(Generator *gen, Contents *to, const Contents *from)
 
 static _Noreturn void fail(Generator *gen, const char *problem, Location location, IrRef ref)
 {
-    ir_print(stderr, gen->graph, NULL);
     fatal("register allocation: in b%u at position %u: %s v%u, but location %u holds v%u", gen->block,
           gen->position, problem, ref, location, *contents_of(gen, location));
 }

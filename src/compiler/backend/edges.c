@@ -12,6 +12,9 @@ enum {
     SMALL_LOOP_SIZE = 2 * 40 // In positions. The headroom is likely to do for such a loop.
 };
 
+// A path with less than this share of a merge's or a loop's runs has no say in its registers.
+#define MINOR_SHARE 0.2f
+
 static const Allocation *copy_allocation(Generator *gen)
 {
     Allocation *copy = arena_take(gen->arena, sizeof *copy);
@@ -120,18 +123,18 @@ static void connect(Generator *gen, const Edge *edge)
 
 // ---- Choosing the registers of a merge ----
 
-// The edge whose registers the merge prefers: the latest warm one, which is likely to fall through.
+static float edge_weight(const Generator *gen, const Edge *edge)
+{
+    return gen->blocks[edge->from].is_cold ? 0 : block_frequency(gen, edge->from);
+}
+
+// The edge whose registers the merge prefers: the likeliest of those that have been emitted.
 static const Edge *choose_model(const Generator *gen, const Edge *edges, uint32_t count)
 {
     const Edge *model = NULL;
-    uint64_t best = 0;
     for (const Edge *edge = edges; edge < edges + count; edge++) {
-        const Block *from = &gen->blocks[edge->from];
-        uint64_t score = (uint64_t)!from->is_cold << 32 | from->start;
-        if (from->exit && score > best) {
-            best = score;
+        if (gen->blocks[edge->from].exit && (!model || edge_weight(gen, edge) >= edge_weight(gen, model)))
             model = edge;
-        }
     }
     return model;
 }
@@ -162,7 +165,7 @@ static void compare_edges(Generator *gen, const Edge *model, RegisterSet *everyw
     *unsaved = 0;
     for (uint32_t i = 0; i < ir_block(gen->graph, model->to)->predecessors.count; i++) {
         const Block *from = &gen->blocks[edges[i].from];
-        if (from->is_cold && !gen->blocks[model->from].is_cold)
+        if (edge_weight(gen, &edges[i]) < MINOR_SHARE * edge_weight(gen, model))
             continue;
         RegisterSet held = 0;
         EACH_REGISTER(reg, from->exit->occupied)
@@ -221,11 +224,23 @@ static void consider(Candidates *candidates, IrRef ref, uint32_t rank)
     candidates->count = MIN(candidates->count + 1, candidates->limit);
 }
 
+// The position of the loop's first call that most iterations may make, or one past the loop.
+static uint32_t first_usual_call(Generator *gen)
+{
+    next_call_position(gen);
+    const uint32_t *call = &VECTOR_LAST(gen->calls);
+    float usual = MINOR_SHARE * block_frequency(gen, gen->block);
+    while (*call < gen->blocks[gen->block].loop_end &&
+           block_frequency(gen, node_of(gen, gen->schedule.items[*call / 2])->block) < usual)
+        call--;
+    return *call;
+}
+
 static void plan_loop_registers(Generator *gen, const Edge *model, RegisterSet registers)
 {
     const Block *header = &gen->blocks[gen->block];
     const Allocation *exit = gen->blocks[model->from].exit;
-    uint32_t call = next_call_position(gen), horizon = MIN(call, header->loop_end);
+    uint32_t call = first_usual_call(gen), horizon = MIN(call, header->loop_end);
     uint32_t available = (uint32_t)__builtin_popcount(registers);
     bool calls = call < header->loop_end;
 
@@ -247,7 +262,8 @@ static void plan_loop_registers(Generator *gen, const Edge *model, RegisterSet r
     }
 
     // Unless there is room to spare, invariants are stored before the loop, lest it do so each time.
-    bool is_roomy = !calls && header->loop_end - header->start <= SMALL_LOOP_SIZE &&
+    bool is_roomy = next_call_position(gen) >= header->loop_end &&
+                    header->loop_end - header->start <= SMALL_LOOP_SIZE &&
                     candidates.count + LOOP_HEADROOM <= available;
     if (is_roomy) {
         EACH_REGISTER(reg, exit->occupied & registers)

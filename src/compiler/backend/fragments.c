@@ -102,6 +102,8 @@ void code_append(CodeBuffer *code, const void *data, uint32_t size)
 
 // ---- Layout ----
 
+enum { SHORT_EXIT_SIZE = 8, COPY_STEP = 16 };
+
 static bool only_jumps(const Fragment *fragment)
 {
     return fragment->start == fragment->end && !fragment->taken && fragment->otherwise;
@@ -120,6 +122,17 @@ static void thread_jumps(CodeBuffer *code, Fragment **order, uint32_t count)
     for (uint32_t i = count; i-- > 0;) {
         order[i]->taken = code_resolve(code, order[i]->taken);
         order[i]->otherwise = code_resolve(code, order[i]->otherwise);
+    }
+}
+
+// A jump to a short way out becomes a copy of it, as long as that has no tables to copy.
+static void replace_jump_to_exit(CodeBuffer *code, Fragment *fragment)
+{
+    const Fragment *exit = code_fragment(code, fragment->otherwise);
+    if (!exit->otherwise && exit->end - exit->start <= SHORT_EXIT_SIZE &&
+        exit->first_site == exit->site_end && exit->first_relocation == exit->relocation_end) {
+        fragment->copies_otherwise = true;
+        fragment->otherwise_size = (uint8_t)(exit->end - exit->start);
     }
 }
 
@@ -145,8 +158,10 @@ static uint32_t choose_jumps(CodeBuffer *code, Label first, Fragment **order)
         }
         if (fragment->taken && fragment->taken != fragment->otherwise)
             fragment->taken_size = target_jump_size(true, INT32_MAX);
-        if (fragment->otherwise && fragment->otherwise != next)
+        if (fragment->otherwise && fragment->otherwise != next) {
             fragment->otherwise_size = target_jump_size(false, INT32_MAX);
+            replace_jump_to_exit(code, fragment);
+        }
     }
     return count;
 }
@@ -175,7 +190,7 @@ static void shorten_jumps(const CodeBuffer *code, Fragment **order, uint32_t cou
         int32_t to_otherwise = (int32_t)(code_fragment(code, fragment->otherwise)->offset - at);
         if (fragment->taken_size)
             fragment->taken_size = target_jump_size(true, to_taken);
-        if (fragment->otherwise_size)
+        if (fragment->otherwise_size && !fragment->copies_otherwise)
             fragment->otherwise_size = target_jump_size(false, to_otherwise);
     }
 }
@@ -196,8 +211,6 @@ static uint32_t assign_offsets(Fragment **order, uint32_t count)
     return offset;
 }
 
-enum { COPY_STEP = 16 };
-
 // Writes the fragment and its jumps, and may clobber the COPY_STEP bytes after them.
 static void write_fragment(const CodeBuffer *code, const Fragment *fragment, uint8_t *out)
 {
@@ -210,7 +223,9 @@ static void write_fragment(const CodeBuffer *code, const Fragment *fragment, uin
         target_write_jump(out + at, fragment->taken_size, &fragment->condition,
                           (int32_t)(code_fragment(code, fragment->taken)->offset - at));
     at += fragment->taken_size;
-    if (fragment->otherwise_size)
+    if (fragment->copies_otherwise)
+        memcpy(out + at, code->bytes.items + code_fragment(code, fragment->otherwise)->start, COPY_STEP);
+    else if (fragment->otherwise_size)
         target_write_jump(out + at, fragment->otherwise_size, NULL,
                           (int32_t)(code_fragment(code, fragment->otherwise)->offset - at));
 }

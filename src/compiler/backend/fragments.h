@@ -25,9 +25,10 @@ typedef struct Fragment {
     Label next;                                // In the layout.
     uint32_t offset;                           // In the finished code.
     MachineCondition condition;
-    uint8_t alignment;   // A power of two, or 0.
-    bool ends_patchable; // Its last four bytes must not cross an 8-byte boundary.
-    uint8_t taken_size;  // Of the two jumps' encodings.
+    uint8_t alignment;     // A power of two, or 0.
+    bool ends_patchable;   // Its last four bytes must not cross an 8-byte boundary.
+    bool copies_otherwise; // It ends with the code of `otherwise`, not with a jump there.
+    uint8_t taken_size;    // Of the two jumps' encodings.
     uint8_t otherwise_size;
 } Fragment;
 

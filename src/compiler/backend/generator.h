@@ -158,6 +158,11 @@ static inline IrRef operand_of(const Generator *gen, const IrNode *node, uint32_
     return ir_operand(gen->graph, node, index);
 }
 
+static inline float block_frequency(const Generator *gen, IrBlockId id)
+{
+    return ir_block(gen->graph, id)->frequency;
+}
+
 // Declares `phi` as each phi of a block in turn.
 #define EACH_PHI(gen, phi, block) \
     for (IrRef phi = ir_block((gen)->graph, block)->first; node_of(gen, phi)->op == IR_PHI; (phi) = node_of(gen, phi)->next)

@@ -8,6 +8,9 @@
 
 enum { LOOP_ALIGNMENT = 16 };
 
+#define COLD_SHARE 0.02f    // Of the runs of its loop's header, or of the entry.
+#define DOMINANT_SHARE 0.75f // Of the runs of a merge. The path that has it falls through.
+
 typedef struct Visit {
     uint32_t first, last; // The preorder numbers of the block and of its last descendant, from 1.
     uint32_t next_successor;
@@ -100,19 +103,13 @@ bool block_is_in_loop(const Generator *gen, IrBlockId block, IrBlockId header)
     return loop == header;
 }
 
-// Its forward predecessors have been ordered.
-static bool is_cold(const Ordering *ordering, IrBlockId id)
+static bool is_cold(const Generator *gen, IrBlockId id)
 {
-    const Generator *gen = ordering->gen;
     const IrBlock *block = ir_block(gen->graph, id);
+    IrBlockId loop = gen->blocks[id].loop;
     IrOp last = node_of(gen, block->last)->op;
-    if (block->is_cold || last == IR_TRAP || last == IR_THROW || node_of(gen, block->first)->op == IR_CATCH)
-        return true;
-    VECTOR_EACH (predecessor, block->predecessors) {
-        if (!gen->blocks[*predecessor].is_cold)
-            return false;
-    }
-    return true;
+    return block->is_cold || last == IR_TRAP || last == IR_THROW ||
+           block->frequency < COLD_SHARE * block_frequency(gen, loop ? loop : IR_ENTRY_BLOCK);
 }
 
 static void make_ready(Ordering *ordering, IrBlockId id)
@@ -124,16 +121,19 @@ static void make_ready(Ordering *ordering, IrBlockId id)
     ordering->visits[loop].ready = id;
 }
 
-// The last successor to become ready comes next. Of a branch, that is the bytecode's fall-through.
+// The last successor to become ready comes next: a branch's likelier one, and else the first.
 static void release_successors(Ordering *ordering, IrBlockId id)
 {
-    const IrBlock *block = ir_block(ordering->gen->graph, id);
+    Generator *gen = ordering->gen;
+    const IrBlock *block = ir_block(gen->graph, id);
+    const IrBlockId *successors = block->successors.items;
     uint32_t count = block->successors.count;
-    bool is_branch = node_of(ordering->gen, block->last)->op != IR_SWITCH;
+    bool ends_with_second = node_of(gen, block->last)->op == IR_BRANCH &&
+                            block_frequency(gen, successors[1]) >= block_frequency(gen, successors[0]);
     for (uint32_t i = 0; i < count; i++) {
-        IrBlockId successor = block->successors.items[is_branch ? i : count - 1 - i];
+        IrBlockId successor = successors[ends_with_second ? i : count - 1 - i];
         if (!is_ancestor(ordering, successor, id) && --ordering->visits[successor].waits_for == 0) {
-            ordering->gen->blocks[successor].is_cold = is_cold(ordering, successor);
+            gen->blocks[successor].is_cold = is_cold(gen, successor);
             make_ready(ordering, successor);
         }
     }
@@ -234,7 +234,7 @@ static void arrange_loop(Generator *gen, IrBlockId *blocks, uint32_t available)
 {
     IrBlockId header = blocks[0];
     uint32_t count = 1;
-    while (count < available && gen->blocks[blocks[count]].start < gen->blocks[header].loop_end)
+    while (count < available && gen->blocks[blocks[count]].loop == header)
         count++;
     if (should_rotate(gen, header, blocks[count - 1])) {
         memmove(blocks, blocks + 1, (count - 1) * sizeof *blocks);
@@ -244,14 +244,41 @@ static void arrange_loop(Generator *gen, IrBlockId *blocks, uint32_t available)
         LOOP_ALIGNMENT;
 }
 
+// The position of the block that had best follow this one, if that is not simply the next.
+static uint32_t position_of_sequel(const Generator *gen, IrBlockId id)
+{
+    const IrBlock *block = ir_block(gen->graph, id);
+    if (block->successors.count != 1)
+        return 0;
+    IrBlockId merge = block->successors.items[0];
+    bool is_sequel = gen->blocks[merge].loop == gen->blocks[id].loop && !gen->blocks[merge].is_cold &&
+                     block->frequency >= DOMINANT_SHARE * block_frequency(gen, merge);
+    return is_sequel ? gen->blocks[merge].start : 0;
+}
+
+// Lists the warm blocks: first the main paths, and then what lay between them and their merges.
+static uint32_t list_warm_blocks(const Generator *gen, IrBlockId *layout)
+{
+    IrBlockId *bypassed = arena_take(gen->arena, gen->order.count * sizeof *bypassed);
+    uint32_t count = 0, bypassed_count = 0, resume = 0;
+    VECTOR_EACH (id, gen->order) {
+        if (gen->blocks[*id].is_cold)
+            continue;
+        if (gen->blocks[*id].start < resume) {
+            bypassed[bypassed_count++] = *id;
+        } else {
+            layout[count++] = *id;
+            resume = position_of_sequel(gen, *id);
+        }
+    }
+    memcpy(layout + count, bypassed, bypassed_count * sizeof *layout);
+    return count + bypassed_count;
+}
+
 void order_fragments(Generator *gen, Label first)
 {
     IrBlockId *layout = arena_take(gen->arena, gen->order.count * sizeof *layout);
-    uint32_t count = 0;
-    VECTOR_EACH (id, gen->order) {
-        if (!gen->blocks[*id].is_cold)
-            layout[count++] = *id;
-    }
+    uint32_t count = list_warm_blocks(gen, layout);
     for (uint32_t i = count; i-- > 0;) {
         if (gen->blocks[layout[i]].loop_end && !gen->blocks[layout[i]].has_inner_loop)
             arrange_loop(gen, layout + i, count - i);
