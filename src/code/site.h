@@ -22,6 +22,7 @@ typedef enum __attribute__((packed)) {
 } SiteKind;
 
 // Why compiled code hands a call over to the interpreter, and whether compiling again may help.
+// Those before INVALIDATED are about the instruction where it happens.
 #define TRAP_REASONS(X)                       \
     X(EXCEPTION,   "exception",        false) \
     X(RARE_CASE,   "rare case",        false) \
@@ -32,6 +33,7 @@ typedef enum __attribute__((packed)) {
     X(LOOP_GUESS,  "loop guess",       true)  \
     X(VALUE_GUESS, "value guess",      true)  \
     X(INVALIDATED, "invalidated",      false) \
+    X(OUTDATED,    "outdated",         false) \
     X(STRESS,      "stress",           false)
 
 typedef enum __attribute__((packed)) {

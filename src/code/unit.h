@@ -6,6 +6,7 @@
 // the code assumes still holds.
 #pragma once
 
+#include "base/optimization.h"
 #include "code/routine.h"
 
 typedef uint32_t SymbolId;
@@ -74,6 +75,7 @@ typedef struct Unit {
     Bytes code; // Entered at its first byte, which is installed at a multiple of UNIT_ALIGNMENT.
     uint32_t frame_size;
     uint32_t entry_bci; // A loop header, or BCI_METHOD_ENTRY.
+    Effort effort;
     SiteTables sites;
     const SymbolKind *symbols;
     const Fact *facts;

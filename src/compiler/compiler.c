@@ -49,7 +49,9 @@ const char *compile_method(Arena *arena, const CompileRequest *request, Unit *un
             ir_verify(&compilation.graph, pass->name);
     }
 
-    *unit = (Unit){.entry_bci = request->entry_bci, .bytecode_size = compilation.bytecode_size};
+    *unit = (Unit){.entry_bci = request->entry_bci,
+                   .effort = request->effort,
+                   .bytecode_size = compilation.bytecode_size};
     oracle_finish(request->oracle, unit);
     return backend_compile(&compilation.graph, &request->machine, request->check, unit);
 }

@@ -10,6 +10,14 @@
 #include "runtime/monitor.h"
 #include "runtime/stubs.h"
 
+// How many calls of compiled methods a burst interprets, and how many trips their loops may take before a
+// tick.
+#define BURST_CALLS 48
+#define BURST_TRIPS (4 * TICK_TRIPS)
+
+// A method's counts are halved once in this many bursts, so they follow the program and do not saturate.
+#define BURSTS_PER_DECAY 512
+
 TickHook *tick_hook;
 
 // Gives a call's outcome to its caller, which is the innermost frame again.
@@ -128,12 +136,24 @@ static uintptr_t tick(Thread *thread, Method *method, uint32_t bci)
     return tick_hook ? tick_hook(thread, method, bci, ticks) : 0;
 }
 
+static void join_burst(Thread *thread, Method *method, Body *body)
+{
+    thread->burst_calls--;
+    body->trips_left = BURST_TRIPS;
+    if (++body->burst_entries % BURSTS_PER_DECAY == 0)
+        profile_decay(method);
+}
+
 static Next call_bytecode(Thread *thread, Method *method, uint32_t *resume)
 {
+    bool is_compiled = method->abi.entry != stub_interpreter_entry;
     Frame *frame = push_frame(thread, method, resume);
+    Body *body = body_of(frame->pc);
     if (UNLIKELY(thread_must_poll(thread)))
         safepoint_poll(thread);
-    if (method->calls_left-- <= 0) {
+    if (is_compiled && thread->burst_calls) {
+        join_burst(thread, method, body);
+    } else if (method->calls_left-- <= 0) {
         tick(thread, method, BCI_METHOD_ENTRY);
         uintptr_t entry = method->abi.entry;
         if (entry != stub_interpreter_entry) {
@@ -142,8 +162,17 @@ static Next call_bytecode(Thread *thread, Method *method, uint32_t *resume)
         }
         __atomic_store_n(&method->calls_left, TICK_CALLS - 1, __ATOMIC_RELEASE);
     }
+    if (body->starts_burst)
+        thread->burst_calls = BURST_CALLS;
     lock_frame(thread, frame);
     return (Next){frame->pc, frame->top};
+}
+
+void interpreter_profile_callees(Method *method, bool is_on)
+{
+    body_of(method_cells(method))->starts_burst = is_on;
+    if (is_on)
+        profile_decay(method);
 }
 
 // The method that a primitive of method handles passes its arguments on to, less any MemberName.
@@ -171,7 +200,7 @@ Next call_method(Thread *thread, Method *method, uint32_t *resume)
             return fail_call(thread, resume);
     }
     uintptr_t entry = method->abi.entry;
-    if (entry != stub_interpreter_entry)
+    if (entry != stub_interpreter_entry && !thread->burst_calls)
         return call_compiled(thread, method, entry, resume);
     if (UNLIKELY(arguments + frame_slot_count(method) > thread->slots_limit ||
                  thread_stack_is_full(thread))) {

@@ -16,7 +16,14 @@
 typedef struct Body {
     int32_t trips_left; // Until the next tick. Method.calls_left is its twin.
     uint32_t ticks;
-    uint32_t is_synchronized;
+    uint16_t burst_entries;
+    union {
+        struct {
+            bool is_synchronized;
+            bool starts_burst;
+        };
+        uint16_t needs_full_call; // Either of those.
+    };
     uint32_t cells[];
 } Body;
 

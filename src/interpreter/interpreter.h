@@ -14,6 +14,10 @@ enum { TICK_CALLS = 32, TICK_TRIPS = 256 };
 // Sets hooks.interpret. With no `tick` there is no compiler, and no types are profiled.
 void interpreter_init(TickHook *tick);
 
+// While this is on, each interpreted call of the method keeps the next calls in the interpreter too,
+// compiled or not, so that the profiles of its callees follow what it does now.
+void interpreter_profile_callees(Method *method, bool is_on);
+
 // ---- Deoptimization ----
 
 // Pushes a frame at `bci` whose locals and operands are all zero. It follows the top of the thread's

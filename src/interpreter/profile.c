@@ -34,6 +34,30 @@ const TypeProfile *profile_types(const Method *method, uint32_t bci)
     return types_at(method, bci);
 }
 
+static void halve(uint16_t *count)
+{
+    *count -= *count / 2;
+}
+
+void profile_decay(const Method *method)
+{
+    const MethodInfo *info = method->info;
+    for (uint32_t bci = 0; bci < info->code_length; bci += bytecode_length(info->code, bci)) {
+        TypeProfile *types = types_at(method, bci);
+        const BytecodeInfo *instruction = &bytecode_info[info->code[bci]];
+        if (types) {
+            for (int row = 0; row < TYPE_PROFILE_ROWS; row++)
+                halve(&types->counts[row]);
+            halve(&types->others);
+            halve(&types->nulls);
+        } else if ((instruction->properties & BC_BRANCHES) && instruction->pops[0]) {
+            BranchProfile *branch = &((BranchCells *)(method->cells + bci))->profile;
+            halve(&branch->taken);
+            halve(&branch->not_taken);
+        }
+    }
+}
+
 static void forget_dead_rows(TypeProfile *profile)
 {
     for (int row = 0; row < TYPE_PROFILE_ROWS; row++) {

@@ -27,5 +27,8 @@ typedef struct TypeProfile {
 
 const TypeProfile *profile_types(const Method *method, uint32_t bci); // Or NULL.
 
+// Halves a method's counts, so that what it does from now on weighs more. None drops to zero.
+void profile_decay(const Method *method);
+
 // Clears the rows of classes that are being unloaded. The world is stopped.
 void profiles_forget_dead_classes(void);

@@ -395,7 +395,7 @@ ALWAYS_INLINE Outcome enter(Registers *r, Method *method)
     int32_t calls_left = __atomic_load_n(&method->calls_left, __ATOMIC_ACQUIRE);
     uint32_t *cells = atomic_load_explicit(&method->cells, memory_order_relaxed);
     r->sp = locals;
-    if (UNLIKELY(calls_left <= 0 || body_of(cells)->is_synchronized ||
+    if (UNLIKELY(calls_left <= 0 || body_of(cells)->needs_full_call ||
                  locals + frame_slot_count(method) > r->thread->slots_limit)) {
         r->callee = method;
         return NEEDS_FULL_CALL;

@@ -158,6 +158,8 @@ Thread *boot_vm(void)
     start_nanos = os_monotonic_nanos();
 
     options.java_home = locate_jdk();
+    if (!options.processor_count)
+        options.processor_count = os_processor_count();
     hooks.call_native = native_call;
     hooks.verify_old_class = verify_with_libverify;
 

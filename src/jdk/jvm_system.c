@@ -100,7 +100,7 @@ JNIEXPORT jboolean JVM_IsSupportedJNIVersion(jint version)
 
 JNIEXPORT jint JVM_ActiveProcessorCount(void)
 {
-    return options.processor_count ? options.processor_count : os_processor_count();
+    return options.processor_count;
 }
 
 JNIEXPORT jboolean JVM_IsUseContainerSupport(void)

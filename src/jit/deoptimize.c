@@ -58,7 +58,9 @@ static TrapReason reason_of(const Thread *thread, const Code *code, const Site *
 {
     if (site->kind == SITE_FAULT || (site->kind == SITE_TRAP && !thread_has_exception(thread)))
         return site->reason;
-    return code->is_invalidated ? TRAP_INVALIDATED : TRAP_HANDLER;
+    return code->is_invalidated           ? TRAP_INVALIDATED
+           : thread_has_exception(thread) ? TRAP_HANDLER
+                                          : TRAP_OUTDATED;
 }
 
 void deoptimize(Thread *thread, CompiledExit *exit)

@@ -56,15 +56,23 @@ static void remove_links(Code *code)
     code->link_count = 0;
 }
 
-static void set_entry(Method *method, Code *code)
+static void set_entry(Method *method, Code *code, bool is_diverted)
 {
-    uintptr_t entry = code ? (uintptr_t)code->start : stub_interpreter_entry;
+    uintptr_t entry = code && !is_diverted ? (uintptr_t)code->start : stub_interpreter_entry;
     MethodRecord *record = method->jit;
     record->code = code;
+    record->is_diverted = is_diverted;
     method->abi.entry = entry;
     method->calls_left = 0;
     for (const Link *link = low_address(record->callers); link; link = low_address(link->next))
         patch_call_target(low_address(link->call), entry);
+}
+
+void divert_to_interpreter(Method *method, bool is_diverted)
+{
+    pthread_mutex_lock(&jit_lock);
+    set_entry(method, method->jit->code, is_diverted);
+    pthread_mutex_unlock(&jit_lock);
 }
 
 // ---- The end of code ----
@@ -75,7 +83,7 @@ static void retire(Code *code)
         return;
     MethodRecord *record = code->method->jit;
     if (record->code == code)
-        set_entry(code->method, NULL);
+        set_entry(code->method, NULL, record->is_diverted);
     for (Code **loop = &record->loops; *loop; loop = &(*loop)->next) {
         if (*loop == code) {
             *loop = code->next;
@@ -254,13 +262,13 @@ static void publish(Code *code)
     MethodRecord *record = method_record(code->method);
     Code *old = installed_code(record, code->entry_bci);
     if (code->entry_bci == BCI_METHOD_ENTRY) {
-        set_entry(code->method, code);
+        set_entry(code->method, code, record->is_diverted);
     } else {
         code->next = record->loops;
         record->loops = code;
     }
     if (old) {
-        code->generation = (uint8_t)MIN(old->generation + 1, UINT8_MAX);
+        code->generation = next_generation(old, code->effort);
         retire(old);
     }
 }
@@ -275,6 +283,7 @@ static InstallResult install_bound(const Unit *unit, Method *method, void **boun
     code->method = method;
     code->frame_size = unit->frame_size;
     code->entry_bci = unit->entry_bci;
+    code->effort = unit->effort;
     memcpy(code->start, unit->code.data, code->size);
     bind_symbols(code, unit, bound);
     link_code(code, unit);

@@ -12,6 +12,15 @@ InstallResult install_unit(Thread *thread, const Unit *unit, Method *method);
 // The code for a method's entry or one of its loops, or NULL. The caller holds the lock.
 Code *installed_code(const MethodRecord *record, uint32_t entry_bci);
 
+// Of the code that replaces `old`, which may be NULL.
+static inline uint8_t next_generation(const Code *old, Effort effort)
+{
+    return old && old->effort == effort ? (uint8_t)MIN(old->generation + 1, UINT8_MAX) : 0;
+}
+
+// Sends a compiled method's calls to the interpreter, or back to its code.
+void divert_to_interpreter(Method *method, bool is_diverted);
+
 // Stops the world. The caller must have a frame of the code, which keeps it from being freed.
 void invalidate_code(Thread *thread, Code *code);
 

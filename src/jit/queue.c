@@ -1,5 +1,6 @@
 // A method that keeps running while it waits keeps asking, and each request moves it to the front.
-// So what is hot now goes first, without any sorting.
+// So what is hot now goes first, without any sorting. Each effort has a queue and threads of its own, so
+// that a long compilation keeps nothing in the interpreter.
 
 #include "jit/queue.h"
 
@@ -19,21 +20,27 @@
 #define PROCESSORS_PER_COMPILER_THREAD 3
 
 // Code that keeps being replaced is compiled whole from this generation on.
-#define PRUNING_GENERATIONS 2
+static const int pruning_generations[EFFORT_COUNT] = {[EFFORT_QUICK] = 2, [EFFORT_FULL] = 5};
 
-// A method whose compilations come to nothing this often stays interpreted.
+// A method whose compilations come to nothing this often is left as it is.
 #define FAILURE_LIMIT 8
 
 typedef struct Task {
     LIST_ENTRY(Task) in_queue;
     Method *method;
     uint32_t entry_bci;
+    Effort effort;
     bool has_started;
 } Task;
 
-static LIST_HEAD(, Task) queue;
-static int thread_count, idle_count;
-static _Atomic uint32_t arrivals, completions; // Futexes.
+typedef struct Queue {
+    LIST_HEAD(, Task) tasks;
+    int thread_count, idle_count;
+    _Atomic uint32_t arrivals; // A futex, as is `completions`.
+} Queue;
+
+static Queue queues[EFFORT_COUNT];
+static _Atomic uint32_t completions;
 static _Thread_local const Method *compiling __attribute__((tls_model("initial-exec")));
 
 const Method *jit_current_method(void)
@@ -74,7 +81,7 @@ static const char *make_unit(Thread *thread, Arena *arena, const Task *task, boo
         .oracle = oracle_new(thread, arena, task->method),
         .machine = {heap_shift, machine_detect_features()},
         .entry_bci = task->entry_bci,
-        .effort = options.only_full ? EFFORT_FULL : EFFORT_QUICK,
+        .effort = task->effort,
         .disabled = options.disabled,
         .prune_unreached = prune,
         .check = options.stress & STRESS_IR,
@@ -95,17 +102,19 @@ static const char *make_unit(Thread *thread, Arena *arena, const Task *task, boo
 static int compile_and_install(Thread *thread, Arena *arena, const Task *task, bool prune)
 {
     HANDLE_SCOPE(thread);
+    EffortStats *stats = &jit_stats.efforts[task->effort];
     Unit unit = {0};
     if (make_unit(thread, arena, task, prune, &unit)) {
-        jit_stats.failures++;
+        stats->failures++;
         return FAILURE_LIMIT;
     }
-    *(task->entry_bci == BCI_METHOD_ENTRY ? &jit_stats.methods : &jit_stats.loops) += 1;
-    jit_stats.bytecode_bytes += unit.bytecode_size;
-    jit_stats.code_bytes += unit.code.length;
+    stats->methods++;
+    stats->loops += task->entry_bci != BCI_METHOD_ENTRY;
+    stats->bytecode_bytes += unit.bytecode_size;
+    stats->code_bytes += unit.code.length;
     switch (install_unit(thread, &unit, task->method)) {
-    case INSTALL_IS_STALE: jit_stats.stale_units++; return 1;
-    case INSTALL_HAS_NO_ROOM: jit_stats.failures++; return FAILURE_LIMIT / 2;
+    case INSTALL_IS_STALE: stats->stale_units++; return 1;
+    case INSTALL_HAS_NO_ROOM: stats->failures++; return FAILURE_LIMIT / 2;
     default: return 0;
     }
 }
@@ -115,8 +124,10 @@ static void run_task(Thread *thread, Arena *arena, Task *task)
 {
     MethodRecord *record = task->method->jit;
     const Code *old = installed_code(record, task->entry_bci);
-    bool prune = options.mode != MODE_COMPILE && (old ? old->generation + 1 : 0) < PRUNING_GENERATIONS;
-    jit_stats.recompilations += old != NULL;
+    int generation = next_generation(old, task->effort);
+    bool prune = options.mode != MODE_COMPILE && generation < pruning_generations[task->effort];
+    EffortStats *stats = &jit_stats.efforts[task->effort];
+    stats->recompilations += generation > 0;
     task->has_started = true;
     pthread_mutex_unlock(&jit_lock);
 
@@ -126,10 +137,11 @@ static void run_task(Thread *thread, Arena *arena, Task *task)
     compiling = NULL;
     arena_reset(arena);
     if (options.stats)
-        jit_stats.cpu_nanos += os_thread_cpu_nanos() - start;
+        stats->cpu_nanos += os_thread_cpu_nanos() - start;
 
     pthread_mutex_lock(&jit_lock);
-    record->failures = failures ? (uint8_t)MIN(record->failures + failures, FAILURE_LIMIT) : 0;
+    uint8_t *total = &record->failures[task->effort];
+    *total = failures ? (uint8_t)MIN(*total + failures, FAILURE_LIMIT) : 0;
     *task_of(task->method, task->entry_bci) = NULL;
     free(task);
     completions++;
@@ -137,53 +149,74 @@ static void run_task(Thread *thread, Arena *arena, Task *task)
         os_futex_wake(&completions, INT32_MAX);
 }
 
-static void run_compiler_thread(Thread *thread)
+static void work_through(Thread *thread, Queue *queue)
 {
     Arena arena = {0};
     pthread_mutex_lock(&jit_lock);
     for (;;) {
-        Task *task = LIST_FIRST(&queue);
+        Task *task = LIST_FIRST(&queue->tasks);
         if (task) {
             LIST_REMOVE(task, in_queue);
             run_task(thread, &arena, task);
         } else {
-            idle_count++;
-            wait_unlocked(thread, &arrivals);
-            idle_count--;
+            queue->idle_count++;
+            wait_unlocked(thread, &queue->arrivals);
+            queue->idle_count--;
         }
     }
 }
 
-static bool needs_another_thread(void)
+static void run_quick_compiler(Thread *thread)
 {
-    int wanted = MIN(MAX(options.processor_count / PROCESSORS_PER_COMPILER_THREAD, 1), MOST_COMPILER_THREADS);
-    return idle_count == 0 && thread_count < wanted;
+    work_through(thread, &queues[EFFORT_QUICK]);
 }
 
-void queue_compile(Thread *thread, Method *method, uint32_t entry_bci)
+static void run_full_compiler(Thread *thread)
 {
+    work_through(thread, &queues[EFFORT_FULL]);
+}
+
+static bool needs_another_thread(const Queue *queue)
+{
+    int wanted = MIN(MAX(options.processor_count / PROCESSORS_PER_COMPILER_THREAD, 1), MOST_COMPILER_THREADS);
+    return queue->idle_count == 0 && queue->thread_count < wanted;
+}
+
+// Returns whether it is new. A task that waits is never replaced by one of less effort.
+static bool add_task(Task **slot, Task wanted)
+{
+    Task *task = *slot;
+    if (task && (task->has_started || task->effort > wanted.effort))
+        return false;
+    bool is_new = !task || task->effort != wanted.effort;
+    if (task)
+        LIST_REMOVE(task, in_queue);
+    else
+        task = *slot = must_allocate(sizeof *task);
+    *task = wanted;
+    LIST_INSERT_HEAD(&queues[task->effort].tasks, task, in_queue);
+    return is_new;
+}
+
+void queue_compile(Thread *thread, Method *method, uint32_t entry_bci, Effort effort)
+{
+    Queue *queue = &queues[effort];
     pthread_mutex_lock(&jit_lock);
     Task **slot = task_of(method, entry_bci);
-    bool is_new = !*slot && method->jit->failures < FAILURE_LIMIT;
-    if (is_new) {
-        *slot = must_allocate(sizeof(Task));
-        **slot = (Task){.method = method, .entry_bci = entry_bci};
-        arrivals++;
-    }
-    if (*slot && !(*slot)->has_started) {
-        if (!is_new)
-            LIST_REMOVE(*slot, in_queue);
-        LIST_INSERT_HEAD(&queue, *slot, in_queue);
-    }
-    bool wakes = is_new && idle_count > 0;
-    bool starts_thread = is_new && needs_another_thread();
-    thread_count += starts_thread;
+    bool is_new = method->jit->failures[effort] < FAILURE_LIMIT &&
+                  add_task(slot, (Task){.method = method, .entry_bci = entry_bci, .effort = effort});
+    bool wakes = is_new && queue->idle_count > 0;
+    bool starts_thread = is_new && needs_another_thread(queue);
+    queue->arrivals += is_new;
+    queue->thread_count += starts_thread;
     pthread_mutex_unlock(&jit_lock);
 
     if (wakes)
-        os_futex_wake(&arrivals, 1);
-    if (starts_thread)
-        thread_start_internal("Hearth compiler", run_compiler_thread);
+        os_futex_wake(&queue->arrivals, 1);
+    if (starts_thread && effort == EFFORT_QUICK)
+        thread_start_internal("Hearth quick", run_quick_compiler);
+    else if (starts_thread)
+        thread_start_internal("Hearth full", run_full_compiler);
     if (!compiles_in_foreground())
         return;
     pthread_mutex_lock(&jit_lock);
@@ -194,11 +227,13 @@ void queue_compile(Thread *thread, Method *method, uint32_t entry_bci)
 
 void queue_forget_dead_methods(void)
 {
-    for (Task *task = LIST_FIRST(&queue), *next; task; task = next) {
-        next = LIST_NEXT(task, in_queue);
-        if (task->method->holder->space->roots.dead) {
-            LIST_REMOVE(task, in_queue);
-            free(task);
+    for (Queue *queue = queues; queue < queues + EFFORT_COUNT; queue++) {
+        for (Task *task = LIST_FIRST(&queue->tasks), *next; task; task = next) {
+            next = LIST_NEXT(task, in_queue);
+            if (task->method->holder->space->roots.dead) {
+                LIST_REMOVE(task, in_queue);
+                free(task);
+            }
         }
     }
 }

@@ -25,7 +25,10 @@ typedef struct MethodRecord {
     LowPointer dependents;
     const struct Failure *_Atomic failed_guesses;
     uint16_t loop_ticks;
-    uint8_t failures; // Compilations that came to nothing.
+    int8_t profile_ticks; // Left, while it is diverted.
+    bool is_diverted;     // Its calls go to the interpreter although it has code.
+    bool is_hot;
+    uint8_t failures[EFFORT_COUNT]; // Compilations that came to nothing.
 } MethodRecord;
 
 // Makes it on first use. The caller holds the lock.

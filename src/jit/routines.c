@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "jit/deoptimize.h"
 #include "jit/install.h"
+#include "jit/policy.h"
 #include "jit/stubs.h"
 #include "runtime/allocate.h"
 #include "runtime/dispatch.h"
@@ -118,12 +119,13 @@ Method *routine_select_method(Thread *thread, Selector *selector, IncomingCall *
 
 // ---- Slow routines ----
 
-static void poll(Thread *thread, const CompiledExit *exit)
+static void poll(Thread *thread, CompiledExit *exit)
 {
-    if (thread_must_poll(thread))
-        safepoint_poll(thread);
+    bool is_sample = safepoint_poll(thread);
     if ((uintptr_t)(exit->return_address + 1) < thread->stack_overflow)
         throw_stack_overflow(thread);
+    else if (is_sample && policy_note_sample(thread, exit->return_address))
+        deoptimize(thread, exit);
 }
 
 static Ref new_multi_array(Thread *thread, Class *class, Ref length_array)

@@ -3,10 +3,16 @@
 
 #include "runtime/code_heap.h"
 
-typedef struct JitStats {
-    _Atomic uint64_t methods, loops, recompilations, failures, stale_units, invalidations;
-    _Atomic uint64_t bytecode_bytes, code_bytes, table_bytes;
+typedef struct EffortStats {
+    _Atomic uint64_t methods, loops, recompilations, failures, stale_units;
+    _Atomic uint64_t bytecode_bytes, code_bytes;
     _Atomic int64_t cpu_nanos;
+    _Atomic uint64_t samples;
+} EffortStats;
+
+typedef struct JitStats {
+    EffortStats efforts[EFFORT_COUNT];
+    _Atomic uint64_t invalidations, table_bytes;
     _Atomic uint64_t traps[TRAP_REASON_COUNT];
 } JitStats;
 

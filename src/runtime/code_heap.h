@@ -20,7 +20,10 @@ typedef struct Code {
     // The JIT's.
     bool is_retired;     // Nothing will enter it again.
     bool is_invalidated; // Its frames deoptimize when they are returned to.
-    uint8_t generation;  // How many codes for this entry it has replaced.
+    Effort effort;
+    uint8_t generation; // How many codes of this effort and entry it has replaced.
+    uint8_t heat;       // From samples,
+    uint8_t lingering;  // and from those since it went out of date.
     uint32_t trap_count;
     uint32_t link_count;
     struct Link *links;

@@ -69,12 +69,17 @@ void safepoint_await_resume(Thread *thread)
         os_futex_wait(&world.resumptions, seen, OS_NO_DEADLINE);
 }
 
-void safepoint_poll(Thread *thread)
+// A stopper sets the state and then the limit, and this does the reverse, so no request is lost.
+bool safepoint_poll(Thread *thread)
 {
-    if (atomic_load_explicit(&thread->state, memory_order_relaxed) & THREAD_STOP_REQUESTED) {
-        thread_enter_safe(thread);
-        thread_leave_safe(thread);
-    }
+    if (!thread_must_poll(thread))
+        return false;
+    thread->abi.stack_limit = thread->stack_overflow;
+    if (!(thread->state & THREAD_STOP_REQUESTED))
+        return true;
+    thread_enter_safe(thread);
+    thread_leave_safe(thread);
+    return false;
 }
 
 void world_stop(Thread *thread)
@@ -87,7 +92,7 @@ void world_stop(Thread *thread)
     uint32_t running = 0;
     for (Thread *other = world.threads; other; other = other->next) {
         if (other != thread && !(atomic_fetch_or(&other->state, THREAD_STOP_REQUESTED) & THREAD_SAFE)) {
-            atomic_store_explicit(&other->abi.stack_limit, STACK_LIMIT_POLL, memory_order_release);
+            other->abi.stack_limit = STACK_LIMIT_POLL;
             running++;
         }
     }

@@ -24,6 +24,7 @@ struct Thread {
 
     HandleStack handles;    // The VM's own.
     HandleStack jni_locals; // Local references of native code.
+    uint32_t burst_calls;   // How many more calls the interpreter keeps from compiled code, to profile them.
     uint32_t hash_seed;     // For identity hashes.
     Thread *next;           // In the list of all threads, which only changes while the world runs.
     Thread *previous;
@@ -94,8 +95,8 @@ static inline bool thread_must_poll(const Thread *thread)
     return atomic_load_explicit(&thread->abi.stack_limit, memory_order_relaxed) == STACK_LIMIT_POLL;
 }
 
-// Stops here if asked to. Never throws.
-void safepoint_poll(Thread *thread);
+// Stops here if asked to. Never throws. Returns true if the thread had to poll, but not to stop.
+bool safepoint_poll(Thread *thread);
 
 // Stops all other threads. If another thread is first, this one is stopped before it gets its turn.
 // Stops nest. To stop the world for good, do not resume it; the caller may still detach.
