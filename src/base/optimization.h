@@ -17,7 +17,9 @@ typedef enum __attribute__((packed)) { EFFORT_QUICK, EFFORT_FULL, EFFORT_COUNT }
     X(LOAD, "load")                 \
     X(HOIST, "hoist")               \
     X(BOUNDS, "bounds")             \
-    X(UNROLL, "unroll")
+    X(WIDEN, "widen")               \
+    X(UNROLL, "unroll")             \
+    X(VECTORIZE, "vectorize")
 
 typedef enum {
 #define X(name, text) PASS_##name,
