@@ -104,7 +104,8 @@ jboolean jni_IsInstanceOf(JNIEnv *env, jobject object, jclass mirror)
 {
     VM_ENTER(env);
     const Class *class = jni_class(mirror);
-    return !jni_ref(object) || (class->type == TYPE_REF && class_is_subtype(object_class(jni_ref(object)), class));
+    return !jni_ref(object) ||
+           (class->type == TYPE_REF && class_is_subtype(object_class(jni_ref(object)), class));
 }
 
 jobject jni_GetModule(JNIEnv *env, jclass mirror)

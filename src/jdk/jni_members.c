@@ -21,7 +21,8 @@ static Method *search_method(Class *class, const Name *name, const Name *descrip
     return class->file ? class_lookup_method(class, name, descriptor) : NULL;
 }
 
-static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const char *descriptor, bool is_static)
+static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const char *descriptor,
+                             bool is_static)
 {
     VM_ENTER(env);
     Class *class = jni_class(mirror);
@@ -35,7 +36,8 @@ static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const
     return NULL;
 }
 
-static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const char *descriptor, bool is_static)
+static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const char *descriptor,
+                           bool is_static)
 {
     VM_ENTER(env);
     Class *class = jni_class(mirror);
@@ -104,7 +106,8 @@ static jvalue to_native(Thread *thread, BasicType type, Value value)
     return type == TYPE_REF ? (jvalue){.l = jni_local(thread, value.ref)} : (jvalue){.j = value.j};
 }
 
-static jvalue call_with_array(JNIEnv *env, Invocation how, jobject receiver, jmethodID id, const jvalue *array)
+static jvalue call_with_array(JNIEnv *env, Invocation how, jobject receiver, jmethodID id,
+                              const jvalue *array)
 {
     VM_ENTER(env);
     Method *method = (Method *)id;
@@ -187,7 +190,8 @@ jobject jni_AllocObject(JNIEnv *env, jclass mirror)
     bool is_mirror = class == known_classes[CLASS_Class];
     if (!class->file || is_mirror || (class->access & (ACC_ABSTRACT | ACC_INTERFACE))) {
         AUTO_FREE char *name = class_external_name(class);
-        throw_new(thread, is_mirror ? CLASS_IllegalAccessException : CLASS_InstantiationException, "%s", name);
+        throw_new(thread, is_mirror ? CLASS_IllegalAccessException : CLASS_InstantiationException, "%s",
+                  name);
         return NULL;
     }
     return class_initialize(thread, class) ? jni_local(thread, allocate_instance(thread, class)) : NULL;
@@ -233,7 +237,8 @@ jobject jni_NewObject(JNIEnv *env, jclass mirror, jmethodID constructor, ...)
 static void *field_address(jobject object, jfieldID id)
 {
     const Field *field = (const Field *)id;
-    return &FIELD(char, field_is(field, ACC_STATIC) ? class_mirror(field->holder) : jni_ref(object), field->offset);
+    return &FIELD(char, field_is(field, ACC_STATIC) ? class_mirror(field->holder) : jni_ref(object),
+                  field->offset);
 }
 
 // Orders an access to a volatile field with what comes before or after it.

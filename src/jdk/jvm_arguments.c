@@ -41,7 +41,8 @@ JNIEXPORT jobjectArray JVM_GetProperties(JNIEnv *env)
     static const char *const modes[] = {
         [MODE_MIXED] = "mixed mode", [MODE_INTERPRET] = "interpreted mode", [MODE_COMPILE] = "compiled mode"};
     const char *user_path = getenv("LD_LIBRARY_PATH");
-    AUTO_FREE char *library_path = must_format("%s%s" SYSTEM_LIBRARY_PATH, user_path ? user_path : "", user_path ? ":" : "");
+    AUTO_FREE char *library_path =
+        must_format("%s%s" SYSTEM_LIBRARY_PATH, user_path ? user_path : "", user_path ? ":" : "");
     AUTO_FREE char *boot_library_path = must_format("%s/lib", options.java_home);
     AUTO_FREE char *release = must_format("%d", jdk_release);
     const Property defaults[] = {
@@ -65,7 +66,8 @@ JNIEXPORT jobjectArray JVM_GetProperties(JNIEnv *env)
     size_t total = COUNT_OF(defaults) + options.properties.count, count = 0;
     AUTO_FREE const char **texts = must_allocate(2 * total * sizeof *texts);
     for (size_t i = 0; i < total; i++) {
-        Property property = i < COUNT_OF(defaults) ? defaults[i] : options.properties.items[i - COUNT_OF(defaults)];
+        Property property =
+            i < COUNT_OF(defaults) ? defaults[i] : options.properties.items[i - COUNT_OF(defaults)];
         if (property.value) {
             texts[count++] = property.name;
             texts[count++] = property.value;
@@ -87,7 +89,8 @@ JNIEXPORT jobject JVM_InitAgentProperties(UNUSED JNIEnv *env, jobject properties
 
 // ---- Assertions ----
 
-// How closely a rule names a class: 0 if not at all. A longer package is closer, and the class itself closest.
+// How closely a rule names a class: 0 if not at all. A longer package is closer, and the class itself
+// closest.
 static size_t closeness(const AssertionRule *rule, const char *class_name)
 {
     size_t length = strlen(rule->name);
@@ -137,7 +140,8 @@ static bool set_rules(JNIEnv *env, jclass class, jobject directives, bool of_pac
     if (!flag_array)
         return false;
     jni_SetBooleanArrayRegion(env, flag_array, 0, count, flags);
-    jfieldID name_field = jni_GetFieldID(env, class, of_packages ? "packages" : "classes", "[Ljava/lang/String;");
+    jfieldID name_field =
+        jni_GetFieldID(env, class, of_packages ? "packages" : "classes", "[Ljava/lang/String;");
     jfieldID flag_field = jni_GetFieldID(env, class, of_packages ? "packageEnabled" : "classEnabled", "[Z");
     jni_SetObjectField(env, directives, name_field, name_array);
     jni_SetObjectField(env, directives, flag_field, flag_array);

@@ -30,7 +30,8 @@ enum {
 static jlong unsupported(JNIEnv *env)
 {
     VM_ENTER(env);
-    throw_new(thread, CLASS_UnsupportedOperationException, "Hearth does not support this part of java.lang.management");
+    throw_new(thread, CLASS_UnsupportedOperationException,
+              "Hearth does not support this part of java.lang.management");
     return 0;
 }
 

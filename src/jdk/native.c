@@ -48,7 +48,8 @@ static BuiltinFunction *find_builtin(const Method *method)
     if (method->holder->loader != loader_boot())
         return NULL;
     for (const Builtin *builtin = __start_builtins; builtin < __stop_builtins; builtin++)
-        if (is_name(builtin->name, method->info->name) && is_name(builtin->class_name, method->holder->name) &&
+        if (is_name(builtin->name, method->info->name) &&
+            is_name(builtin->class_name, method->holder->name) &&
             (!builtin->descriptor || is_name(builtin->descriptor, method->info->descriptor)))
             return builtin->function;
     return NULL;
@@ -57,7 +58,7 @@ static BuiltinFunction *find_builtin(const Method *method)
 // Decodes one UTF-16 unit of valid modified UTF-8.
 static unsigned next_unit(const char **text)
 {
-    unsigned unit = (uint8_t) * (*text)++;
+    unsigned unit = (uint8_t)*(*text)++;
     if (unit < 0x80)
         return unit;
     int following = unit < 0xe0 ? 1 : 2;
@@ -91,8 +92,10 @@ static char *mangle(char *out, const char *text, char end)
 // The long name includes the types of the parameters. The caller frees it.
 static char *jni_name(const Method *method, bool is_long)
 {
-    const Name *class = method->holder->name, *name = method->info->name, *descriptor = method->info->descriptor;
-    char *symbol = must_allocate(sizeof "Java____" + MAX_ESCAPE_SIZE * (class->length + name->length + descriptor->length));
+    const Name *class = method->holder->name, *name = method->info->name,
+               *descriptor = method->info->descriptor;
+    char *symbol = must_allocate(sizeof "Java____" +
+                                 MAX_ESCAPE_SIZE * (class->length + name->length + descriptor->length));
     char *out = mangle(stpcpy(symbol, "Java_"), class->text, 0);
     out = mangle(stpcpy(out, "_"), name->text, 0);
     if (is_long)
@@ -106,7 +109,8 @@ static void *find_in_loader(Thread *thread, Loader *loader, const char *symbol)
     Handle name = handle_new(thread, string_from_utf8(thread, symbol));
     if (!*name)
         return NULL;
-    Value found = INVOKE_KNOWN(thread, METHOD_ClassLoader_findNative, {.ref = *loader->object}, {.ref = *name});
+    Value found =
+        INVOKE_KNOWN(thread, METHOD_ClassLoader_findNative, {.ref = *loader->object}, {.ref = *name});
     return thread_has_exception(thread) ? NULL : (void *)found.j;
 }
 
@@ -148,14 +152,16 @@ static NOINLINE void *bind(Thread *thread, Method *method)
         return method->native;
     void *function = find_jni_function(thread, method);
     void *registered = NULL;
-    return !function || atomic_compare_exchange_strong(&method->native, &registered, function) ? function : registered;
+    return !function || atomic_compare_exchange_strong(&method->native, &registered, function) ? function
+                                                                                               : registered;
 }
 
 // ---- RegisterNatives ----
 
 static bool register_native(Thread *thread, Class *class, const JNINativeMethod *entry)
 {
-    Method *method = class->file ? class_lookup_method(class, name_of(entry->name), name_of(entry->signature)) : NULL;
+    Method *method =
+        class->file ? class_lookup_method(class, name_of(entry->name), name_of(entry->signature)) : NULL;
     if (method && method->kind == METHOD_NATIVE) {
         if (!bind_builtin(method))
             method->native = entry->fnPtr;
@@ -200,7 +206,8 @@ static void pass_arguments(RegisterCall *call, Thread *thread, const Method *met
 {
     call->cursor = (ArgumentCursor){0};
     register_call_add(call, false, (uintptr_t)thread_env(thread));
-    register_call_add(call, false, method_is(method, ACC_STATIC) ? method->holder->abi.mirror : (uintptr_t)&slot++->ref);
+    register_call_add(call, false,
+                      method_is(method, ACC_STATIC) ? method->holder->abi.mirror : (uintptr_t)&slot++->ref);
 
     const Signature *signature = method->signature;
     for (unsigned i = 0; i < signature->parameter_count; i++) {

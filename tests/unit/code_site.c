@@ -10,7 +10,11 @@ static void finds_each_site_and_no_other(UNUSED void **state)
 {
     static const uint8_t slots[] = {0x81, 0, 0x40};
     const Site sites[] = {
-        {.kind = SITE_CALL, .result = KIND_REF, .needs_unwinding = true, .landing_pad = 70000, .position = 300},
+        {.kind = SITE_CALL,
+         .result = KIND_REF,
+         .needs_unwinding = true,
+         .landing_pad = 70000,
+         .position = 300},
         {.kind = SITE_ROUTINE, .ref_registers = 0x7001, .ref_slot_bytes = 3, .ref_slots = slots},
         {.kind = SITE_TRAP, .reason = TRAP_REASON_COUNT - 1, .position = 1},
         {.kind = SITE_FAULT, .reason = TRAP_EXCEPTION, .ref_slot_bytes = 1, .ref_slots = slots},
@@ -63,12 +67,9 @@ static void keeps_frames(UNUSED void **state)
 static void keeps_values(UNUSED void **state)
 {
     const StateValue values[] = {
-        {31, KIND_REF, PLACE_REGISTER, 14},
-        {0, KIND_LONG, PLACE_STACK, 15},
-        {2, KIND_DOUBLE, PLACE_REGISTER, 30},
-        {131070, KIND_LONG, PLACE_CONSTANT, (uint64_t)INT64_MIN},
-        {1, KIND_INT, PLACE_CONSTANT, UINT32_MAX},
-        {1, KIND_FLOAT, PLACE_CONSTANT, 0x80000000},
+        {31, KIND_REF, PLACE_REGISTER, 14},        {0, KIND_LONG, PLACE_STACK, 15},
+        {2, KIND_DOUBLE, PLACE_REGISTER, 30},      {131070, KIND_LONG, PLACE_CONSTANT, (uint64_t)INT64_MIN},
+        {1, KIND_INT, PLACE_CONSTANT, UINT32_MAX}, {1, KIND_FLOAT, PLACE_CONSTANT, 0x80000000},
         {1, KIND_REF, PLACE_OBJECT, 100000},
     };
     for (size_t i = 0; i < COUNT_OF(values); i++) {

@@ -22,7 +22,8 @@ static void has_the_effect_of_simultaneous_copies(UNUSED void **state)
         for (size_t i = 0; i < COUNT_OF(locations); i++) {
             if (!random_below(5))
                 continue;
-            Location from = random_below(9) ? locations[random_below(COUNT_OF(locations))] : LOCATION_CONSTANT;
+            Location from =
+                random_below(9) ? locations[random_below(COUNT_OF(locations))] : LOCATION_CONSTANT;
             moves_add(&set, (Move){locations[i], from, IR_NONE, random_below(2) ? KIND_INT : KIND_DOUBLE});
             expected[locations[i]] = from == LOCATION_CONSTANT ? CONSTANT : from;
             count++;
