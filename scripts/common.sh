@@ -8,6 +8,9 @@ JDK=/usr/lib/jvm/java-17-openjdk-amd64
 export ROOT JDK JAVA_HOME=$JDK LC_ALL=C.UTF-8
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS CLASSPATH
 
+# A test or a measurement must not depend on the runs before it, unless it names a cache.
+export HEARTH_CACHE=${HEARTH_CACHE:-off}
+
 die() {
     echo "${0##*/}: $*" >&2
     exit 2
