@@ -31,7 +31,7 @@ if(HEARTH_SANITIZE)
 endif()
 
 # One library per layer, lowest first. Each may include only from those before it.
-set(layers base classfile heap code runtime interpreter compiler jit jdk)
+set(layers base classfile heap code runtime interpreter compiler jit explain jdk)
 foreach(layer ${layers})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.c src/${layer}/*.S)
     if(sources)

@@ -27,3 +27,11 @@ typedef enum {
 #undef X
         PASS_COUNT
 } Optimization;
+
+static inline const char *optimization_name(Optimization pass)
+{
+#define X(name, text) text,
+    static const char *const names[] = {OPTIMIZATIONS(X)};
+#undef X
+    return names[pass];
+}

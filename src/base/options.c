@@ -86,12 +86,6 @@ static bool set_flag(Argument argument)
     return true;
 }
 
-static bool set_text(Argument argument)
-{
-    *(const char **)argument.option->target = argument.value;
-    return true;
-}
-
 static bool set_mode(Argument argument)
 {
     options.mode = (ExecutionMode)argument.option->number;
@@ -138,6 +132,40 @@ static bool set_stress(Argument argument)
         options.stress |= modes[i].stress;
     }
     return true;
+}
+
+static bool disable_passes(Argument argument)
+{
+    AUTO_FREE char *list = must_format("%s", argument.value);
+    for (char *rest = list; rest;) {
+        const char *name = strsep(&rest, ",");
+        Optimization pass = 0;
+        while (pass < PASS_COUNT && strcmp(name, optimization_name(pass)) != 0)
+            pass++;
+#define X(name, text) " " text
+        if (pass == PASS_COUNT)
+            return reject(stderr, "Unrecognized pass '%s' in %s\nThe passes are:" OPTIMIZATIONS(X), name,
+                          argument.text);
+#undef X
+        options.disabled |= 1U << pass;
+    }
+    return true;
+}
+
+// A repeated option adds to the list.
+static bool add_pattern(Argument argument)
+{
+    const char **pattern = argument.option->target;
+    *pattern = *pattern ? must_format("%s,%s", *pattern, argument.value) : argument.value;
+    return true;
+}
+
+static bool set_explain_file(Argument argument)
+{
+    const char *extension = strrchr(argument.value, '.');
+    options.explain_file = argument.value;
+    return (extension && strcmp(extension, ".jsonl") == 0) ||
+           reject(stderr, "Unsupported format in %s: the file's name must end in .jsonl", argument.text);
 }
 
 static bool append_boot_class_path(Argument argument)
@@ -323,7 +351,10 @@ static const Option table[] = {
     {"--effort=quick",              set_flag,               &options.only_quick, true},
     {"--effort=full",               set_flag,               &options.only_full, true},
     {"--perf-map",                  set_flag,               &options.perf_map, true},
-    {"--ir=*",                      set_text,               &options.ir_pattern, 0},
+    {"--ir=*",                      add_pattern,            &options.ir_pattern, 0},
+    {"--no-inline=*",               add_pattern,            &options.no_inline_pattern, 0},
+    {"--disable=*",                 disable_passes,         NULL, 0},
+    {"--explain-to=*",              set_explain_file,       NULL, 0},
     {"--stress=*",                  set_stress,             NULL, 0},
 
     {"-Xmx*",                       set_max_heap,           NULL, 0},

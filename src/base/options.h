@@ -44,8 +44,9 @@ typedef struct Options {
     bool verbose_gc;
     bool stats;
     bool perf_map;
-    const char *ir_pattern; // Or NULL, as for the next.
+    const char *ir_pattern; // Or NULL, as for the next two.
     const char *no_inline_pattern;
+    const char *explain_file;
     unsigned disabled; // A bit for each Optimization.
     bool only_quick;   // --effort=quick
     bool only_full;    // --effort=full

@@ -1,4 +1,5 @@
-// Finds the annotations by which the JDK's classes speak to the VM (JVMS 4.7.16).
+// Finds the annotations by which the JDK's classes speak to the VM (JVMS 4.7.16). Any class may keep a
+// method out of line, with an annotation of any package that is named NoInline or DontInline.
 //
 // A malformed annotation is not a format error: only reflection may report it. Here it ends the search.
 #include "classfile/parser.h"
@@ -15,16 +16,26 @@ static const struct {
     {"Ljava/lang/invoke/LambdaForm$Compiled;", HINT_LAMBDA_FORM},
     {"Ljdk/internal/vm/annotation/Stable;", HINT_STABLE},
     {"Ljdk/internal/reflect/CallerSensitive;", HINT_CALLER_SENSITIVE},
-    {"Ljdk/internal/vm/annotation/DontInline;", HINT_DONT_INLINE},
     {"Ljdk/internal/vm/annotation/ReservedStackAccess;", HINT_RESERVED_STACK},
 };
 
-static uint8_t hint_of_type(const ConstantPool *pool, uint16_t type)
+static bool has_simple_name(Bytes type, const char *name)
+{
+    size_t length = strlen(name);
+    if (type.length <= length || memcmp(type.data + type.length - length, name, length) != 0)
+        return false;
+    uint8_t before = type.data[type.length - length - 1];
+    return before == '/' || before == '$' || type.length == length + 1;
+}
+
+static uint8_t hint_of_type(const ConstantPool *pool, uint16_t type, bool is_privileged)
 {
     if (pool_tag(pool, type) != CONSTANT_UTF8)
         return 0;
     Bytes text = pool_utf8(pool, type);
-    for (size_t i = 0; i < COUNT_OF(hints); i++) {
+    if (has_simple_name(text, "NoInline;") || has_simple_name(text, "DontInline;"))
+        return HINT_DONT_INLINE;
+    for (size_t i = 0; is_privileged && i < COUNT_OF(hints); i++) {
         if (text_equals(text, hints[i].type))
             return hints[i].hint;
     }
@@ -55,14 +66,14 @@ static const uint8_t *skip_values(const uint8_t *at, const uint8_t *end, bool na
     return at;
 }
 
-uint8_t hints_from_annotations(const ConstantPool *pool, Bytes annotations)
+uint8_t hints_from_annotations(const ConstantPool *pool, Bytes annotations, bool is_privileged)
 {
     if (annotations.length < 2)
         return 0;
     uint8_t found = 0;
     const uint8_t *at = annotations.data + 2, *end = annotations.data + annotations.length;
     for (unsigned count = read_u16(annotations.data); count && at && end - at >= 2; count--) {
-        found |= hint_of_type(pool, read_u16(at));
+        found |= hint_of_type(pool, read_u16(at), is_privileged);
         at = skip_values(at + 2, end, true, 0);
     }
     return found;

@@ -109,5 +109,5 @@ bool parse_field_attributes(Parser *parser, FieldInfo *field);
 bool parse_method_attributes(Parser *parser, MethodInfo *method);
 bool parse_class_attributes(Parser *parser);
 
-// hints.c: the hints among the contents of a RuntimeVisibleAnnotations attribute.
-uint8_t hints_from_annotations(const ConstantPool *pool, Bytes annotations);
+// hints.c: the hints among the contents of an attribute of annotations.
+uint8_t hints_from_annotations(const ConstantPool *pool, Bytes annotations, bool is_privileged);

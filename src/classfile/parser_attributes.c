@@ -114,8 +114,8 @@ static uint8_t parse_common_attribute(Parser *parser, AttributeKind kind, uint16
         *access |= ACC_SYNTHETIC;
     } else if (kind != ATTRIBUTE_DEPRECATED) {
         Bytes contents = take_rest(parser);
-        if (kind == ATTRIBUTE_ANNOTATIONS && parser->options->privileged)
-            return hints_from_annotations(parser->pool, contents);
+        if (kind == ATTRIBUTE_ANNOTATIONS || kind == ATTRIBUTE_INVISIBLE_ANNOTATIONS)
+            return hints_from_annotations(parser->pool, contents, parser->options->privileged);
     }
     return 0;
 }

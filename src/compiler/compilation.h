@@ -11,6 +11,7 @@ typedef struct Compilation {
     Oracle *oracle;
     IrGraph graph;
     VECTOR(struct Remark) remarks;
+    uint32_t printed_remarks;
     bool wants_remarks;
     bool has_loops;
     uint32_t bytecode_size; // Of the method and of all that was inlined.

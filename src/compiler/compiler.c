@@ -25,7 +25,6 @@ static void dump(Compilation *compilation, const Pass *pass)
         fprintf(out, " from bytecode %u", compilation->request->entry_bci);
     fprintf(out, " after %s\n", pass->name);
     remarks_print(out, compilation);
-    compilation->remarks.count = 0;
     ir_print(out, &compilation->graph, compilation->oracle);
 }
 
@@ -35,7 +34,7 @@ const char *compile_method(Arena *arena, const CompileRequest *request, Unit *un
         .request = request,
         .arena = arena,
         .oracle = request->oracle,
-        .wants_remarks = request->ir_output != NULL,
+        .wants_remarks = request->ir_output || request->listener,
     };
     ir_init(&compilation.graph, arena);
 
@@ -49,6 +48,8 @@ const char *compile_method(Arena *arena, const CompileRequest *request, Unit *un
             ir_verify(&compilation.graph, pass->name);
     }
 
+    if (request->listener)
+        remarks_publish(&compilation);
     *unit = (Unit){.entry_bci = request->entry_bci,
                    .effort = request->effort,
                    .bytecode_size = compilation.bytecode_size};

@@ -17,19 +17,41 @@ void remark_add(Compilation *compilation, uint32_t position, Optimization pass, 
     VECTOR_PUSH(compilation->arena, compilation->remarks, remark);
 }
 
-void remarks_print(FILE *out, const Compilation *compilation)
+void remarks_print(FILE *out, Compilation *compilation)
 {
-    static const char *const pass_names[] = {
-#define X(name, text) text,
-        OPTIMIZATIONS(X)
-#undef X
-    };
     const Position *positions = compilation->graph.positions.items;
-    VECTOR_EACH (remark, compilation->remarks) {
+    while (compilation->printed_remarks < compilation->remarks.count) {
+        const Remark *remark = &compilation->remarks.items[compilation->printed_remarks++];
         for (uint32_t at = remark->position; at != POSITION_NONE; at = positions[at].caller)
             fputs("  ", out);
         ir_print_position(out, &positions[remark->position], compilation->oracle);
-        fprintf(out, " %s %s: %s: %s\n", pass_names[remark->pass], remark->is_done ? "done" : "missed",
+        fprintf(out, " %s %s: %s: %s\n", optimization_name(remark->pass), remark->is_done ? "done" : "missed",
                 remark->subject, remark->reason);
+    }
+}
+
+void source_remark_locate(SourceRemark *remark, const ClassFile *file, const MethodInfo *method, uint32_t bci)
+{
+    const Name *source = classfile_source_file(file);
+    int line = method_info_line(file, method, bci);
+    remark->file = source ? source->text : "";
+    remark->line = MAX(line, 0);
+}
+
+void remarks_publish(const Compilation *compilation)
+{
+    Oracle *oracle = compilation->oracle;
+    const char *root = oracle_symbol_name(oracle, SYMBOL_ROOT);
+    VECTOR_EACH (remark, compilation->remarks) {
+        Position position = compilation->graph.positions.items[remark->position];
+        const MethodDescription *method = oracle_method(oracle, position.method);
+        SourceRemark located = {.method = oracle_symbol_name(oracle, position.method),
+                                .root = root,
+                                .pass = optimization_name(remark->pass),
+                                .is_done = remark->is_done,
+                                .subject = remark->subject,
+                                .reason = remark->reason};
+        source_remark_locate(&located, method->file, method->info, position.bci);
+        compilation->request->listener(&located);
     }
 }

@@ -19,5 +19,7 @@ typedef struct Remark {
 void remark_add(Compilation *compilation, uint32_t position, Optimization pass, bool is_done,
                 const char *subject, const char *reason, ...) PRINTF_LIKE(6);
 
-// A line for each, indented by its depth of inlining.
-void remarks_print(FILE *out, const Compilation *compilation);
+// A line for each new one, indented by its depth of inlining.
+void remarks_print(FILE *out, Compilation *compilation);
+
+void remarks_publish(const Compilation *compilation); // To the request's listener.

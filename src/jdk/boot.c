@@ -9,6 +9,7 @@
 #include "base/java_home.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "explain/explain.h"
 #include "jdk/entry.h"
 #include "jdk/java_thread.h"
 #include "jdk/jvm_verify.h"
@@ -164,6 +165,7 @@ Thread *boot_vm(void)
     hooks.verify_old_class = verify_with_libverify;
 
     signals_init();
+    explain_init();
     jit_init();
     collector_init();
     Thread *thread = thread_attach();

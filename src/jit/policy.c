@@ -19,6 +19,7 @@
 #include "jit/install.h"
 #include "jit/jit.h"
 #include "jit/queue.h"
+#include "jit/remarks.h"
 #include "jit/sampler.h"
 #include "jit/stats.h"
 #include "jit/stubs.h"
@@ -146,6 +147,8 @@ void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason 
     static const bool recompiling_helps[] = {TRAP_REASONS(X)};
 #undef X
     jit_stats.traps[reason]++;
+    if (remark_listener)
+        remark_deoptimization(code, position, reason);
     if (reason < TRAP_INVALIDATED)
         failure_remember(code_method_at(code, position), code->sites.positions[position].bci, reason);
     uint32_t patience = (options.mode == MODE_COMPILE ? 1U : RECOMPILE_TRAPS)

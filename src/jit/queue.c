@@ -10,6 +10,7 @@
 #include "jit/install.h"
 #include "jit/jit.h"
 #include "jit/oracle.h"
+#include "jit/remarks.h"
 #include "jit/stats.h"
 #include "runtime/loader.h"
 #include "runtime/thread.h"
@@ -87,6 +88,8 @@ static const char *make_unit(Thread *thread, Arena *arena, const Task *task, boo
         .check = options.stress & STRESS_IR,
         .stress_deopt = options.stress & STRESS_DEOPT,
         .ir_output = prints ? open_memstream(&ir, &ir_size) : NULL, // Whole, as threads share stderr.
+        .listener = remark_listener,
+        .no_inline_pattern = options.no_inline_pattern,
     };
     thread_enter_safe(thread);
     const char *failure = compile_method(arena, &request, unit);

@@ -183,6 +183,10 @@ static bool call_profiled_receivers(Builder *builder, Call *call, Message messag
 void call_dispatched(Builder *builder, Call *call, SymbolId method, SymbolId selector, bool is_profiled)
 {
     Message message = {method, selector};
+    if (!is_enabled(builder->compilation, PASS_DEVIRTUALIZE)) {
+        call_through_table(builder, call, message);
+        return;
+    }
     SymbolId target = devirtualize(builder, call->arguments[0], message);
     if (target != SYMBOL_NONE)
         call_directly(builder, call, target);

@@ -1,5 +1,6 @@
 // Which calls to inline. A call that runs more often may bring in more bytecode, until the unit's
 // budget is spent. Methods that are no larger than a call, and those that the JDK marks, always come.
+#include "base/options.h"
 #include "compiler/frontend/builder.h"
 
 enum {
@@ -57,17 +58,58 @@ static const char *objection_by_cost(const Builder *builder, const Callee *calle
     return builder->graph->nodes.count > NODE_BUDGET ? "the unit's budget is spent" : NULL;
 }
 
+// Whether the caller knows more of an object that it passes than the callee could by itself.
+static bool passes_known_object(const Builder *builder, const Call *call)
+{
+    for (uint32_t i = 0; i < call->count; i++) {
+        const IrNode *argument = node_of(builder, call->arguments[i]);
+        if (argument->kind == KIND_REF && builder->types.items[call->arguments[i]].type.is_exact)
+            return true;
+    }
+    return false;
+}
+
+static uint32_t recursion_depth(const Scope *scope, SymbolId method)
+{
+    uint32_t depth = 0;
+    for (; scope; scope = scope->caller)
+        depth += scope->method == method;
+    return depth;
+}
+
+static const char *objection_by_benefit(const Builder *builder, const Call *call, const Callee *callee)
+{
+    const char *objection = objection_by_cost(builder, callee);
+    float frequency = current_frequency(builder);
+    if (!objection || frequency < RARE_FREQUENCY || builder->scope->block->ends_in_throw)
+        return objection;
+    bool unlocks = passes_known_object(builder, call);
+    if (recursion_depth(builder->scope, callee->symbol) > (unlocks ? 6 : 0))
+        return "recursive";
+    if (callee->description->info->code_length > (unlocks || frequency >= WARM_FREQUENCY ? 325 : WARM_SIZE))
+        return "too large";
+    if (builder->scope->chosen_depth >= (unlocks ? 40 : 15))
+        return "too deep";
+    return builder->graph->nodes.count > (unlocks ? 8000 : 2500) ? "the unit's budget is spent" : NULL;
+}
+
 // NULL if there is none.
-static const char *find_objection(Builder *builder, Callee *callee)
+static const char *find_objection(Builder *builder, const Call *call, Callee *callee)
 {
     const MethodDescription *method = callee->description;
     if (method->body != BODY_BYTECODE)
         return "no bytecode";
     if (method->info->hints & HINT_DONT_INLINE)
-        return "marked DontInline";
+        return "kept out of line by an annotation";
+    const char *pattern = builder->compilation->request->no_inline_pattern;
+    if (pattern && pattern_matches(pattern, method->file->name->text, method->info->name->text))
+        return "kept out of line by --no-inline";
+    if (!is_enabled(builder->compilation, PASS_INLINE))
+        return "inlining is disabled";
     if (builder->scope->depth >= DEPTH_LIMIT || builder->graph->nodes.count > NODE_LIMIT)
         return "the unit is too large";
-    const char *objection = objection_by_cost(builder, callee);
+    const char *objection = is_full_effort(builder->compilation) ? objection_by_benefit(builder, call, callee)
+                                                                 : objection_by_cost(builder, callee);
     if (objection)
         return objection;
 
@@ -78,7 +120,7 @@ static const char *find_objection(Builder *builder, Callee *callee)
 
 bool call_inline(Builder *builder, Call *call, Callee *callee)
 {
-    const char *objection = find_objection(builder, callee);
+    const char *objection = find_objection(builder, call, callee);
     REMARK(builder->compilation, scope_position(builder, builder->scope), PASS_INLINE, !objection,
            oracle_symbol_name(builder->oracle, callee->symbol), "%s%s%u bytes", objection ? objection : "",
            objection ? ", " : "", callee->description->info->code_length);
