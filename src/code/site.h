@@ -11,7 +11,8 @@ typedef enum __attribute__((packed)) {
     KIND_LONG,
     KIND_FLOAT,
     KIND_DOUBLE,
-    KIND_REF
+    KIND_REF,
+    KIND_VECTOR, // Never live at a safepoint.
 } Kind;
 
 typedef enum __attribute__((packed)) {
@@ -31,6 +32,8 @@ typedef enum __attribute__((packed)) {
     X(HANDLER,     "handler",          true)  \
     X(TYPE_GUESS,  "type guess",       true)  \
     X(LOOP_GUESS,  "loop guess",       true)  \
+    X(BOUND_GUESS, "bound guess",      true)  \
+    X(BOLD_GUESS,  "bold loop guess",  true)  \
     X(VALUE_GUESS, "value guess",      true)  \
     X(INVALIDATED, "invalidated",      false) \
     X(OUTDATED,    "outdated",         false) \

@@ -20,29 +20,6 @@ static bool is_power_of_two(int64_t value)
     return value > 0 && !(value & (value - 1));
 }
 
-// Ints come sign-extended, and the caller truncates the result.
-static int64_t evaluate(IrOp op, Kind kind, int64_t left, int64_t right)
-{
-    unsigned width = bit_width(kind), count = (unsigned)right & (width - 1);
-    uint64_t bits = kind == KIND_LONG ? (uint64_t)left : (uint32_t)left;
-    switch (op) {
-    case IR_ADD: return left + right;
-    case IR_SUB: return left - right;
-    case IR_MUL: return left * right;
-    case IR_MUL_HIGH: return (int64_t)((__int128)left * right >> 64);
-    case IR_DIV: return right == -1 ? -left : right ? left / right : 0;
-    case IR_REM: return right == -1 || !right ? 0 : left % right;
-    case IR_AND: return left & right;
-    case IR_OR: return left | right;
-    case IR_XOR: return left ^ right;
-    case IR_SHL: return (int64_t)(bits << count);
-    case IR_SHR: return left >> count;
-    case IR_USHR: return (int64_t)(bits >> count);
-    case IR_ROTATE_LEFT: return (int64_t)(bits << count | bits >> (-count & (width - 1)));
-    default: UNREACHABLE();
-    }
-}
-
 typedef struct Range {
     int64_t min, max;
 } Range;
@@ -208,7 +185,7 @@ IrRef build_binary(Builder *builder, IrOp op, IrRef left, IrRef right)
         int64_t constant = node_of(builder, right)->immediate;
         if (is_constant(builder, left))
             return build_constant(builder, kind,
-                                  evaluate(op, kind, node_of(builder, left)->immediate, constant));
+                                  ir_evaluate(op, kind, node_of(builder, left)->immediate, constant));
         IrRef simpler = simplify_with_constant(builder, op, kind, left, constant);
         if (simpler)
             return simpler;

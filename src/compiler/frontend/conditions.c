@@ -20,20 +20,6 @@ static Verdict verdict_negate(Verdict verdict)
     return verdict == SOMETIMES ? SOMETIMES : verdict_of(verdict == NEVER);
 }
 
-// Sign extension keeps the unsigned order of ints, too.
-static bool condition_holds(Condition condition, int64_t left, int64_t right)
-{
-    bool holds;
-    switch (condition & ~1) {
-    case IF_EQ: holds = left == right; break;
-    case IF_LT: holds = left < right; break;
-    case IF_GT: holds = left > right; break;
-    case IF_BELOW: holds = (uint64_t)left < (uint64_t)right; break;
-    default: holds = (uint64_t)left > (uint64_t)right;
-    }
-    return holds != (condition & 1);
-}
-
 Test test_against_zero(Builder *builder, Condition condition, IrRef value)
 {
     return (Test){value, build_constant(builder, node_of(builder, value)->kind, 0), condition, false};

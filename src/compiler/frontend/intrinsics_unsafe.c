@@ -27,6 +27,7 @@ IrRef intrinsic_raw_get(Builder *builder, Call *call, const Callee *callee)
     IrNode node = {.op = offset ? IR_LOAD : IR_LOAD_RAW,
                    .kind = kind_of_type(type),
                    .detail = type,
+                   .flags = IR_UNTYPED,
                    .immediate = offset};
     IrRef value = build_node(builder, node, call->arguments + BASE, offset ? 1 : 2);
     with_type(builder, value, type_of_basic(type));
@@ -45,7 +46,8 @@ IrRef intrinsic_raw_put(Builder *builder, Call *call, const Callee *callee)
         build_fence(builder, FENCE_RELEASE);
 
     uint32_t offset = field_offset(builder, call);
-    IrNode node = {.op = offset ? IR_STORE : IR_STORE_RAW, .detail = type, .immediate = offset};
+    IrNode node = {
+        .op = offset ? IR_STORE : IR_STORE_RAW, .detail = type, .flags = IR_UNTYPED, .immediate = offset};
     if (offset)
         build_node(builder, node, OPERANDS(call->arguments[BASE], value));
     else

@@ -56,19 +56,21 @@ typedef struct Location {
     uint8_t alias;
     IrRef object;
     uint32_t where; // An offset, or the value of an index.
+    uint8_t flags;
 } Location;
 
 static Location field_location(IrRef object, SymbolId holder, FieldFacts field)
 {
     unsigned hash = holder * 7 + (field.offset >> MIN(type_size_log2(field.type), 2));
     uint8_t alias = ELEMENT_ALIAS_COUNT + hash % (ALIAS_COUNT - ELEMENT_ALIAS_COUNT);
-    return (Location){IR_LOAD, field.type, alias, object, field.offset};
+    return (Location){IR_LOAD, field.type, alias, object, field.offset, 0};
 }
 
 // Booleans are accessed as bytes, so their alias class is free for references.
 static Location element_location(IrRef array, IrRef index, BasicType element, BasicType access)
 {
-    return (Location){IR_LOAD_ELEMENT, access, (element - TYPE_BOOLEAN) % ELEMENT_ALIAS_COUNT, array, index};
+    return (Location){IR_LOAD_ELEMENT, access, (element - TYPE_BOOLEAN) % ELEMENT_ALIAS_COUNT,
+                      array,           index,  element == access ? 0 : IR_UNTYPED};
 }
 
 static Memo *location_memo(Builder *builder, Location location)
@@ -91,6 +93,7 @@ static IrRef load(Builder *builder, Location location, Type type)
     IrNode node = {.op = location.load,
                    .kind = kind_of_type(location.type),
                    .detail = location.type,
+                   .flags = location.flags,
                    .immediate = is_field ? location.where : 0};
     IrRef value = build_node(builder, node, (IrRef[]){location.object, location.where}, is_field ? 1 : 2);
     return memo_set(builder, memo, with_type(builder, value, type));
@@ -106,10 +109,10 @@ static bool fits(const Builder *builder, IrRef value, BasicType type)
 
 static void store(Builder *builder, Location location, IrRef value)
 {
-    IrNode node = {.detail = location.type};
+    IrNode node = {.detail = location.type, .flags = location.flags};
     if (location.type == TYPE_REF &&
         (is_constant(builder, value) || location.object == builder->memory.fresh))
-        node.flags = IR_NO_BARRIER;
+        node.flags |= IR_NO_BARRIER;
     if (location.load == IR_LOAD) {
         node.op = IR_STORE;
         node.immediate = location.where;

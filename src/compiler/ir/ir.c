@@ -15,6 +15,42 @@ Condition condition_swap(Condition condition)
     return swapped[condition];
 }
 
+// Sign extension keeps the unsigned order of ints, too.
+bool condition_holds(Condition condition, int64_t left, int64_t right)
+{
+    bool holds;
+    switch (condition & ~1) {
+    case IF_EQ: holds = left == right; break;
+    case IF_LT: holds = left < right; break;
+    case IF_GT: holds = left > right; break;
+    case IF_BELOW: holds = (uint64_t)left < (uint64_t)right; break;
+    default: holds = (uint64_t)left > (uint64_t)right;
+    }
+    return holds != (condition & 1);
+}
+
+int64_t ir_evaluate(IrOp op, Kind kind, int64_t left, int64_t right)
+{
+    unsigned width = kind == KIND_LONG ? 64 : 32, count = (unsigned)right & (width - 1);
+    uint64_t bits = kind == KIND_LONG ? (uint64_t)left : (uint32_t)left;
+    switch (op) {
+    case IR_ADD: return left + right;
+    case IR_SUB: return left - right;
+    case IR_MUL: return left * right;
+    case IR_MUL_HIGH: return (int64_t)((__int128)left * right >> 64);
+    case IR_DIV: return right == -1 ? -left : right ? left / right : 0;
+    case IR_REM: return right == -1 || !right ? 0 : left % right;
+    case IR_AND: return left & right;
+    case IR_OR: return left | right;
+    case IR_XOR: return left ^ right;
+    case IR_SHL: return (int64_t)(bits << count);
+    case IR_SHR: return left >> count;
+    case IR_USHR: return (int64_t)(bits >> count);
+    case IR_ROTATE_LEFT: return (int64_t)(bits << count | bits >> (-count & (width - 1)));
+    default: UNREACHABLE();
+    }
+}
+
 void ir_init(IrGraph *graph, Arena *arena)
 {
     // Room for a typical compilation, since growing copies.

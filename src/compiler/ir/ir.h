@@ -27,6 +27,10 @@ enum {
     IR_NO_WRAP = 1 << 4,             // Of an int ADD.
     IR_STARTS_NOT_NEGATIVE = 1 << 5, // Of a loop's PHI: its first operand is not negative.
     IR_ONLY_IF_NEGATIVE = 1 << 6,    // Of a range CHECK: the index is less than the length.
+
+    // Of an access to a field or an element that the object's class does not vouch for: it may alias
+    // anything, and must stay where it is.
+    IR_UNTYPED = 1 << 7,
 };
 
 typedef struct IrNode {
@@ -141,6 +145,10 @@ static inline Condition condition_negate(Condition condition)
 
 // The condition that holds of (b, a) when this one holds of (a, b).
 Condition condition_swap(Condition condition);
+
+// Of integer constants. Ints come sign-extended, and the caller truncates the result.
+bool condition_holds(Condition condition, int64_t left, int64_t right);
+int64_t ir_evaluate(IrOp op, Kind kind, int64_t left, int64_t right);
 
 // ---- Building ----
 

@@ -30,7 +30,7 @@ static const char *const reason_names[] = {
 #undef X
 };
 
-static const char *const kind_names[] = {"void", "int", "long", "float", "double", "ref"};
+static const char *const kind_names[] = {"void", "int", "long", "float", "double", "ref", "vector"};
 static const char *const fence_names[] = {"acquire", "release", "full"};
 static const char *const rounding_names[] = {"nearest", "down", "up"};
 static const char *const condition_names[] = {

@@ -14,6 +14,12 @@ void select_load(Generator *gen, IrRef ref, const IrNode *node)
     }
 }
 
+void select_address(Generator *gen, IrRef ref, const IrNode *node)
+{
+    Operand start = field_operand(gen, registers_use(gen, operand_of(gen, node, 0)), 0);
+    emit(gen, X64_LEA | WIDE, registers_define_last(gen, ref), start);
+}
+
 static bool needs_barrier(const Generator *gen, const IrNode *node, IrRef value)
 {
     return node->detail == TYPE_REF && node->op != IR_STORE_THREAD && !(node->flags & IR_NO_BARRIER) &&

@@ -196,10 +196,19 @@ Operand metadata_operand(Operand address, size_t offset)
     return address.is_relocated ? x64_relocated(operand, address.relocation, address.target) : operand;
 }
 
+Operand indexed_operand(Generator *gen, unsigned address, IrRef index, unsigned size_log2, int32_t offset)
+{
+    if (is_number(gen, index, 0))
+        return x64_memory(address, offset);
+    return x64_indexed(address, registers_use(gen, index), size_log2, offset);
+}
+
 static Operand element_operand(Generator *gen, const IrNode *node)
 {
     unsigned array = registers_use(gen, operand_of(gen, node, 0)), size_log2 = type_size_log2(node->detail);
     IrRef index = operand_of(gen, node, 1);
+    if (kind_of(gen, operand_of(gen, node, 0)) == KIND_LONG)
+        return indexed_operand(gen, array, index, size_log2, (int32_t)node->immediate);
     if (node_of(gen, index)->op == IR_CONSTANT) {
         int64_t offset = ARRAY_ELEMENTS_OFFSET + node_of(gen, index)->immediate * (1 << size_log2);
         if (fits_32_bits(offset))

@@ -114,6 +114,7 @@ bool target_emit_node(Generator *gen, IrRef ref)
     case IR_EXCHANGE_IF:
     case IR_EXCHANGE:
     case IR_FETCH_ADD: select_atomic(gen, ref, node); break;
+    case IR_ADDRESS: select_address(gen, ref, node); break;
     case IR_FENCE: select_fence(gen, node); break;
 
     case IR_COMPARE: select_compare(gen, ref, node); break;

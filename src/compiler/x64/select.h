@@ -61,6 +61,9 @@ Operand use_register_or_immediate(Generator *gen, IrRef ref);
 Operand literal_operand(Generator *gen, uint64_t bits);
 Operand field_operand(Generator *gen, unsigned object, int32_t offset);
 
+// The element `index`, a long or an int that is not negative, from an address.
+Operand indexed_operand(Generator *gen, unsigned address, IrRef index, unsigned size_log2, int32_t offset);
+
 // A field of a class or method, whose address is in a register or an immediate.
 Operand metadata_operand(Operand address, size_t offset);
 
@@ -86,6 +89,7 @@ void select_arithmetic(Generator *gen, IrRef ref, const IrNode *node);
 // ---- memory.c ----
 
 void select_load(Generator *gen, IrRef ref, const IrNode *node);
+void select_address(Generator *gen, IrRef ref, const IrNode *node);
 void select_store(Generator *gen, const IrNode *node);
 void select_atomic(Generator *gen, IrRef ref, const IrNode *node);
 
