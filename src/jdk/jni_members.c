@@ -5,6 +5,8 @@
 #include "runtime/allocate.h"
 #include "runtime/invoke.h"
 
+enum { MAX_ARGUMENT_COUNT = 256 }; // With the receiver (JVMS 4.3.3).
+
 // ---- Identifiers ----
 
 static bool initialize_for_members(Thread *thread, Class *class)

@@ -197,14 +197,8 @@ jint jni_UnregisterNatives(JNIEnv *env, jclass mirror)
 
 // ---- Calling ----
 
-static bool is_float(BasicType type)
-{
-    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
-}
-
 static void pass_arguments(RegisterCall *call, Thread *thread, const Method *method, Slot *slot)
 {
-    call->cursor = (ArgumentCursor){0};
     register_call_add(call, false, (uintptr_t)thread_env(thread));
     register_call_add(call, false,
                       method_is(method, ACC_STATIC) ? method->holder->abi.mirror : (uintptr_t)&slot++->ref);
@@ -215,27 +209,27 @@ static void pass_arguments(RegisterCall *call, Thread *thread, const Method *met
         uint64_t bits = type == TYPE_REF             ? (slot->ref ? (uintptr_t)&slot->ref : 0)
                         : type_slot_count(type) == 2 ? (uint64_t)slots_long(slot)
                                                      : slot->word;
-        register_call_add(call, is_float(type), bits);
+        register_call_add(call, type_is_float(type), bits);
         slot += type_slot_count(type);
     }
 }
 
 static Value call_jni_function(Thread *thread, Method *method, void *function, Slot *arguments)
 {
-    RegisterCall call;
-    pass_arguments(&call, thread, method, arguments);
+    RegisterCall *call = REGISTER_CALL_NEW(method->argument_slots);
+    pass_arguments(call, thread, method, arguments);
     LocalFrame frame;
     local_frame_begin(thread, &frame);
 
     thread_enter_safe(thread);
-    register_call(thread, (uintptr_t)function, method, &call);
+    register_call(thread, (uintptr_t)function, method, call);
     if (LIKELY(!jni_state.critical_depth))
         thread_leave_safe(thread);
     jni_state.critical_depth = 0; // A region that was left open ends here.
 
     // With an exception pending, what the function returned may be anything.
     BasicType type = thread_has_exception(thread) ? TYPE_VOID : method->signature->result;
-    Value result = jni_value(type, is_float(type) ? call.floats[0] : call.integers[0]);
+    Value result = jni_value(type, type_is_float(type) ? call->floats[0] : call->integers[0]);
     local_frame_end(thread, &frame);
     return result;
 }

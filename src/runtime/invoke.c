@@ -5,8 +5,6 @@
 #include "runtime/frame.h"
 #include "runtime/hooks.h"
 
-#include <alloca.h>
-
 // The assembly of register_call relies on these.
 _Static_assert(offsetof(RegisterCall, floats) == 48 && offsetof(RegisterCall, cursor.stack_words) == 120 &&
                    offsetof(RegisterCall, stack) == 128,
@@ -30,14 +28,6 @@ Value invoke_virtual(Thread *thread, Method *method, const Value *arguments)
     return method ? invoke_method(thread, method, arguments) : (Value){0};
 }
 
-// Recursion may cross into compiled code at every level, so this takes only the stack that it needs.
-#define NEW_CALL(argument_count)                                                                     \
-    __extension__({                                                                                  \
-        RegisterCall *call_ = alloca(offsetof(RegisterCall, stack) + sizeof(uint64_t) * (argument_count)); \
-        call_->cursor = (ArgumentCursor){0};                                                         \
-        call_;                                                                                       \
-    })
-
 static Value finish_call(Thread *thread, Method *method, uintptr_t entry, RegisterCall *call)
 {
     register_call(thread, entry, method, call);
@@ -47,7 +37,7 @@ static Value finish_call(Thread *thread, Method *method, uintptr_t entry, Regist
 Value invoke_compiled(Thread *thread, Method *method, uintptr_t entry, const Slot *arguments)
 {
     const Signature *signature = method->signature;
-    RegisterCall *call = NEW_CALL(method->argument_slots);
+    RegisterCall *call = REGISTER_CALL_NEW(method->argument_slots);
     if (method->argument_slots > signature->parameter_slots)
         register_call_add(call, false, arguments++->ref);
     for (uint32_t i = 0; i < signature->parameter_count; i++) {
@@ -60,7 +50,7 @@ Value invoke_compiled(Thread *thread, Method *method, uintptr_t entry, const Slo
 
 Value invoke_compiled_loop(Thread *thread, Method *method, uintptr_t entry, const Slot *locals)
 {
-    RegisterCall *call = NEW_CALL(0);
+    RegisterCall *call = REGISTER_CALL_NEW(0);
     register_call_add(call, false, (uintptr_t)locals);
     return finish_call(thread, method, entry, call);
 }

@@ -4,6 +4,8 @@
 #include "code/convention.h"
 #include "runtime/class.h"
 
+#include <alloca.h>
+
 // Runs exactly this method, and does not initialize its class. There is one Value for each
 // parameter, after the receiver. References among them are safe from the moment of the call.
 Value invoke_method(Thread *thread, Method *method, const Value *arguments);
@@ -29,14 +31,22 @@ Value invoke_compiled_loop(Thread *thread, Method *method, uintptr_t entry, cons
 
 // ---- Calls in registers: of compiled code, and of C functions, which take arguments alike ----
 
-enum { MAX_ARGUMENT_COUNT = 257 };
-
 typedef struct RegisterCall {
     uint64_t integers[INTEGER_ARGUMENT_COUNT]; // The result comes back in the first of these,
     uint64_t floats[FLOAT_ARGUMENT_COUNT];     // or of these.
-    ArgumentCursor cursor;                     // Zero it, then add the arguments.
-    uint64_t stack[MAX_ARGUMENT_COUNT];
+    ArgumentCursor cursor;
+    uint64_t stack[];
 } RegisterCall;
+
+static inline RegisterCall *register_call_begin(RegisterCall *call)
+{
+    call->cursor = (ArgumentCursor){0};
+    return call;
+}
+
+// In the caller's frame. Recursion may make one at every level, so it takes only the stack that it needs.
+#define REGISTER_CALL_NEW(argument_count) \
+    register_call_begin(alloca(sizeof(RegisterCall) + sizeof(uint64_t) * (argument_count)))
 
 static inline void register_call_add(RegisterCall *call, bool is_float, uint64_t bits)
 {

@@ -71,7 +71,7 @@ void shape_find_liveness(Arena *arena, Shape *shape)
 Kind *shape_find_entry_kinds(Arena *arena, Shape *shape)
 {
     Kind *kinds = ARENA_ARRAY(arena, Kind, shape->method->max_locals);
-    for (Kind kind = KIND_INT; kind <= KIND_REF; kind++) {
+    for (int kind = KIND_INT; kind <= KIND_REF; kind++) {
         solve(arena, shape, kind);
         for (uint32_t local = 0; local < shape->method->max_locals; local++)
             if (set_has(shape->blocks[0]->live, local))

@@ -164,8 +164,8 @@ IrRef ir_add_node(IrGraph *graph, IrNode node, const IrRef *operands);
 // A new CONSTANT, even if there is an equal one.
 IrRef ir_add_constant(IrGraph *graph, Kind kind, int64_t bits);
 
-void ir_append(IrGraph *graph, IrBlockId block, IrRef ref);
-void ir_prepend(IrGraph *graph, IrBlockId block, IrRef ref);
+void ir_append(IrGraph *graph, IrBlockId id, IrRef ref);
+void ir_prepend(IrGraph *graph, IrBlockId id, IrRef ref);
 
 // Nothing may use the node any more. It stays in its block, as a NOP.
 static inline void ir_erase(IrNode *node)
