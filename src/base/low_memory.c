@@ -1,6 +1,7 @@
 #include "base/low_memory.h"
 
 #include "base/os.h"
+#include "base/prefault.h"
 
 #include <pthread.h>
 
@@ -26,6 +27,10 @@ static void *take_untouched(size_t size)
     }
     if (size > LOW_METADATA_START + LOW_METADATA_SIZE - (uintptr_t)untouched)
         exit_with_error("Error: class metadata has reached its limit of %zu MB", LOW_METADATA_SIZE / MB);
+    uintptr_t ahead = align_down((uintptr_t)untouched + size + OS_HUGE_PAGE_SIZE / 4, OS_HUGE_PAGE_SIZE);
+    if (ahead > (uintptr_t)untouched + OS_HUGE_PAGE_SIZE / 4 &&
+        ahead < LOW_METADATA_START + LOW_METADATA_SIZE)
+        prefault_page((void *)ahead);
     untouched += size;
     return untouched - size;
 }

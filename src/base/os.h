@@ -25,6 +25,9 @@ int64_t os_thread_cpu_nanos(void);
 void os_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline);
 void os_futex_wake(_Atomic uint32_t *word, int count);
 
+// Starts a detached thread that the VM's runtime knows nothing of. False if the system refuses.
+bool os_start_thread(void *(*run)(void *), void *argument, size_t stack_size);
+
 // Both respect cgroup limits.
 int os_processor_count(void);
 size_t os_physical_memory(void);

@@ -4,17 +4,17 @@
 
 #include "heap/heap.h"
 
-enum { LOCK_STACK_CAPACITY = 8, ROUTINE_VALUE_COUNT = 4 };
+enum { LOCK_STACK_CAPACITY = 8, NO_LOCK_BIAS = STATUS_LOCK_MASK + 1, ROUTINE_VALUE_COUNT = 4 };
 
 // No stack pointer is above this, so one comparison checks for overflow and for a safepoint.
 #define STACK_LIMIT_POLL UINTPTR_MAX
 
 // Locking without contention (runtime/monitor.c has the rest):
-//   enter  if lock_count < capacity: if the object is on top of `locks` push it again; else
-//          swap its lock bits from UNLOCKED to LOCKED and push it.
-//   exit   if the object is on top of `locks`: if it is also just below, pop it; else swap its
-//          lock bits from LOCKED to UNLOCKED and pop it.
-// So equal entries are always adjacent. Every other case goes to the runtime.
+//   enter  if lock_count < capacity: if the object's lock bits are `lock_bias`, or it is on top of
+//          `locks`, push it; else swap its lock bits from UNLOCKED to `lock_taken` and push it.
+//   exit   if the object is on top of `locks`: if it is BIASED, or also just below, pop it; else
+//          swap its lock bits from LOCKED to UNLOCKED and pop it.
+// So the entries of an object that is not biased are adjacent. Every other case goes to the runtime.
 typedef struct ThreadAbi {
     _Atomic uintptr_t stack_limit;
     uintptr_t resume_sp; // Where a stub continues when it does not simply return.
@@ -23,7 +23,9 @@ typedef struct ThreadAbi {
     Ref object;    // The java.lang.Thread.
     Ref exception; // Being thrown, or 0.
     uint32_t lock_count;
-    Ref below_locks; // Always 0, so that locks[-1] matches nothing.
+    uint32_t lock_bias;  // STATUS_BIASED in the favored thread, else NO_LOCK_BIAS.
+    uint32_t lock_taken; // STATUS_BIASED in the favored thread, else STATUS_LOCKED.
+    Ref below_locks;     // Always 0, so that locks[-1] matches nothing.
     Ref locks[LOCK_STACK_CAPACITY];
     Value routine_values[ROUTINE_VALUE_COUNT]; // See code/routine.h.
     uint32_t stress_seed; // Decides when code that was compiled for --stress=deopt deoptimizes.

@@ -1,6 +1,7 @@
 #include "heap/areas.h"
 
 #include "base/os.h"
+#include "base/prefault.h"
 
 #define MAX_EDEN_BYTES (512 * MB)
 #define PROMOTION_SLACK_BYTES (4 * MB) // For the unused ends of the workers' buffers.
@@ -14,7 +15,7 @@ static Layout *array_filler;
 
 static uintptr_t place_area(Area *area, uintptr_t address, size_t bytes)
 {
-    area->start = area->top = area->limit = area->touched = bytes_to_units(address);
+    area->start = area->top = area->limit = area->touched = area->prepared = bytes_to_units(address);
     area->end = bytes_to_units(address + bytes);
     return address + bytes;
 }
@@ -66,6 +67,18 @@ Ref area_take(Area *area, Ref units)
     return top;
 }
 
+void area_prepare(Area *area, size_t bytes)
+{
+    Ref page_units = bytes_to_units(OS_HUGE_PAGE_SIZE), top = area->top, prepared = area->prepared;
+    Ref end = (Ref)MIN((size_t)top + bytes_to_units(bytes), area->limit);
+    if (end <= prepared ||
+        !atomic_compare_exchange_strong(&area->prepared, &prepared, (Ref)align_up(end, page_units)))
+        return;
+    for (size_t page = align_up(MAX(MAX(top, area->touched), prepared), page_units); page < end;
+         page += page_units)
+        prefault_page(ref_address((Ref)page));
+}
+
 void area_truncate(Area *area, Ref top)
 {
     area->touched = MAX(area->touched, area->top);
@@ -78,7 +91,7 @@ void area_resize(Area *area, size_t capacity_bytes)
     Ref kept = (Ref)align_up(MAX(area->limit, area->top), bytes_to_units(OS_HUGE_PAGE_SIZE));
     if (kept < area->touched) {
         os_discard(ref_address(kept), align_up(units_to_bytes(area->touched - kept), OS_HUGE_PAGE_SIZE));
-        area->touched = kept;
+        area->touched = area->prepared = kept;
     }
 }
 

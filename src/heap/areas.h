@@ -16,9 +16,10 @@
 typedef struct Area {
     Ref start;
     _Atomic Ref top;
-    Ref limit;   // Allocation stops here. In old, passing it calls for a full collection.
-    Ref touched; // Memory past both this and `top` is zero, and costs nothing.
-    Ref end;     // Of the reservation.
+    Ref limit;            // Allocation stops here. In old, passing it calls for a full collection.
+    Ref touched;          // Memory past both this and `top` is zero, and costs nothing.
+    _Atomic Ref prepared; // Pages below this have been used or asked for.
+    Ref end;              // Of the reservation.
 } Area;
 
 typedef struct Heap {
@@ -80,6 +81,9 @@ void areas_reserve(size_t max_bytes);
 
 // Takes `units` from the area, or returns 0 if that would pass its limit. Thread-safe.
 Ref area_take(Area *area, Ref units);
+
+// Has the pages that the next `bytes` will need brought in meanwhile, as far as the limit. Thread-safe.
+void area_prepare(Area *area, size_t bytes);
 
 // Declares everything from `top` on free.
 void area_truncate(Area *area, Ref top);

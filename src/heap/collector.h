@@ -11,10 +11,18 @@ void young_collect(const HeapRoots *roots);
 void mark_live_objects(const HeapRoots *roots, bool clear_soft);
 void compact_live_objects(const HeapRoots *roots, bool tightly);
 
-// sizing.c: sets the limits of the areas. `request` is the size of an object about to be allocated.
+// Of the collection that has just ended.
+typedef struct Outcome {
+    int64_t cost_nanos;   // The CPU time of the thread that led it, which other processes do not inflate.
+    int64_t period_nanos; // Since the last one of its kind ended.
+    size_t old_bytes_before, survivor_bytes_before;
+    size_t request; // The size of an object about to be allocated.
+} Outcome;
+
+// sizing.c: sets the limits of the areas.
 void sizing_initialize(void);
-void sizing_after_young(int64_t pause_nanos, int64_t running_nanos, size_t request);
-void sizing_after_full(int64_t pause_nanos, int64_t running_nanos, size_t request);
+void sizing_after_young(const Outcome *outcome);
+void sizing_after_full(const Outcome *outcome);
 
 // Whether so little would be free after the request that the program would do nothing but collect.
 bool sizing_is_exhausted(size_t request);

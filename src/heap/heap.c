@@ -53,11 +53,22 @@ static Ref take_zeroed(Area *area, size_t size)
     return start;
 }
 
+// The more fresh memory a program has used, the likelier it is to use more, and then to collect.
+static void prepare_ahead(void)
+{
+    size_t used = area_used_bytes(&heap.eden);
+    area_prepare(&heap.eden, MIN(used / 2, 2 * OS_HUGE_PAGE_SIZE));
+    if (used > area_capacity_bytes(&heap.eden) / 4 * 3)
+        area_prepare(heap.to, OS_HUGE_PAGE_SIZE);
+}
+
 static bool refill(AllocationBuffer *buffer, size_t size)
 {
     Ref start = take_zeroed(&heap.eden, size);
     if (!start)
         return false;
+    if (start >= heap.eden.touched)
+        prepare_ahead();
     if (start != buffer->end)
         buffer->top = start;
     buffer->end = start + bytes_to_units(size);
@@ -129,7 +140,8 @@ static void collect(const HeapRoots *roots, CollectionKind kind, size_t request,
     if (options.stress & STRESS_HEAP)
         heap_check(roots);
     HeapUsage before = heap_usage();
-    int64_t began = os_monotonic_nanos();
+    int64_t began = os_monotonic_nanos(), cpu_before = os_thread_cpu_nanos();
+    size_t old_before = area_used_bytes(&heap.old), survivors_before = area_used_bytes(heap.from);
     if (kind == COLLECTION_YOUNG) {
         young_collect(roots);
     } else {
@@ -140,10 +152,12 @@ static void collect(const HeapRoots *roots, CollectionKind kind, size_t request,
     empty_area(kind == COLLECTION_YOUNG ? heap.to : heap.from);
     int64_t ended = os_monotonic_nanos();
 
+    Outcome outcome = {os_thread_cpu_nanos() - cpu_before, ended - totals[kind].last_end, old_before,
+                       survivors_before, request};
     if (kind == COLLECTION_YOUNG)
-        sizing_after_young(ended - began, began - totals[kind].last_end, request);
+        sizing_after_young(&outcome);
     else
-        sizing_after_full(ended - began, began - totals[kind].last_end, request);
+        sizing_after_full(&outcome);
     record_collection(kind, began, ended, before);
     if (options.stress & STRESS_HEAP)
         heap_check(roots);

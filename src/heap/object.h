@@ -43,6 +43,7 @@ enum {
     STATUS_UNLOCKED = 0,
     STATUS_LOCKED = 1,   // The object is on its owner's lock stack.
     STATUS_INFLATED = 2, // The object has a monitor in the side table.
+    STATUS_BIASED = 3,   // Only the favored thread may lock it, and has if it is on its lock stack.
     STATUS_AGE_SHIFT = 2,
     STATUS_AGE_MASK = 7 << STATUS_AGE_SHIFT,
     STATUS_COLLECTOR_BIT = 1 << 5,

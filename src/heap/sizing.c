@@ -1,8 +1,10 @@
 // How large the areas are.
 //
-// Fresh memory is dear and cached memory cheap, so eden starts small. It doubles while young
-// collections take a noticeable share of the time, up to a footprint target that follows the size
-// of old, and halves when they take almost none. Old may grow by a fraction of what the last full
+// Fresh memory is dear and cached memory cheap, and what survives one collection mostly survives many,
+// so that a larger eden often saves little. It starts small, and doubles only once collections have
+// cost several times what the new memory will, and while they take a noticeable share of the time. Past
+// a footprint target that follows the size of old, that share must be heavy. It halves when they take
+// almost none. Old may grow by a fraction of what the last full
 // collection left, and by more if full collections are costly. As old nears -Xmx the young areas
 // give way, so nearly all of the heap can hold live data.
 #include "base/options.h"
@@ -11,6 +13,7 @@
 
 #define FIRST_EDEN_BYTES (8 * MB)
 #define EDEN_FOOTPRINT_BYTES (32 * MB) // The target while old is small.
+#define HEAVY_FOOTPRINT_FACTOR 8
 #define EDEN_BYTES_PER_SURVIVOR_BYTE 4
 #define FIRST_OLD_LIMIT_BYTES (64 * MB)
 #define MIN_OLD_GROWTH_BYTES (32 * MB)
@@ -20,12 +23,18 @@
 // Shares of the elapsed time that collections take.
 #define NEGLIGIBLE_SHARE 0.002
 #define NOTICEABLE_SHARE 0.03
-#define HEAVY_SHARE 0.15
+#define HEAVY_SHARE 0.08
+
+// Young collections must have taken this long at the present size, for each megabyte that eden gains.
+#define NANOS_PER_NEW_MEGABYTE 5000000
 
 #define MAX_PROMOTION_AGE 6
+#define MAX_EAGER_COLLECTIONS 16
+#define MAX_PREPARED_BYTES (16 * MB)
 
 static size_t eden_target = FIRST_EDEN_BYTES;
 static double young_share = NOTICEABLE_SHARE / 2; // A moving average.
+static int64_t nanos_at_this_size;
 
 static size_t free_bytes(size_t request)
 {
@@ -68,42 +77,69 @@ void sizing_initialize(void)
     resize_young(0);
 }
 
-static double share_of_time(int64_t pause_nanos, int64_t running_nanos)
+static double share_of_time(const Outcome *outcome)
 {
-    return (double)pause_nanos / (double)MAX(pause_nanos + running_nanos, 1);
+    return (double)outcome->cost_nanos / (double)MAX(outcome->period_nanos, 1);
 }
 
 static size_t eden_footprint_target(void)
 {
     size_t target = MAX(EDEN_FOOTPRINT_BYTES, MAX(area_used_bytes(&heap.old), options.initial_heap) / 3);
-    return align_down(young_share > HEAVY_SHARE ? 2 * target : target, OS_HUGE_PAGE_SIZE);
+    return align_down(young_share > HEAVY_SHARE ? HEAVY_FOOTPRINT_FACTOR * target : target,
+                      OS_HUGE_PAGE_SIZE);
+}
+
+static void choose_eden_target(const Outcome *outcome)
+{
+    size_t before = eden_target;
+    young_share = (2 * young_share + share_of_time(outcome)) / 3;
+    nanos_at_this_size += outcome->cost_nanos;
+    if (young_share > NOTICEABLE_SHARE &&
+        nanos_at_this_size > (int64_t)(before / MB) * NANOS_PER_NEW_MEGABYTE)
+        eden_target = MAX(before, MIN(2 * before, eden_footprint_target()));
+    else if (young_share < NEGLIGIBLE_SHARE)
+        eden_target = MAX(align_down(before / 2, OS_HUGE_PAGE_SIZE), FIRST_EDEN_BYTES);
+    if (eden_target != before)
+        nanos_at_this_size = 0;
 }
 
 // Few survivors are cheap to keep young until they die. Many are likely to last, and are copied only once
-// more.
-static unsigned choose_promotion_age(void)
+// more. If they do last, the next collections promote at once: twice as many each time that this is so.
+static unsigned choose_promotion_age(size_t survivors_before, size_t promoted)
 {
+    static unsigned eager_run = 1, eager_left;
     size_t capacity = area_capacity_bytes(heap.to);
+    if (heap.promotion_age && survivors_before) {
+        bool have_lasted = survivors_before > capacity / 4 && promoted > survivors_before / 4 * 3;
+        eager_run = have_lasted ? MIN(2 * eager_run, MAX_EAGER_COLLECTIONS) : 1;
+        eager_left = have_lasted ? eager_run : 0;
+    }
+    if (eager_left) {
+        eager_left--;
+        return 0;
+    }
     size_t age = capacity / 4 / MAX(area_used_bytes(heap.from), 1);
     return (unsigned)MAX(1, MIN(age, MAX_PROMOTION_AGE));
 }
 
-void sizing_after_young(int64_t pause_nanos, int64_t running_nanos, size_t request)
+void sizing_after_young(const Outcome *outcome)
 {
-    young_share = (2 * young_share + share_of_time(pause_nanos, running_nanos)) / 3;
-    if (young_share > NOTICEABLE_SHARE)
-        eden_target = MAX(eden_target, MIN(2 * eden_target, eden_footprint_target()));
-    else if (young_share < NEGLIGIBLE_SHARE)
-        eden_target = MAX(align_down(eden_target / 2, OS_HUGE_PAGE_SIZE), FIRST_EDEN_BYTES);
-    resize_young(request);
-    heap.promotion_age = choose_promotion_age();
+    size_t promoted = area_used_bytes(&heap.old) - outcome->old_bytes_before;
+    size_t survivors = area_used_bytes(heap.from);
+    choose_eden_target(outcome);
+    resize_young(outcome->request);
+    heap.promotion_age = choose_promotion_age(outcome->survivor_bytes_before, promoted);
+
+    // The next collection is likely to resemble this one.
+    area_prepare(&heap.old, MIN(survivors + promoted, MAX_PREPARED_BYTES));
+    area_prepare(heap.to, heap.promotion_age ? MIN(survivors, MAX_PREPARED_BYTES) : 0);
 }
 
-void sizing_after_full(int64_t pause_nanos, int64_t running_nanos, size_t request)
+void sizing_after_full(const Outcome *outcome)
 {
-    size_t live = area_used_bytes(&heap.old) + granted_bytes(request);
+    size_t live = area_used_bytes(&heap.old) + granted_bytes(outcome->request);
     size_t growth = MAX(live / 2, MIN_OLD_GROWTH_BYTES);
-    resize_old(share_of_time(pause_nanos, running_nanos) > NOTICEABLE_SHARE ? 2 * growth : growth, request);
+    resize_old(share_of_time(outcome) > NOTICEABLE_SHARE ? 2 * growth : growth, outcome->request);
     eden_target = MIN(eden_target, eden_footprint_target());
-    resize_young(request);
+    resize_young(outcome->request);
 }

@@ -96,15 +96,9 @@ static void start_helpers(void)
     static int wanted;
     if (!wanted)
         wanted = options.processor_count ? options.processor_count : os_processor_count();
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, HELPER_STACK_SIZE);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_t thread;
     while (helper_count + 1 < MIN(wanted, MAX_WORKERS) &&
-           pthread_create(&thread, &attributes, run_helper, &workers[helper_count + 1]) == 0)
+           os_start_thread(run_helper, &workers[helper_count + 1], HELPER_STACK_SIZE))
         helper_count++;
-    pthread_attr_destroy(&attributes);
 }
 
 static void complete_together(WorkStep *step)

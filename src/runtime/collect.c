@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "base/os.h"
+#include "runtime/bias.h"
 #include "runtime/code_heap.h"
 #include "runtime/frame.h"
 #include "runtime/hooks.h"
@@ -84,6 +85,7 @@ static bool collect(Thread *thread, CollectionKind kind, size_t request, uint32_
     bool has_room = true;
     if (kind == COLLECTION_FULL || collection_count == count_seen) {
         world_stop(thread);
+        bias_reconsider(thread);
         has_room = collect_in_stopped_world(kind, request);
         world_resume(thread);
         if (heap_has_pending_references()) {

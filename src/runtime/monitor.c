@@ -10,6 +10,7 @@
 // "Futexes Are Tricky".
 #include "runtime/monitor.h"
 
+#include "runtime/bias.h"
 #include "runtime/blocking.h"
 #include "runtime/exception.h"
 #include "runtime/monitor_table.h"
@@ -57,17 +58,7 @@ static void spin(unsigned round)
 
 // ---- The lock stack ----
 
-ALWAYS_INLINE bool swap_lock_bits(Ref object, uint32_t from, uint32_t to)
-{
-    _Atomic uint32_t *status = &object_header(object)->status;
-    uint32_t seen = atomic_load_explicit(status, memory_order_relaxed);
-    while ((seen & STATUS_LOCK_MASK) == from)
-        if (atomic_compare_exchange_weak(status, &seen, seen ^ from ^ to))
-            return true;
-    return false;
-}
-
-// The adjacent entries of one object.
+// The entries of one object. They are adjacent unless it is biased.
 typedef struct LockRun {
     uint32_t start, count;
 } LockRun;
@@ -108,6 +99,7 @@ static void become_owner(Thread *thread, Monitor *monitor, uint64_t depth)
 // Moves an object from the thread's lock stack to its monitor.
 static Monitor *claim(Thread *thread, Ref object)
 {
+    bias_give_up(thread, object);
     Monitor *monitor = monitor_inflate(thread, object);
     LockRun run = find_run(&thread->abi, object);
     resize_run(&thread->abi, run, 0);
@@ -172,12 +164,12 @@ static bool enter_without_monitor(Thread *thread, Ref object)
     if (abi->lock_count == LOCK_STACK_CAPACITY)
         claim(thread, abi->locks[0]);
     LockRun run = find_run(abi, object);
-    if (run.count) {
+    if (run.count && lock_bits(object) != STATUS_BIASED) {
         resize_run(abi, run, run.count + 1);
         return true;
     }
     for (unsigned round = 0; round < SPIN_ROUNDS && !monitor_find(object); round++) {
-        if (swap_lock_bits(object, STATUS_UNLOCKED, STATUS_LOCKED)) {
+        if (lock_bits(object) == abi->lock_bias || swap_lock_bits(object, STATUS_UNLOCKED, abi->lock_taken)) {
             abi->locks[abi->lock_count++] = object;
             return true;
         }
@@ -189,13 +181,14 @@ static bool enter_without_monitor(Thread *thread, Ref object)
 static NOINLINE void enter_slowly(Thread *thread, Ref object)
 {
     Monitor *monitor = monitor_find(object);
-    if (!monitor) {
+    while (!monitor) {
+        object = bias_revoke(thread, object);
         if (enter_without_monitor(thread, object))
             return;
         monitor = monitor_inflate(thread, object);
-    } else if (find_run(&thread->abi, object).count) {
-        claim(thread, object);
     }
+    if (find_run(&thread->abi, object).count)
+        claim(thread, object);
     if (owns(thread, monitor))
         monitor->depth++;
     else
@@ -206,8 +199,9 @@ void monitor_enter(Thread *thread, Ref object)
 {
     ThreadAbi *abi = &thread->abi;
     uint32_t count = abi->lock_count;
-    if (LIKELY(count < LOCK_STACK_CAPACITY) && ((count && abi->locks[count - 1] == object) ||
-                                                swap_lock_bits(object, STATUS_UNLOCKED, STATUS_LOCKED))) {
+    if (LIKELY(count < LOCK_STACK_CAPACITY) &&
+        (lock_bits(object) == abi->lock_bias || (count && abi->locks[count - 1] == object) ||
+         swap_lock_bits(object, STATUS_UNLOCKED, abi->lock_taken))) {
         abi->locks[count] = object;
         abi->lock_count = count + 1;
     } else {
@@ -217,6 +211,7 @@ void monitor_enter(Thread *thread, Ref object)
 
 static NOINLINE bool exit_slowly(Thread *thread, Ref object)
 {
+    bias_give_up(thread, object);
     LockRun run = find_run(&thread->abi, object);
     if (run.count > 1 || (run.count && swap_lock_bits(object, STATUS_LOCKED, STATUS_UNLOCKED))) {
         resize_run(&thread->abi, run, run.count - 1);
@@ -235,7 +230,7 @@ bool monitor_exit(Thread *thread, Ref object)
     ThreadAbi *abi = &thread->abi;
     uint32_t count = abi->lock_count;
     if (LIKELY(count && abi->locks[count - 1] == object) &&
-        ((count > 1 && abi->locks[count - 2] == object) ||
+        (lock_bits(object) == STATUS_BIASED || (count > 1 && abi->locks[count - 2] == object) ||
          swap_lock_bits(object, STATUS_LOCKED, STATUS_UNLOCKED))) {
         abi->lock_count = count - 1;
         return true;

@@ -3,7 +3,7 @@
 
 #include "runtime/runtime.h"
 
-// May block, but never throws.
+// May block or stop the world, but never throws.
 void monitor_enter(Thread *thread, Ref object);
 
 // Returns false, and throws nothing, if the thread does not own the lock. No safepoint.

@@ -1,9 +1,10 @@
 // A hash table from inflated objects to their monitors, by identity hash, which survives moves.
 //
-// Readers take no lock. That is safe because a monitor enters the table before its object's status
-// says so, and because monitors and outgrown tables are only freed while the world is stopped.
+// Readers take no lock unless they miss. That is safe because monitors and outgrown tables are only
+// freed while the world is stopped.
 #include "runtime/monitor_table.h"
 
+#include "base/scoped_lock.h"
 #include "base/vector.h"
 #include "runtime/allocate.h"
 #include "runtime/monitor.h"
@@ -41,18 +42,28 @@ static void rebuild(void)
     table = fresh;
 }
 
+static Monitor *search(Ref object, uint32_t hash)
+{
+    MonitorTable *current = atomic_load_explicit(&table, memory_order_acquire);
+    for (uint32_t index = hash; current; index++) {
+        Monitor *monitor =
+            atomic_load_explicit(&current->entries[index & current->mask], memory_order_acquire);
+        if (!monitor || monitor->object == object)
+            return monitor;
+    }
+    return NULL;
+}
+
 Monitor *monitor_find(Ref object)
 {
     uint32_t status = atomic_load_explicit(&object_header(object)->status, memory_order_acquire);
     if ((status & STATUS_LOCK_MASK) != STATUS_INFLATED)
         return NULL;
-    MonitorTable *current = atomic_load_explicit(&table, memory_order_acquire);
-    for (uint32_t index = status >> STATUS_HASH_SHIFT;; index++) {
-        Monitor *monitor =
-            atomic_load_explicit(&current->entries[index & current->mask], memory_order_acquire);
-        if (monitor->object == object)
-            return monitor;
-    }
+    Monitor *monitor = search(object, status >> STATUS_HASH_SHIFT);
+    if (monitor)
+        return monitor;
+    SCOPED_LOCK(&lock); // Whoever has inflated it is about to list it.
+    return search(object, status >> STATUS_HASH_SHIFT);
 }
 
 // Contention is a matter of timing, so it must not advance the thread's own sequence of hashes.
@@ -68,8 +79,17 @@ static void assign_hash(Thread *thread, Ref object)
 static Monitor *create(Thread *thread, Ref object)
 {
     assign_hash(thread, object);
+    _Atomic uint32_t *status = &object_header(object)->status;
+    uint32_t seen = *status;
+    do {
+        if ((seen & STATUS_LOCK_MASK) == STATUS_BIASED)
+            return NULL;
+    } while (
+        !atomic_compare_exchange_weak(status, &seen, (seen & ~(uint32_t)STATUS_LOCK_MASK) | STATUS_INFLATED));
+
     Monitor *monitor = must_allocate(sizeof *monitor);
     monitor->object = object;
+    monitor->lock = (seen & STATUS_LOCK_MASK) == STATUS_LOCKED ? MONITOR_HELD : MONITOR_FREE;
     monitor->waiting = (WaitLink){&monitor->waiting, &monitor->waiting};
     monitor->notified = (WaitLink){&monitor->notified, &monitor->notified};
     VECTOR_PUSH(NULL, monitors, monitor);
@@ -77,13 +97,6 @@ static Monitor *create(Thread *thread, Ref object)
         rebuild();
     else
         insert(table, monitor);
-
-    _Atomic uint32_t *status = &object_header(object)->status;
-    uint32_t seen = *status;
-    do
-        monitor->lock = (seen & STATUS_LOCK_MASK) == STATUS_LOCKED ? MONITOR_HELD : MONITOR_FREE;
-    while (
-        !atomic_compare_exchange_weak(status, &seen, (seen & ~(uint32_t)STATUS_LOCK_MASK) | STATUS_INFLATED));
     return monitor;
 }
 

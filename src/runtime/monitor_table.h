@@ -29,6 +29,7 @@ typedef struct Monitor {
 Monitor *monitor_find(Ref object);
 
 // Finds or makes it. If the object was locked, the monitor is held, but has no owner yet.
+// NULL if the object is biased.
 Monitor *monitor_inflate(Thread *thread, Ref object);
 
 // Any inflated monitor that the thread owns.

@@ -6,6 +6,7 @@
 
 #include "base/options.h"
 #include "base/os.h"
+#include "runtime/bias.h"
 #include "runtime/collect.h"
 #include "runtime/frame.h"
 
@@ -77,6 +78,7 @@ Thread *thread_create(Thread *creator, size_t stack_size)
     thread->jni_locals = carve_handles(&memory, JNI_LOCALS_SIZE);
     thread->handles = carve_handles(&memory, handles_size);
     frames_init(thread, memory, slots_size);
+    bias_begin_thread(thread);
     world_add_thread(thread);
     world_unlock();
     return thread;
@@ -130,6 +132,7 @@ Thread *thread_attach(void)
 void thread_detach(Thread *thread)
 {
     collector_retire_buffer(thread);
+    bias_end_thread(thread);
     if (thread->stack_guard)
         mprotect(thread->stack_guard, (size_t)getpagesize(), PROT_READ | PROT_WRITE);
     sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);

@@ -240,24 +240,38 @@ static Operand lock_entry(const Locking *locking, unsigned depth)
                        (int32_t)(offsetof(ThreadAbi, locks) - depth * sizeof(Ref)));
 }
 
-// Flips the lock bits from `expected`, unless the lock stack has the object at `depth` as well.
-static void flip_unless_recursive(Generator *gen, const Locking *locking, unsigned depth, int32_t expected)
+// Goes on if the object's lock bits are `bias`. If not, it flips them from `expected`, unless the lock stack
+// has the object at `depth` as well. Beside an atomic instruction, two more jumps cost little.
+static void flip_unless_biased(Generator *gen, const Locking *locking, Operand bias, unsigned depth,
+                               int32_t expected)
 {
     _Static_assert(STATUS_UNLOCKED == 0, "clearing the lock bits unlocks");
     CodeBuffer *code = &gen->code;
-    Label flipped = code_new_label(code);
-    emit_arithmetic(gen, ALU_CMP, 0, x64_register(locking->object), lock_entry(locking, depth));
-    code_jump_if(code, CC_E, flipped);
+    Label unbiased = code_new_label(code), done = code_new_label(code);
+    emit_load(gen, KIND_INT, RAX, field_operand(gen, locking->object, OBJECT_STATUS_OFFSET));
+    emit_arithmetic(gen, ALU_AND, 0, x64_register(RAX), x64_immediate(STATUS_LOCK_MASK));
+    emit_arithmetic(gen, ALU_CMP, 0, x64_register(RAX), bias);
+    code_branch(code, CC_NE, unbiased, done);
 
-    unsigned unlocked = expected == STATUS_UNLOCKED ? RAX : locking->status;
-    unsigned locked = expected == STATUS_UNLOCKED ? locking->status : RAX;
+    begin_out_of_line(gen, unbiased, done);
+    emit_arithmetic(gen, ALU_CMP, 0, x64_register(locking->object), lock_entry(locking, depth));
+    code_jump_if(code, CC_E, done);
+    bool is_entering = expected == STATUS_UNLOCKED;
+    unsigned unlocked = is_entering ? RAX : locking->status, locked = is_entering ? locking->status : RAX;
     Operand status = field_operand(gen, locking->object, OBJECT_STATUS_OFFSET);
     emit_load(gen, KIND_INT, unlocked, status);
     emit_arithmetic(gen, ALU_AND, 0, x64_register(unlocked), x64_immediate(~STATUS_LOCK_MASK));
-    emit(gen, X64_LEA, locked, x64_memory(unlocked, STATUS_LOCKED));
+    emit_load(gen, KIND_INT, locked, is_entering ? THREAD_FIELD(lock_taken) : x64_immediate(STATUS_LOCKED));
+    emit_arithmetic(gen, ALU_OR, 0, x64_register(locked), x64_register(unlocked));
     emit(gen, LOCKED | X64_CMPXCHG, locking->status, status);
-    code_branch(code, CC_NE, locking->slow.start, flipped);
-    code_bind(code, flipped);
+    code_branch(code, CC_E, done, locking->slow.start);
+    end_out_of_line(gen, done);
+}
+
+static void step_lock_count(Generator *gen, const Locking *locking, Extension step)
+{
+    emit(gen, X64_STEP, step, x64_register(locking->count));
+    emit_store(gen, TYPE_INT, THREAD_FIELD(lock_count), x64_register(locking->count));
 }
 
 void select_lock(Generator *gen, const IrNode *node)
@@ -265,9 +279,9 @@ void select_lock(Generator *gen, const IrNode *node)
     Locking locking = begin_locking(gen, node, ROUTINE_LOCK);
     emit_arithmetic(gen, ALU_CMP, 0, x64_register(locking.count), x64_immediate(LOCK_STACK_CAPACITY));
     code_jump_if(&gen->code, CC_AE, locking.slow.start);
-    flip_unless_recursive(gen, &locking, 1, STATUS_UNLOCKED);
+    flip_unless_biased(gen, &locking, THREAD_FIELD(lock_bias), 1, STATUS_UNLOCKED);
     emit_store(gen, TYPE_REF, lock_entry(&locking, 0), x64_register(locking.object));
-    emit(gen, X64_STEP, STEP_INC, THREAD_FIELD(lock_count));
+    step_lock_count(gen, &locking, STEP_INC);
     emit_slow_path(gen, node, &locking.slow);
 }
 
@@ -276,7 +290,7 @@ void select_unlock(Generator *gen, const IrNode *node)
     Locking locking = begin_locking(gen, node, ROUTINE_UNLOCK);
     emit_arithmetic(gen, ALU_CMP, 0, x64_register(locking.object), lock_entry(&locking, 1));
     code_jump_if(&gen->code, CC_NE, locking.slow.start);
-    flip_unless_recursive(gen, &locking, 2, STATUS_LOCKED);
-    emit(gen, X64_STEP, STEP_DEC, THREAD_FIELD(lock_count));
+    flip_unless_biased(gen, &locking, x64_immediate(STATUS_BIASED), 2, STATUS_LOCKED);
+    step_lock_count(gen, &locking, STEP_DEC);
     emit_slow_path(gen, node, &locking.slow);
 }
