@@ -4,6 +4,8 @@
 #include "base/low_memory.h"
 
 #include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -68,4 +70,15 @@ const Name *name_intern(const void *text, size_t length)
 const Name *name_of(const char *text)
 {
     return name_intern(text, strlen(text));
+}
+
+const Name *name_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *text = NULL;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    CHECK(length >= 0);
+    return name_intern(text, (size_t)length);
 }

@@ -13,6 +13,7 @@ typedef struct Name {
 // Thread-safe, and they never wait for a safepoint.
 const Name *name_intern(const void *text, size_t length);
 const Name *name_of(const char *text);
+const Name *name_format(const char *format, ...) PRINTF_LIKE(1);
 
 // NAME("<init>") interns a literal on first use.
 #define NAME(literal)                                                           \

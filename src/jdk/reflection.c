@@ -181,6 +181,8 @@ static bool is_listed(const Members *members, uint32_t slot)
     const Method *method = &members->class->methods[slot];
     if (members->public_only && !method_is(method, ACC_PUBLIC))
         return false;
+    if (members->class->is_generated && method_is(method, ACC_STATIC))
+        return false; // The JDK's lambda classes have no factory.
     return members->kind == CLASS_Constructor ? method_is_constructor(method)
                                               : method->info->name->text[0] != '<';
 }

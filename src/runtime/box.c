@@ -52,12 +52,22 @@ Ref box_new(Thread *thread, BasicType type, Value value)
     return box;
 }
 
-BasicType box_type(Ref object)
+BasicType box_class_type(const Class *class)
 {
-    for (BasicType type = TYPE_BOOLEAN; object && type <= TYPE_LONG; type++)
-        if (object_class(object) == known_classes[boxes[type].class])
+    for (BasicType type = TYPE_BOOLEAN; type <= TYPE_LONG; type++)
+        if (class == known_classes[boxes[type].class])
             return type;
     return TYPE_REF;
+}
+
+BasicType box_type(Ref object)
+{
+    return object ? box_class_type(object_class(object)) : TYPE_REF;
+}
+
+const Name *box_class_name(BasicType type)
+{
+    return known_class_name(boxes[type].class);
 }
 
 Value box_value(Ref box, BasicType type)

@@ -10,6 +10,9 @@ Ref box_new(Thread *thread, BasicType type, Value value);
 
 // The primitive type that this object boxes, or TYPE_REF for null and for all other objects.
 BasicType box_type(Ref object);
+BasicType box_class_type(const Class *class); // The same for its instances.
+
+const Name *box_class_name(BasicType type);
 
 // The value in a box of exactly this type. For TYPE_REF, the reference itself.
 Value box_value(Ref box, BasicType type);

@@ -189,8 +189,7 @@ static bool has_finalizer(const Class *class)
 // A hidden class's name gets a suffix that no other live class has.
 static const Name *hidden_name(const Name *name, const ClassFile *file)
 {
-    AUTO_FREE char *text = must_format("%s+0x%016x", name->text, low_pointer(file));
-    return name_of(text);
+    return name_format("%s+0x%016x", name->text, low_pointer(file));
 }
 
 static bool attach_mirror(Thread *thread, Class *class, const ClassDefinition *definition)

@@ -3,6 +3,7 @@
 // Linking only checks, so threads that race may each do it. Initialization is claimed under a
 // lock; other threads sleep on the class's state until the initializer has changed it.
 
+#include "base/options.h"
 #include "base/os.h"
 #include "base/scoped_lock.h"
 #include "runtime/class_build.h"
@@ -106,7 +107,8 @@ bool class_link(Thread *thread, Class *class)
     for (uint32_t i = 0; i < class->interface_count; i++)
         if (!class_link(thread, class->interfaces[i]))
             return false;
-    if (!class_verify(thread, class) || !constrain_overrides(thread, class))
+    bool is_trusted = class->is_generated && options.verify != VERIFY_ALL;
+    if (!(is_trusted || class_verify(thread, class)) || !constrain_overrides(thread, class))
         return false;
     uint32_t loaded = CLASS_LOADED;
     atomic_compare_exchange_strong(&class->abi.state, &loaded, CLASS_LINKED);

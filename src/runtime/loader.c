@@ -27,6 +27,7 @@ void loader_bootstrap(void)
 {
     boot_loader = new_loader(0, 0);
     boot_loader->is_privileged = true;
+    boot_loader->is_builtin = true;
     boot_loader->is_parallel = true;
 }
 
@@ -50,10 +51,11 @@ static Loader *adopt(Thread *thread, Ref object)
         return low_address(*loader_field(object));
     Loader *loader = new_loader(object, GET(Ref, object, ClassLoader, unnamedModule));
     loader->is_privileged = object_is(object, CLASS_PlatformClassLoader);
+    loader->is_builtin = loader->is_privileged || object_is(object, CLASS_AppClassLoader);
     loader->is_parallel = GET(Ref, object, ClassLoader, parallelLockMap) != 0;
     if (parent)
         loader->resolver = parent;
-    if (!loader->is_privileged && !object_is(object, CLASS_AppClassLoader))
+    if (!loader->is_builtin)
         space_allow_unloading(&loader->space);
     *loader_field(object) = low_pointer(loader);
     return loader;

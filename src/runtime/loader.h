@@ -35,6 +35,7 @@ struct Loader {
         *resolver; // Loads in this one's place: itself, or the parent of a loader of reflection's accessors.
     Module unnamed_module;
     bool is_privileged; // The boot or the platform loader.
+    bool is_builtin;    // One of those, or the JDK's application loader.
     bool is_parallel;   // The VM does not lock it while it loads.
 
     // Under loading_lock. The first four are by Name.

@@ -3,6 +3,7 @@
 #include "runtime/method_handle.h"
 
 #include "runtime/access.h"
+#include "runtime/bootstrap/bootstrap.h"
 #include "runtime/box.h"
 #include "runtime/construct.h"
 #include "runtime/invoke.h"
@@ -90,29 +91,29 @@ Method *method_handle_primitive(const Name *name, const Name *descriptor)
 
 // ---- Types and handles ----
 
-// The mirror of the type that starts at `type` in a descriptor, if `from` may access it.
-static Ref accessible_type(Thread *thread, Class *from, const char *type)
+bool resolve_descriptor(Thread *thread, Class *from, const Name *descriptor, Class **classes)
 {
-    Class *class = loader_resolve_type(thread, from->loader, type);
-    return class && access_check_class(thread, from, class) ? class_mirror(class) : 0;
+    for (const char *type = descriptor->text + 1; *type; type = descriptor_skip_type(type)) {
+        type += *type == ')';
+        Class *class = *classes++ = loader_resolve_type(thread, from->loader, type);
+        if (!class || !access_check_class(thread, from, class))
+            return false;
+    }
+    return true;
 }
 
 static Ref link_method_type(Thread *thread, Class *from, const Name *descriptor)
 {
     HANDLE_SCOPE(thread);
-    Handle parameters =
-        construct_array(thread, CLASS_Class, descriptor_signature(descriptor)->parameter_count);
-    if (!parameters)
+    uint32_t count = descriptor_signature(descriptor)->parameter_count;
+    Class *classes[count + 1];
+    if (!resolve_descriptor(thread, from, descriptor, classes))
         return 0;
-    const char *type = descriptor->text + 1;
-    for (int32_t i = 0; *type != ')'; i++, type = descriptor_skip_type(type))
-        if (!fill_element(thread, parameters, i, accessible_type(thread, from, type)))
-            return 0;
-    Handle result = handle_new(thread, accessible_type(thread, from, type + 1));
-    if (!*result)
+    Handle parameters = handle_new(thread, construct_class_array(thread, classes, count));
+    if (!*parameters)
         return 0;
-    return INVOKE_KNOWN(thread, METHOD_MethodHandleNatives_findMethodHandleType, {.ref = *result},
-                        {.ref = *parameters})
+    return INVOKE_KNOWN(thread, METHOD_MethodHandleNatives_findMethodHandleType,
+                        {.ref = class_mirror(classes[count])}, {.ref = *parameters})
         .ref;
 }
 
@@ -241,6 +242,10 @@ static bool finish_call(Thread *thread, Ref member_name, Handle appendix, Linked
 
 bool link_call_site(Thread *thread, Class *from, uint32_t index, LinkedCall *result)
 {
+    if (bootstrap_link(thread, from, index, result))
+        return true;
+    if (!linked_without_error(thread))
+        return false;
     HANDLE_SCOPE(thread);
     Handle appendix = construct_array(thread, CLASS_Object, 1);
     if (!appendix)

@@ -21,11 +21,14 @@ static inline Method *method_handle_entry(Ref handle)
     return member_name_method(GET(Ref, GET(Ref, handle, MethodHandle, form), LambdaForm, vmentry));
 }
 
+// The classes of a method descriptor's parameters and then of its result, if `from` may access them all.
+bool resolve_descriptor(Thread *thread, Class *from, const Name *descriptor, Class **classes);
+
 // These call up into the JDK each time; runtime/resolve.c remembers their results.
 
 typedef struct LinkedCall {
     Method *adapter;
-    Ref member_name; // Keeps the adapter's class alive.
+    Ref member_name; // Keeps the adapter's class alive, or is null if that lives as long as the caller.
     Ref appendix;    // Or null.
 } LinkedCall;
 

@@ -111,12 +111,17 @@ FieldRequest *release_request_hidden_fields(KnownClass known, FieldRequest *requ
     return requests + count;
 }
 
+const Name *known_class_name(KnownClass class)
+{
+    return name_of(class_names[class]);
+}
+
 Class *known_class(Thread *thread, KnownClass class)
 {
     Class *loaded = known_classes[class];
     if (LIKELY(loaded) || !thread)
         return loaded;
-    loaded = loader_try_boot(thread, name_of(class_names[class]));
+    loaded = loader_try_boot(thread, known_class_name(class));
     if (!loaded && !thread_has_exception(thread))
         exit_with_error("Error: this JDK has no class %s", class_names[class]);
     return loaded;

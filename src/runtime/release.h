@@ -76,6 +76,7 @@ extern int jdk_release; // Of the running JDK.
     X(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") \
     X(DelegatingClassLoader, "jdk/internal/reflect/DelegatingClassLoader") \
     X(VirtualMachineError, "java/lang/VirtualMachineError") \
+    X(StringConcatHelper, "java/lang/StringConcatHelper") \
     \
     /* Threads and signals */                                                     \
     X(Signal, "jdk/internal/misc/Signal") \
@@ -147,6 +148,7 @@ extern int jdk_release; // Of the running JDK.
     X(ClassLoader, parallelLockMap, 17, ANY_RELEASE) \
     X(Module, name, 17, ANY_RELEASE) \
     X(Module, loader, 17, ANY_RELEASE) \
+    X(System, security, 17, 21) \
     \
     /* Threads and signals */                  \
     X(Thread, name, 17, ANY_RELEASE) \
@@ -302,6 +304,10 @@ extern int jdk_release; // Of the running JDK.
     X(MethodHandleNatives, findMethodHandleType, "findMethodHandleType", \
       "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;", \
       17, ANY_RELEASE) \
+    X(StringConcatHelper, simpleConcat, "simpleConcat", \
+      "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/String;", 17, ANY_RELEASE) \
+    X(StringConcatHelper, newStringOf, "newStringOf", "(Ljava/lang/Object;)Ljava/lang/String;", 17, ANY_RELEASE) \
+    X(Class, getSimpleName, "getSimpleName", "()Ljava/lang/String;", 17, ANY_RELEASE) \
     X(InvocationTargetException, init, "<init>", "(Ljava/lang/Throwable;)V", 17, ANY_RELEASE) \
     X(AbstractStackWalker, doStackWalk, "doStackWalk", \
       "(JIIII)Ljava/lang/Object;", \
@@ -333,6 +339,7 @@ typedef enum {
 extern Class *_Atomic known_classes[KNOWN_CLASS_COUNT]; // NULL until the class is loaded.
 extern uint32_t known_offsets[KNOWN_FIELD_COUNT];
 
+const Name *known_class_name(KnownClass class);
 Class *known_class(Thread *thread, KnownClass class);     // Loads it.
 Method *known_method(Thread *thread, KnownMethod method); // Loads and initializes its class.
 

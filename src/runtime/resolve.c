@@ -212,7 +212,8 @@ static Outcome site_outcome(Class *from, const LinkedCall *call, Method *declare
     LinkedSite *site = space_allocate(from->space, sizeof(LinkedSite));
     *site =
         (LinkedSite){call->adapter, call->appendix ? root_set_add(roots, call->appendix) : NULL, declared};
-    root_set_add(roots, call->member_name);
+    if (call->member_name)
+        root_set_add(roots, call->member_name);
     return low_pointer(site) | OUTCOME_LINKED_SITE;
 }
 
