@@ -15,6 +15,11 @@ const Name *name_intern(const void *text, size_t length);
 const Name *name_of(const char *text);
 const Name *name_format(const char *format, ...) PRINTF_LIKE(1);
 
+static inline bool name_has_prefix(const Name *name, const char *prefix)
+{
+    return strncmp(name->text, prefix, strlen(prefix)) == 0;
+}
+
 // NAME("<init>") interns a literal on first use.
 #define NAME(literal)                                                           \
     __extension__({                                                             \

@@ -351,6 +351,8 @@ static const Option table[] = {
     {"--effort=quick",              set_flag,               &options.only_quick, true},
     {"--effort=full",               set_flag,               &options.only_full, true},
     {"--perf-map",                  set_flag,               &options.perf_map, true},
+    {"--cache-info",                set_flag,               &options.cache_info, true},
+    {"--cache-clear",               set_flag,               &options.cache_clear, true},
     {"--ir=*",                      add_pattern,            &options.ir_pattern, 0},
     {"--no-inline=*",               add_pattern,            &options.no_inline_pattern, 0},
     {"--disable=*",                 disable_passes,         NULL, 0},

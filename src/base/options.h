@@ -44,6 +44,8 @@ typedef struct Options {
     bool verbose_gc;
     bool stats;
     bool perf_map;
+    bool cache_info;
+    bool cache_clear;
     const char *ir_pattern; // Or NULL, as for the next two.
     const char *no_inline_pattern;
     const char *explain_file;

@@ -11,3 +11,11 @@ void *vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, 
     void *moved = arena_take(arena, *capacity * item_size);
     return old_size ? memcpy(moved, items, old_size) : moved;
 }
+
+void *bytes_append(ByteVector *bytes, const void *data, size_t size)
+{
+    VECTOR_RESERVE(NULL, *bytes, size);
+    void *start = bytes->items + bytes->count;
+    bytes->count += (uint32_t)size;
+    return data ? memcpy(start, data, size) : memset(start, 0, size);
+}

@@ -8,6 +8,8 @@
 
 #define VECTOR(Type) struct { Type *items; uint32_t count, capacity; }
 
+typedef VECTOR(uint8_t) ByteVector;
+
 void *vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size);
 
 // Makes room for `more` items past the count.
@@ -30,3 +32,7 @@ void *vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, 
 // Declares `item` as a pointer to each item in turn. The body must not grow the vector.
 #define VECTOR_EACH(item, vector) \
     for (__typeof__(&*(vector).items) item = (vector).items; (vector).count && item < (vector).items + (vector).count; item++)
+
+// Appends `size` bytes in malloc's memory: a copy of `data`, or zeros if that is NULL. Returns where they
+// lie.
+void *bytes_append(ByteVector *bytes, const void *data, size_t size);

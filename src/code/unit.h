@@ -21,9 +21,9 @@ typedef enum __attribute__((packed)) {
 } SymbolKind;
 
 typedef struct Fact {
-    uint32_t question; // A Question of compiler/query.h.
-    SymbolId subject;
-    uint64_t argument; // A number or a second symbol, as the question has it.
+    uint32_t question : 8; // A Question of compiler/query.h.
+    SymbolId subject : 24;
+    uint32_t argument; // A number or a second symbol, as the question has it.
     uint64_t answer;   // A number or a symbol, likewise.
 } Fact;
 
@@ -40,8 +40,8 @@ typedef enum __attribute__((packed)) {
 
 typedef struct Relocation {
     uint32_t offset;
-    uint32_t target;
-    RelocationKind kind;
+    uint32_t target : 24;
+    uint32_t kind : 8; // A RelocationKind.
 } Relocation;
 
 // A bytecode in a chain of inlined calls.
@@ -78,10 +78,20 @@ typedef struct Unit {
     Effort effort;
     SiteTables sites;
     const SymbolKind *symbols;
+    const uint64_t *fingerprints; // By symbol: stands for all that the compiler saw of it without asking.
     const Fact *facts;
     const Relocation *relocations;
     uint32_t symbol_count;
     uint32_t fact_count;
     uint32_t relocation_count;
     uint32_t bytecode_size; // Bytes of the method and of all that was inlined.
+    bool lacks_constants;   // The compiler asked for some of the program's data, and was refused,
+    bool holds_constants;   // or was given it. Such a unit must not outlive the run.
+    bool is_of_jdk;         // It names only classes of the boot loader.
+    bool is_packed;         // Its arrays lie in packed bytes, which outlive its code.
 } Unit;
+
+// A unit as one run of bytes, aligned to 8, that can be copied anywhere.
+size_t unit_packed_size(const Unit *unit);
+void unit_pack(const Unit *unit, void *zeroed);
+Unit unit_unpack(const void *packed);

@@ -7,6 +7,7 @@
 //
 // A thing that is reached twice is one symbol. A question has no answer while what it asks about
 // is unresolved, uninitialized or unknown; the code then assumes nothing, so that leaves no Fact.
+// A number that is read from an object may also be withheld, to keep the program's data out of the cache.
 #pragma once
 
 #include "classfile/classfile.h"
@@ -59,7 +60,8 @@ const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol);
 // ---- Questions ----
 
 // The argument is NONE, a NUMBER, a SYMBOL, or a SITE: the bci of an instruction that names a member.
-// The answer is a NUMBER, or a symbol of the given kind, which may come with a 32-bit number.
+// The answer is a NUMBER, or a symbol of the given kind, which may come with a 32-bit number. A CHOICE is a
+// class that promises nothing: the question is never asked again, and any class of the same identity will do.
 #define QUESTIONS(X)                                                                                        \
     /* name            function         argument  answer */                                                 \
     /* Of a method. */                                                                                      \
@@ -75,7 +77,7 @@ const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol);
     X(RECEIVER_CLASS,  receiver_class,  SITE,   CLASS)                                                      \
     X(MEMBER_CLASS,    member_class,    NUMBER, CLASS)  /* The type or result of a member in the pool, */   \
     X(PARAMETER_CLASS, parameter_class, NUMBER, CLASS)  /* or a parameter's, if verification ensures it. */ \
-    X(PROFILED_CLASS,  profiled_class,  NUMBER, CLASS)  /* (bci * RECEIVER_ROWS + row) */                   \
+    X(PROFILED_CLASS,  profiled_class,  NUMBER, CHOICE) /* (bci * RECEIVER_ROWS + row) */                   \
     /* Of a class. */                                                                                       \
     X(INITIALIZED,     initialized,     NONE,   NUMBER)                                                     \
     X(IS_SUBTYPE,      is_subtype,      SYMBOL, NUMBER)                                                     \

@@ -153,14 +153,19 @@ static Next call_bytecode(Thread *thread, Method *method, uint32_t *resume)
         safepoint_poll(thread);
     if (is_compiled && thread->burst_calls) {
         join_burst(thread, method, body);
-    } else if (method->calls_left-- <= 0) {
-        tick(thread, method, BCI_METHOD_ENTRY);
+    } else if (method->calls_left-- <= 0 || body->awaits_code) {
+        bool is_due = method->calls_left < 0;
+        if (is_due)
+            tick(thread, method, BCI_METHOD_ENTRY);
+        else
+            tick_hook(thread, method, BCI_METHOD_ENTRY, 0);
         uintptr_t entry = method->abi.entry;
         if (entry != stub_interpreter_entry) {
             thread->frame = frame->caller;
             return call_compiled(thread, method, entry, resume);
         }
-        __atomic_store_n(&method->calls_left, TICK_CALLS - 1, __ATOMIC_RELEASE);
+        if (is_due)
+            __atomic_store_n(&method->calls_left, TICK_CALLS - 1, __ATOMIC_RELEASE);
     }
     if (body->starts_burst)
         thread->burst_calls = BURST_CALLS;
@@ -173,6 +178,11 @@ void interpreter_profile_callees(Method *method, bool is_on)
     body_of(method_cells(method))->starts_burst = is_on;
     if (is_on)
         profile_decay(method);
+}
+
+void interpreter_await_code(Method *method, bool is_on)
+{
+    body_of(method_cells(method))->awaits_code = is_on;
 }
 
 // The method that a primitive of method handles passes its arguments on to, less any MemberName.

@@ -21,8 +21,9 @@ typedef struct Body {
         struct {
             bool is_synchronized;
             bool starts_burst;
+            bool awaits_code;
         };
-        uint16_t needs_full_call; // Either of those.
+        uint32_t needs_full_call; // Any of those.
     };
     uint32_t cells[];
 } Body;

@@ -18,6 +18,9 @@ void interpreter_init(TickHook *tick);
 // compiled or not, so that the profiles of its callees follow what it does now.
 void interpreter_profile_callees(Method *method, bool is_on);
 
+// While this is on, the hook also hears of the method's calls between ticks, as if each were its first.
+void interpreter_await_code(Method *method, bool is_on);
+
 // ---- Deoptimization ----
 
 // Pushes a frame at `bci` whose locals and operands are all zero. It follows the top of the thread's

@@ -1,6 +1,5 @@
 #include "interpreter/profile.h"
 
-#include "classfile/bytecode.h"
 #include "interpreter/cells.h"
 #include "runtime/loader.h"
 
@@ -44,13 +43,12 @@ void profile_decay(const Method *method)
     const MethodInfo *info = method->info;
     for (uint32_t bci = 0; bci < info->code_length; bci += bytecode_length(info->code, bci)) {
         TypeProfile *types = types_at(method, bci);
-        const BytecodeInfo *instruction = &bytecode_info[info->code[bci]];
         if (types) {
             for (int row = 0; row < TYPE_PROFILE_ROWS; row++)
                 halve(&types->counts[row]);
             halve(&types->others);
             halve(&types->nulls);
-        } else if ((instruction->properties & BC_BRANCHES) && instruction->pops[0]) {
+        } else if (profile_counts_branch(info->code[bci])) {
             BranchProfile *branch = &((BranchCells *)(method->cells + bci))->profile;
             halve(&branch->taken);
             halve(&branch->not_taken);

@@ -2,6 +2,7 @@
 // A method that has never run has seen nothing.
 #pragma once
 
+#include "classfile/bytecode.h"
 #include "runtime/class.h"
 
 // Whether the instruction at `bci` has ever started.
@@ -11,6 +12,11 @@ bool profile_reached(const Method *method, uint32_t bci);
 typedef struct BranchProfile {
     uint16_t taken, not_taken;
 } BranchProfile;
+
+static inline bool profile_counts_branch(Opcode opcode)
+{
+    return (bytecode_info[opcode].properties & BC_BRANCHES) && bytecode_info[opcode].pops[0];
+}
 
 BranchProfile profile_branch(const Method *method, uint32_t bci);
 

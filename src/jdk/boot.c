@@ -9,6 +9,7 @@
 #include "base/java_home.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "cache/cache.h"
 #include "explain/explain.h"
 #include "jdk/entry.h"
 #include "jdk/java_thread.h"
@@ -168,6 +169,7 @@ Thread *boot_vm(void)
     explain_init();
     jit_init();
     collector_init();
+    cache_open();
     Thread *thread = thread_attach();
     thread->jni_functions = &jni_functions;
     apply_module_patches();
@@ -186,12 +188,16 @@ static void print_stats(FILE *out)
     fprintf(out, "classes: %zu loaded, %zu unloaded\n", classes_loaded_count(), classes_unloaded_count());
     heap_print_statistics(out);
     jit_print_stats(out);
+    cache_print_stats(out);
 }
 
-void boot_before_exit(void)
+void boot_before_exit(Thread *thread)
 {
     static atomic_flag done = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&done) && options.stats)
-        print_stats(stderr);
     fflush(stdout);
+    if (atomic_flag_test_and_set(&done))
+        return;
+    cache_save(thread);
+    if (options.stats)
+        print_stats(stderr);
 }

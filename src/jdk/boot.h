@@ -10,7 +10,7 @@
 Thread *boot_vm(void);
 
 // The last thing that the VM does, however the program ends.
-void boot_before_exit(void);
+void boot_before_exit(Thread *thread); // The thread is in a safe region.
 
 // The wall-clock time of the boot, and the monotonic time since then.
 int64_t boot_start_millis(void);

@@ -96,7 +96,9 @@ static jint destroy_vm(UNUSED JavaVM *vm)
     java_threads_await_last(thread);
     INVOKE_KNOWN(thread, METHOD_Shutdown_shutdown, {0});
     exception_take(thread);
-    boot_before_exit();
+    thread_enter_safe(thread);
+    boot_before_exit(thread);
+    thread_leave_safe(thread);
 
     // Daemon threads never run again.
     world_stop(thread);
@@ -177,6 +179,6 @@ JNIEXPORT void JVM_BeforeHalt(void)
 
 JNIEXPORT void JVM_Halt(jint status)
 {
-    boot_before_exit();
+    boot_before_exit(thread_current());
     exit(status);
 }

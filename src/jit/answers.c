@@ -7,12 +7,18 @@
 // to fail. So nothing here trusts an object to be of the class that the question implies.
 #include "jit/answers.h"
 
-#include "interpreter/profile.h"
+#include "jit/history.h"
 #include "runtime/box.h"
 #include "runtime/loader.h"
 #include "runtime/method_handle.h"
 
 #define UNKNOWN ((Reply){0})
+
+const QuestionForm question_forms[QUESTION_COUNT] = {
+#define X(name, function, argument, answer) {#function, ARGUMENT_##argument, SYMBOL_##answer},
+    QUESTIONS(X)
+#undef X
+};
 
 static Reply number_reply(uint64_t number)
 {
@@ -37,11 +43,6 @@ static Reply object_reply(Ref object)
 static Reply root_or_unknown(const Ref *root)
 {
     return root ? object_reply(*root) : UNKNOWN;
-}
-
-static bool has_prefix(const Name *name, const char *prefix)
-{
-    return strncmp(name->text, prefix, strlen(prefix)) == 0;
 }
 
 // ---- Of a method ----
@@ -73,7 +74,7 @@ static bool trusts_final_fields(const Class *class)
         return true;
     if (class->loader != loader_boot() || class == known_classes[CLASS_CallSite])
         return false;
-    return class == known_classes[CLASS_String] || has_prefix(class->name, "java/lang/invoke/");
+    return class == known_classes[CLASS_String] || name_has_prefix(class->name, "java/lang/invoke/");
 }
 
 static bool is_constant(const Field *field)
@@ -151,7 +152,7 @@ static Reply declared_class(const Method *method, const char *type)
         return thing_or_unknown(class_primitive_array(type_from_letter(type[1])));
 
     const Name *name = descriptor_class_name(type);
-    Class *class = has_prefix(name, "java/") ? loader_find_loaded(loader_boot(), name) : NULL;
+    Class *class = name_has_prefix(name, "java/") ? loader_find_loaded(loader_boot(), name) : NULL;
     if (!class)
         class = loader_find_loaded(method->holder->loader, name);
     const Class *bottom = class;
@@ -181,8 +182,8 @@ static Reply answer_parameter_class(Method *method, Argument index)
 
 static Reply answer_profiled_class(Method *method, Argument place)
 {
-    const TypeProfile *profile = profile_types(method, place.number / RECEIVER_ROWS);
-    return profile ? thing_or_unknown(low_address(profile->classes[place.number % RECEIVER_ROWS])) : UNKNOWN;
+    TypeProfile profile = history_types(method, place.number / RECEIVER_ROWS);
+    return thing_or_unknown(low_address(profile.classes[place.number % RECEIVER_ROWS]));
 }
 
 // ---- Of a class ----

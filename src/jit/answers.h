@@ -19,5 +19,17 @@ typedef union Argument {
     uint32_t number;
 } Argument;
 
+typedef enum { ARGUMENT_NONE, ARGUMENT_NUMBER, ARGUMENT_SYMBOL, ARGUMENT_SITE } ArgumentKind;
+
+// As kinds of answer, beside the SymbolKinds.
+enum { SYMBOL_NUMBER = SYMBOL_OBJECT + 1, SYMBOL_CHOICE };
+
+typedef struct QuestionForm {
+    const char *name;
+    uint8_t argument, answer;
+} QuestionForm;
+
+extern const QuestionForm question_forms[QUESTION_COUNT];
+
 // The calling thread is running. Reaches no safepoint.
 Reply answer_question(Question question, void *subject, Argument argument);

@@ -5,8 +5,10 @@
 #include "jit/install.h"
 
 #include "base/options.h"
+#include "base/scoped_lock.h"
 #include "compiler/query.h"
-#include "jit/oracle.h"
+#include "jit/bind.h"
+#include "jit/saved.h"
 #include "jit/stats.h"
 #include "jit/stubs.h"
 #include "runtime/dispatch.h"
@@ -164,14 +166,16 @@ static void copy_tables(Code *code, const Unit *unit, uint32_t root_count)
     SiteTables sites = unit->sites;
     size_t index_size = sites.site_count * sizeof *sites.index;
     size_t positions_size = sites.position_count * sizeof *sites.positions;
-    size_t size = (unit->symbol_count + root_count) * sizeof(LowPointer) + index_size + positions_size +
-                  sites.data_size;
+    size_t size = (unit->symbol_count + root_count) * sizeof(LowPointer) +
+                  (unit->is_packed ? 0 : index_size + positions_size + sites.data_size);
     char *cursor = must_reallocate(NULL, size);
     code->symbols = append(&cursor, NULL, unit->symbol_count * sizeof(LowPointer));
     code->roots = append(&cursor, NULL, root_count * sizeof(LowPointer));
-    sites.index = append(&cursor, sites.index, index_size);
-    sites.positions = append(&cursor, sites.positions, positions_size);
-    sites.data = append(&cursor, sites.data, sites.data_size);
+    if (!unit->is_packed) {
+        sites.index = append(&cursor, sites.index, index_size);
+        sites.positions = append(&cursor, sites.positions, positions_size);
+        sites.data = append(&cursor, sites.data, sites.data_size);
+    }
     code->sites = sites;
     jit_stats.table_bytes += size;
 }
@@ -181,9 +185,7 @@ static Ref life_of(SymbolKind kind, void *bound)
 {
     if (kind == SYMBOL_OBJECT)
         return *(Handle)bound;
-    const Class *class = kind == SYMBOL_CLASS    ? bound
-                         : kind == SYMBOL_METHOD ? ((Method *)bound)->holder
-                                                 : ((Selector *)bound)->named;
+    const Class *class = symbol_owner(kind, bound);
     return class->space->roots.permanent ? 0 : class_mirror(class);
 }
 
@@ -268,13 +270,18 @@ static void publish(Code *code)
         record->loops = code;
     }
     if (old) {
-        code->generation = next_generation(old, code->effort);
+        code->generation = saved_is_from_cache(code->version) ? 0 : next_generation(old, code->effort);
         retire(old);
     }
 }
 
-static InstallResult install_bound(const Unit *unit, Method *method, void **bound)
+InstallResult install_unit(const Unit *unit, void **bound, struct Version *version)
 {
+    SCOPED_LOCK(&jit_lock);
+    Method *method = bound[SYMBOL_ROOT];
+    const Code *old = installed_code(method_record(method), unit->entry_bci);
+    if (old && old->effort > unit->effort)
+        return INSTALL_IS_NEEDLESS;
     if (!assumptions_hold(unit, bound))
         return INSTALL_IS_STALE;
     Code *code = code_allocate(unit->code.length);
@@ -284,6 +291,8 @@ static InstallResult install_bound(const Unit *unit, Method *method, void **boun
     code->frame_size = unit->frame_size;
     code->entry_bci = unit->entry_bci;
     code->effort = unit->effort;
+    code->lacks_constants = unit->lacks_constants;
+    code->version = version;
     memcpy(code->start, unit->code.data, code->size);
     bind_symbols(code, unit, bound);
     link_code(code, unit);
@@ -291,15 +300,4 @@ static InstallResult install_bound(const Unit *unit, Method *method, void **boun
     if (options.perf_map)
         perf_map_add(code);
     return INSTALLED;
-}
-
-InstallResult install_unit(Thread *thread, const Unit *unit, Method *method)
-{
-    AUTO_FREE void **bound = must_allocate(unit->symbol_count * sizeof *bound);
-    if (!oracle_bind(thread, unit, method, bound))
-        return INSTALL_IS_STALE;
-    pthread_mutex_lock(&jit_lock);
-    InstallResult result = install_bound(unit, method, bound);
-    pthread_mutex_unlock(&jit_lock);
-    return result;
 }

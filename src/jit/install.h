@@ -1,13 +1,13 @@
-// Units become running code here, and stop being so. Fresh code gets no favours: it is bound by
-// asking all its questions again, as code from any other source would be.
+// Units become running code here, and stop being so. Fresh code and cached code come the same way.
 #pragma once
 
 #include "jit/record.h"
 
-typedef enum { INSTALLED, INSTALL_IS_STALE, INSTALL_HAS_NO_ROOM } InstallResult;
+typedef enum { INSTALLED, INSTALL_IS_NEEDLESS, INSTALL_IS_STALE, INSTALL_HAS_NO_ROOM } InstallResult;
 
-// Replaces any code for the same entry. Makes handles in the caller's scope; reaches no safepoint.
-InstallResult install_unit(Thread *thread, const Unit *unit, Method *method);
+// Takes what bind_unit has just found, with no safepoint since. Replaces any code for the same entry that is
+// of no greater effort. `version` is NULL unless the cache has, or will have, the unit. Reaches no safepoint.
+InstallResult install_unit(const Unit *unit, void **bound, struct Version *version);
 
 // The code for a method's entry or one of its loops, or NULL. The caller holds the lock.
 Code *installed_code(const MethodRecord *record, uint32_t entry_bci);

@@ -9,6 +9,9 @@
 // class loads. Compiler threads start when there is first work for them.
 void jit_init(void);
 
+// Earlier runs of this program have saved most of the code that it needs.
+void jit_expect_warm_run(void);
+
 // The lines of --stats about compilation and deoptimization.
 void jit_print_stats(FILE *out);
 

@@ -1,5 +1,4 @@
-// Gives symbols to what the compiler asks about, records the answers, and checks them again when
-// a unit is installed.
+// Gives symbols to what the compiler asks about, and records the answers.
 //
 // Descriptions and profiles are read without leaving the safe region: they are not in the heap,
 // and a handle keeps each symbol's class loaded.
@@ -7,9 +6,11 @@
 
 #include "base/vector.h"
 #include "classfile/bytecode.h"
-#include "interpreter/profile.h"
 #include "jit/answers.h"
-#include "jit/failures.h"
+#include "jit/bind.h"
+#include "jit/history.h"
+#include "jit/privacy.h"
+#include "jit/saved.h"
 #include "runtime/dispatch.h"
 #include "runtime/loader.h"
 #include "runtime/thread.h"
@@ -17,23 +18,13 @@
 _Static_assert((int)RECEIVER_ROWS == (int)TYPE_PROFILE_ROWS, "the compiler sees every row");
 _Static_assert((int)BODY_LINK_TO_INTERFACE == (int)METHOD_LINK_TO_INTERFACE, "a Body is a MethodKind");
 
-typedef enum { ARGUMENT_NONE, ARGUMENT_NUMBER, ARGUMENT_SYMBOL, ARGUMENT_SITE } ArgumentKind;
-
-// As a kind of answer, beside the SymbolKinds.
-enum { SYMBOL_NUMBER = SYMBOL_OBJECT + 1 };
-
-static const struct {
-    uint8_t argument, answer;
-} forms[QUESTION_COUNT] = {
-#define X(name, function, argument, answer) {ARGUMENT_##argument, SYMBOL_##answer},
-    QUESTIONS(X)
-#undef X
-};
-
 typedef struct Symbol {
     void *thing; // A Class, a Method, a Selector or a Handle.
     SymbolId id;
     SymbolKind kind;
+    bool is_chosen;    // A class that was a CHOICE.
+    bool is_consulted; // A method whose history was.
+    bool is_public;    // An object that holds nothing of the program's.
     union {
         ClassDescription class;
         MethodDescription method;
@@ -49,6 +40,7 @@ struct Oracle {
     Map things;           // Symbols by address.
     Map objects;          // Symbols by Ref,
     uint64_t collections; // as the objects lay after this many collections.
+    bool withholds, has_withheld, has_disclosed;
 };
 
 // ---- Symbols ----
@@ -102,15 +94,11 @@ static SymbolId symbol_of_thing(Oracle *oracle, SymbolKind kind, void *thing)
     symbol = add_symbol(oracle, kind, thing);
     map_put(&oracle->things, (uintptr_t)thing, symbol);
 
-    const Class *owner = thing;
-    if (kind == SYMBOL_CLASS) {
+    if (kind == SYMBOL_CLASS)
         symbol->class = describe_class(thing);
-    } else if (kind == SYMBOL_METHOD) {
+    else if (kind == SYMBOL_METHOD)
         symbol->method = describe_method(thing);
-        owner = ((Method *)thing)->holder;
-    } else {
-        owner = ((Selector *)thing)->named;
-    }
+    const Class *owner = symbol_owner(kind, thing);
     if (owner->abi.layout.owner)
         handle_new(oracle->thread, class_mirror(owner));
     return symbol->id;
@@ -142,14 +130,15 @@ static SymbolId symbol_of_object(Oracle *oracle, Ref object)
     return symbol->id;
 }
 
-Oracle *oracle_new(Thread *thread, Arena *arena, Method *root)
+Oracle *oracle_new(Thread *thread, Arena *arena, Method *root, bool withholds)
 {
     Oracle *oracle = arena_take(arena, sizeof *oracle);
     *oracle = (Oracle){.thread = thread,
                        .arena = arena,
                        .answers.arena = arena,
                        .things.arena = arena,
-                       .objects.arena = arena};
+                       .objects.arena = arena,
+                       .withholds = withholds};
     VECTOR_RESERVE(arena, oracle->symbols, 64);
     VECTOR_RESERVE(arena, oracle->facts, 128);
     symbol_of_thing(oracle, SYMBOL_METHOD, root);
@@ -209,7 +198,7 @@ const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol)
 // Instructions that do the same to the same member share a key. Each invokedynamic is linked apart.
 static uintptr_t question_key(const Oracle *oracle, Question question, SymbolId subject, uint32_t argument)
 {
-    if (forms[question].argument == ARGUMENT_SITE) {
+    if (question_forms[question].argument == ARGUMENT_SITE) {
         const uint8_t *code = oracle_method(oracle, subject)->info->code + argument;
         if (code[0] != BC_INVOKEDYNAMIC)
             argument = (uint32_t)code[0] << 16 | read_u16(code + 1);
@@ -217,24 +206,42 @@ static uintptr_t question_key(const Oracle *oracle, Question question, SymbolId 
     return (uintptr_t)(question + 1) << 56 | (uintptr_t)subject << 32 | argument;
 }
 
-static Answer ask_the_vm(Oracle *oracle, Question question, SymbolId subject, uint32_t number)
+static bool withholds(Oracle *oracle, Question question, const Symbol *subject, uint32_t argument)
 {
-    Argument argument = {.number = number};
-    if (forms[question].argument == ARGUMENT_SYMBOL)
-        argument.thing = thing_of(oracle, number);
-    Reply reply = answer_question(question, thing_of(oracle, subject), argument);
-    Answer answer = {reply.is_known, SYMBOL_NONE, reply.number};
-    if (!reply.is_known)
-        return answer;
+    if (subject->kind != SYMBOL_OBJECT || subject->is_public ||
+        !privacy_covers_number(question, *(Handle)subject->thing, argument))
+        return false;
+    *(oracle->withholds ? &oracle->has_withheld : &oracle->has_disclosed) = true;
+    return oracle->withholds;
+}
 
-    Fact fact = {question, subject, number, reply.number};
-    unsigned kind = forms[question].answer;
-    if (kind != SYMBOL_NUMBER) {
-        answer.symbol = kind == SYMBOL_OBJECT ? symbol_of_object(oracle, reply.object)
-                                              : symbol_of_thing(oracle, kind, reply.thing);
-        fact.answer = reply.number << 32 | answer.symbol;
+static Answer ask_the_vm(Oracle *oracle, Question question, SymbolId subject_id, uint32_t number)
+{
+    const Symbol *subject = oracle->symbols.items[subject_id];
+    Argument argument = {.number = number};
+    if (question_forms[question].argument == ARGUMENT_SYMBOL)
+        argument.thing = thing_of(oracle, number);
+    Reply reply = answer_question(question, subject->thing, argument);
+    unsigned kind = question_forms[question].answer;
+    if (!reply.is_known || (kind == SYMBOL_NUMBER && withholds(oracle, question, subject, number)))
+        return (Answer){.symbol = SYMBOL_NONE};
+
+    Answer answer = {true, SYMBOL_NONE, reply.number};
+    if (kind == SYMBOL_OBJECT) {
+        answer.symbol = symbol_of_object(oracle, reply.object);
+        if (reply.object &&
+            privacy_spares_object(question, subject->thing, subject->is_public, number, reply.object))
+            oracle->symbols.items[answer.symbol]->is_public = true;
+    } else if (kind == SYMBOL_CHOICE) {
+        answer.symbol = symbol_of_thing(oracle, SYMBOL_CLASS, reply.thing);
+        oracle->symbols.items[answer.symbol]->is_chosen = true;
+        number = ((const Class *)reply.thing)->ordinal;
+    } else if (kind != SYMBOL_NUMBER) {
+        answer.symbol = symbol_of_thing(oracle, kind, reply.thing);
     }
-    VECTOR_PUSH(oracle->arena, oracle->facts, fact);
+    VECTOR_PUSH(oracle->arena, oracle->facts,
+                (Fact){question, subject_id, number,
+                       kind == SYMBOL_NUMBER ? reply.number : reply.number << 32 | answer.symbol});
     return answer;
 }
 
@@ -255,80 +262,75 @@ Answer oracle_ask(Oracle *oracle, Question question, SymbolId subject, uint32_t 
 void oracle_finish(Oracle *oracle, Unit *unit)
 {
     SymbolKind *kinds = ARENA_ARRAY(oracle->arena, SymbolKind, oracle->symbols.count);
-    VECTOR_EACH (symbol, oracle->symbols)
-        kinds[(*symbol)->id] = (*symbol)->kind;
+    uint64_t *fingerprints = ARENA_ARRAY(oracle->arena, uint64_t, oracle->symbols.count);
+    unit->is_of_jdk = true;
+    for (SymbolId id = 0; id < oracle->symbols.count; id++) {
+        const Symbol *symbol = oracle->symbols.items[id];
+        kinds[id] = symbol->kind;
+        if (symbol->kind == SYMBOL_OBJECT)
+            continue;
+        fingerprints[id] = symbol_fingerprint(symbol->kind, symbol->thing);
+        unit->is_of_jdk &= symbol_owner(symbol->kind, symbol->thing)->loader == loader_boot();
+    }
     unit->symbols = kinds;
+    unit->fingerprints = fingerprints;
     unit->symbol_count = oracle->symbols.count;
     unit->facts = oracle->facts.items;
     unit->fact_count = oracle->facts.count;
+    unit->lacks_constants = oracle->has_withheld;
+    unit->holds_constants = oracle->has_disclosed;
 }
 
-// Binds the symbol that a fact answers with, or checks that it is bound to the same thing.
-static bool bind_answer(Thread *thread, const Fact *fact, Reply reply, void **bound)
+void **oracle_choices(const Oracle *oracle)
 {
-    unsigned kind = forms[fact->question].answer;
-    if (kind == SYMBOL_NUMBER)
-        return reply.number == fact->answer;
-    if (reply.number != fact->answer >> 32)
-        return false;
-
-    SymbolId symbol = (SymbolId)fact->answer;
-    if (kind != SYMBOL_OBJECT) {
-        if (!bound[symbol])
-            bound[symbol] = reply.thing;
-        return bound[symbol] == reply.thing;
-    }
-    if (symbol == SYMBOL_NONE || !reply.object)
-        return symbol == SYMBOL_NONE && !reply.object;
-    if (!bound[symbol])
-        bound[symbol] = handle_new(thread, reply.object);
-    return *(Handle)bound[symbol] == reply.object;
-}
-
-bool oracle_bind(Thread *thread, const Unit *unit, Method *root, void **bound)
-{
-    memset(bound, 0, unit->symbol_count * sizeof *bound);
-    bound[SYMBOL_ROOT] = root;
-    for (const Fact *fact = unit->facts; fact < unit->facts + unit->fact_count; fact++) {
-        Argument argument = {.number = (uint32_t)fact->argument};
-        if (forms[fact->question].argument == ARGUMENT_SYMBOL)
-            argument.thing = bound[fact->argument];
-        Reply reply = answer_question(fact->question, bound[fact->subject], argument);
-        if (!reply.is_known || !bind_answer(thread, fact, reply, bound))
-            return false;
-    }
-    return true;
+    void **things = ARENA_ARRAY(oracle->arena, void *, oracle->symbols.count);
+    VECTOR_EACH (symbol, oracle->symbols)
+        things[(*symbol)->id] = (*symbol)->is_chosen ? (*symbol)->thing : NULL;
+    return things;
 }
 
 // ---- Heuristics ----
 
+// What a compilation has learned from, a later run's should have too.
+static Method *consult(const Oracle *oracle, SymbolId method)
+{
+    Symbol *symbol = oracle->symbols.items[method];
+    if (!symbol->is_consulted && saved_is_on()) {
+        thread_leave_safe(oracle->thread);
+        saved_consult(symbol->thing);
+        thread_enter_safe(oracle->thread);
+    }
+    symbol->is_consulted = true;
+    return symbol->thing;
+}
+
 bool oracle_has_profile(const Oracle *oracle, SymbolId method)
 {
-    return ((const Method *)thing_of(oracle, method))->cells != NULL;
+    return history_has_run(consult(oracle, method));
 }
 
 bool oracle_was_reached(const Oracle *oracle, SymbolId method, uint32_t bci)
 {
-    return profile_reached(thing_of(oracle, method), bci);
+    return history_reached(consult(oracle, method), bci);
 }
 
 bool oracle_has_failed(const Oracle *oracle, SymbolId method, uint32_t bci, TrapReason reason)
 {
-    return failure_is_known(thing_of(oracle, method), bci, reason);
+    return history_failed(consult(oracle, method), bci, reason);
 }
 
 BranchCounts oracle_branch_counts(const Oracle *oracle, SymbolId method, uint32_t bci)
 {
-    BranchProfile profile = profile_branch(thing_of(oracle, method), bci);
+    BranchProfile profile = history_branch(consult(oracle, method), bci);
     return (BranchCounts){profile.taken, profile.not_taken};
 }
 
 ReceiverCounts oracle_receiver_counts(const Oracle *oracle, SymbolId method, uint32_t bci)
 {
-    const TypeProfile *profile = profile_types(thing_of(oracle, method), bci);
-    ReceiverCounts counts = {.total = profile ? profile->others : 0};
-    for (uint32_t row = 0; profile && row < RECEIVER_ROWS; row++) {
-        counts.rows[row] = profile->counts[row];
+    TypeProfile profile = history_types(consult(oracle, method), bci);
+    ReceiverCounts counts = {.total = profile.others};
+    for (uint32_t row = 0; row < RECEIVER_ROWS; row++) {
+        counts.rows[row] = profile.counts[row];
         counts.total += counts.rows[row];
     }
     return counts;

@@ -10,9 +10,8 @@ typedef struct Oracle Oracle;
 // For one compilation of `root`, by a thread that is in a safe region while the compiler runs: the
 // oracle leaves it for each query. It makes handles in the caller's scope, which keep every
 // symbol loaded. The thread is running when it calls this function and the next.
-Oracle *oracle_new(Thread *thread, Arena *arena, Method *root);
+// If it `withholds`, the compiler learns none of the program's data; see jit/privacy.h.
+Oracle *oracle_new(Thread *thread, Arena *arena, Method *root, bool withholds);
 
-// Asks a unit's questions again, of this VM. Returns false if an answer differs. Otherwise
-// `bound` has for each symbol its Class, Method or Selector, or a Handle in the caller's scope.
-// Reaches no safepoint.
-bool oracle_bind(Thread *thread, const Unit *unit, Method *root, void **bound);
+// For each symbol, the class if it was a CHOICE, or else NULL. In the compilation's arena.
+void **oracle_choices(const Oracle *oracle);

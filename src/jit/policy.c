@@ -9,6 +9,10 @@
 // finished by the interpreter, which learns from it, while the code stays in use. Only when that has
 // cost as much as compiling is the code replaced, and each generation waits twice as long as the
 // last. So no method is compiled in a loop, whatever it does.
+//
+// Code that earlier runs saved lets a method skip steps. It is tried wherever a step would be counted: at
+// each interpreted call, at a trap and at a sample. Those runs have left the compiler little to do, so it
+// is then given methods sooner, and the next run starts warmer still.
 
 #include "jit/policy.h"
 
@@ -21,30 +25,50 @@
 #include "jit/queue.h"
 #include "jit/remarks.h"
 #include "jit/sampler.h"
+#include "jit/saved.h"
 #include "jit/stats.h"
 #include "jit/stubs.h"
 #include "runtime/hooks.h"
 #include "runtime/stubs.h"
 
-// In ticks of the interpreter. A loop gets code of its own only if it goes on while its method is compiled.
-#define COMPILE_TICKS 6
-#define LOOP_TICKS 12
+typedef struct Thresholds {
+    uint32_t compile_ticks;
+    uint32_t loop_ticks; // A loop gets code of its own only if it goes on while its method is compiled.
+    uint32_t full_heat;
+    uint32_t recompile_traps;
+} Thresholds;
+
+static const Thresholds cold_run = {6, 12, 10, 16}, warm_run = {1, 6, 7, 4};
+static const Thresholds *thresholds = &cold_run;
+
 #define PROFILE_TICKS 4
 
 // A sample warms the frame that it lands in most. Its callers get some heat too, because the one that
 // builds a pipeline or passes a lambda is where compiling pays, though it spends no time itself.
 static const uint8_t sample_heat[] = {4, 3, 2, 2, 1, 1, 1, 1};
-#define FULL_HEAT 10
+
+// Saved full code that cannot be used yet is given this many times as long.
+#define SAVED_CODE_PATIENCE 4
+
+// Full code with this many samples is made anew: with the constants that it was refused for the sake of the
+// cache, or from a profile of this run. So the cache never caps a program's speed.
+#define CONSTANTS_SAMPLES 12
+#define RENEWAL_SAMPLES 400
 
 // A frame that collects this much more is in a long loop, and has no use for new code at the entry.
 #define LINGERING_HEAT 10
 
-#define RECOMPILE_TRAPS 16
 #define LAST_DOUBLING 20
 
 static Effort first_effort(void)
 {
     return options.only_full ? EFFORT_FULL : EFFORT_QUICK;
+}
+
+static void start_sampling(void)
+{
+    if (!options.only_quick && !options.only_full)
+        sampler_start();
 }
 
 // ---- In the interpreter ----
@@ -59,9 +83,10 @@ static uintptr_t loop_entry(Method *method, uint32_t bci)
 
 static uintptr_t tick_in_loop(Thread *thread, Method *method, uint32_t bci)
 {
+    saved_install(thread, method, bci);
     uintptr_t entry = loop_entry(method, bci);
     MethodRecord *record = method->jit;
-    if (entry || (++record->loop_ticks < LOOP_TICKS && options.mode != MODE_COMPILE))
+    if (entry || (++record->loop_ticks < thresholds->loop_ticks && options.mode != MODE_COMPILE))
         return entry;
     record->loop_ticks = 0;
     queue_compile(thread, method, bci,
@@ -79,17 +104,28 @@ static void tick_while_profiling(Thread *thread, Method *method, MethodRecord *r
     queue_compile(thread, method, BCI_METHOD_ENTRY, EFFORT_FULL);
 }
 
+static void look_for_saved_code(Thread *thread, Method *method)
+{
+    SavedCode found = saved_install(thread, method, BCI_METHOD_ENTRY);
+    if (found == SAVED_INSTALLED)
+        start_sampling();
+    interpreter_await_code(method, found >= SAVED_QUICK_WAITS && method->abi.entry == stub_interpreter_entry);
+}
+
 static uintptr_t tick(Thread *thread, Method *method, uint32_t bci, uint32_t ticks)
 {
     MethodRecord *record = method->jit;
     if (record && record->is_diverted) {
         tick_while_profiling(thread, method, record);
-    } else if (ticks < COMPILE_TICKS && options.mode != MODE_COMPILE) {
-        return 0;
-    } else if (method->abi.entry == stub_interpreter_entry) {
-        queue_compile(thread, method, BCI_METHOD_ENTRY, first_effort());
-        if (!options.only_quick && !options.only_full)
-            sampler_start();
+    } else {
+        if (saved_is_on() && (ticks == 0 || record))
+            look_for_saved_code(thread, method);
+        if (ticks < thresholds->compile_ticks && options.mode != MODE_COMPILE)
+            return 0;
+        if (method->abi.entry == stub_interpreter_entry) {
+            queue_compile(thread, method, BCI_METHOD_ENTRY, first_effort());
+            start_sampling();
+        }
     }
     return bci == BCI_METHOD_ENTRY ? 0 : tick_in_loop(thread, method, bci);
 }
@@ -105,16 +141,40 @@ static void start_profiling(Method *method)
     divert_to_interpreter(method, true);
 }
 
-static void warm(Thread *thread, Code *code, unsigned heat)
+static void compile_from_new_profile(Thread *thread, Code *code)
 {
-    bool was_hot = code->heat >= FULL_HEAT;
-    code->heat = (uint8_t)MIN(code->heat + heat, UINT8_MAX);
-    if (was_hot || code->heat < FULL_HEAT || code->effort == EFFORT_FULL || code->is_retired)
-        return;
     if (code->entry_bci == BCI_METHOD_ENTRY)
         start_profiling(code->method);
     else
         queue_compile(thread, code->method, code->entry_bci, EFFORT_FULL);
+}
+
+static void warm(Thread *thread, Code *code, unsigned heat)
+{
+    if (code->is_retired || code->heat == UINT8_MAX)
+        return;
+    SavedCode found = saved_install(thread, code->method, code->entry_bci);
+    if (found == SAVED_INSTALLED || code->effort == EFFORT_FULL)
+        return;
+    code->heat += heat;
+    if (code->heat >= thresholds->full_heat * (found == SAVED_FULL_WAITS ? SAVED_CODE_PATIENCE : 1)) {
+        code->heat = UINT8_MAX;
+        compile_from_new_profile(thread, code);
+    }
+}
+
+static void count_sample(Thread *thread, Code *code)
+{
+    jit_stats.efforts[code->effort].samples++;
+    uint32_t samples = ++code->samples;
+    if (code->effort != EFFORT_FULL || code->is_retired)
+        return;
+    if (samples == CONSTANTS_SAMPLES && code->lacks_constants) {
+        code->method->jit->wants_constants = true;
+        queue_compile(thread, code->method, code->entry_bci, EFFORT_FULL);
+    } else if (samples == RENEWAL_SAMPLES && saved_is_from_cache(code->version)) {
+        compile_from_new_profile(thread, code);
+    }
 }
 
 // Whether the frame runs code that has been, or at its next call would be, replaced.
@@ -130,7 +190,7 @@ static bool lingers(Code *code)
 bool policy_note_sample(Thread *thread, uintptr_t *return_address)
 {
     Code *top = code_containing(*return_address);
-    jit_stats.efforts[top->effort].samples++;
+    count_sample(thread, top);
     for (size_t depth = 0; depth < COUNT_OF(sample_heat); depth++) {
         Code *code = code_containing(*return_address);
         if (!code)
@@ -151,9 +211,11 @@ void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason 
         remark_deoptimization(code, position, reason);
     if (reason < TRAP_INVALIDATED)
         failure_remember(code_method_at(code, position), code->sites.positions[position].bci, reason);
-    uint32_t patience = (options.mode == MODE_COMPILE ? 1U : RECOMPILE_TRAPS)
+    uint32_t patience = (options.mode == MODE_COMPILE ? 1U : thresholds->recompile_traps)
                         << MIN(code->generation, LAST_DOUBLING);
-    if (!recompiling_helps[reason] || code->is_retired || ++code->trap_count < patience)
+    if (!recompiling_helps[reason] || code->is_retired ||
+        saved_install(thread, code->method, code->entry_bci) == SAVED_INSTALLED ||
+        ++code->trap_count < patience)
         return;
     code->trap_count = 0;
     queue_compile(thread, code->method, code->entry_bci, code->effort);
@@ -162,7 +224,13 @@ void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason 
 static void classes_unloading(void)
 {
     queue_forget_dead_methods();
+    saved_forget_dead_methods();
     profiles_forget_dead_classes();
+}
+
+void jit_expect_warm_run(void)
+{
+    thresholds = &warm_run;
 }
 
 void jit_init(void)

@@ -7,10 +7,12 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "compiler/compiler.h"
+#include "jit/bind.h"
 #include "jit/install.h"
 #include "jit/jit.h"
 #include "jit/oracle.h"
 #include "jit/remarks.h"
+#include "jit/saved.h"
 #include "jit/stats.h"
 #include "runtime/loader.h"
 #include "runtime/thread.h"
@@ -31,6 +33,7 @@ typedef struct Task {
     Method *method;
     uint32_t entry_bci;
     Effort effort;
+    const Code *replaces; // Only to compare with.
     bool has_started;
 } Task;
 
@@ -71,7 +74,8 @@ static bool compiles_in_foreground(void)
 }
 
 // Returns NULL, or why there is no unit.
-static const char *make_unit(Thread *thread, Arena *arena, const Task *task, bool prune, Unit *unit)
+static const char *make_unit(Thread *thread, Arena *arena, Oracle *oracle, const Task *task, bool prune,
+                             Unit *unit)
 {
     const Method *method = task->method;
     AUTO_FREE char *ir = NULL;
@@ -79,7 +83,7 @@ static const char *make_unit(Thread *thread, Arena *arena, const Task *task, boo
     bool prints = options.ir_pattern &&
                   pattern_matches(options.ir_pattern, method->holder->name->text, method->info->name->text);
     CompileRequest request = {
-        .oracle = oracle_new(thread, arena, task->method),
+        .oracle = oracle,
         .machine = {heap_shift, machine_detect_features()},
         .entry_bci = task->entry_bci,
         .effort = task->effort,
@@ -107,7 +111,9 @@ static int compile_and_install(Thread *thread, Arena *arena, const Task *task, b
     HANDLE_SCOPE(thread);
     EffortStats *stats = &jit_stats.efforts[task->effort];
     Unit unit = {0};
-    if (make_unit(thread, arena, task, prune, &unit)) {
+    bool withholds = saved_is_on() && !(task->effort == EFFORT_FULL && task->method->jit->wants_constants);
+    Oracle *oracle = oracle_new(thread, arena, task->method, withholds);
+    if (make_unit(thread, arena, oracle, task, prune, &unit)) {
         stats->failures++;
         return FAILURE_LIMIT;
     }
@@ -115,7 +121,14 @@ static int compile_and_install(Thread *thread, Arena *arena, const Task *task, b
     stats->loops += task->entry_bci != BCI_METHOD_ENTRY;
     stats->bytecode_bytes += unit.bytecode_size;
     stats->code_bytes += unit.code.length;
-    switch (install_unit(thread, &unit, task->method)) {
+
+    void **bound = oracle_choices(oracle);
+    InstallResult result = INSTALL_IS_STALE;
+    if (bind_unit(thread, &unit, task->method, bound, &(Obstacle){0})) {
+        Version *version = saved_add(task->method, &unit);
+        result = install_unit(&unit, bound, version);
+    }
+    switch (result) {
     case INSTALL_IS_STALE: stats->stale_units++; return 1;
     case INSTALL_HAS_NO_ROOM: stats->failures++; return FAILURE_LIMIT / 2;
     default: return 0;
@@ -130,13 +143,14 @@ static void run_task(Thread *thread, Arena *arena, Task *task)
     int generation = next_generation(old, task->effort);
     bool prune = options.mode != MODE_COMPILE && generation < pruning_generations[task->effort];
     EffortStats *stats = &jit_stats.efforts[task->effort];
-    stats->recompilations += generation > 0;
+    bool is_overtaken = old && old != task->replaces && old->effort >= task->effort; // By the cache.
+    stats->recompilations += generation > 0 && !is_overtaken;
     task->has_started = true;
     pthread_mutex_unlock(&jit_lock);
 
     int64_t start = options.stats ? os_thread_cpu_nanos() : 0;
     compiling = task->method;
-    int failures = compile_and_install(thread, arena, task, prune);
+    int failures = is_overtaken ? 0 : compile_and_install(thread, arena, task, prune);
     compiling = NULL;
     arena_reset(arena);
     if (options.stats)
@@ -206,8 +220,11 @@ void queue_compile(Thread *thread, Method *method, uint32_t entry_bci, Effort ef
     Queue *queue = &queues[effort];
     pthread_mutex_lock(&jit_lock);
     Task **slot = task_of(method, entry_bci);
-    bool is_new = method->jit->failures[effort] < FAILURE_LIMIT &&
-                  add_task(slot, (Task){.method = method, .entry_bci = entry_bci, .effort = effort});
+    Task wanted = {.method = method,
+                   .entry_bci = entry_bci,
+                   .effort = effort,
+                   .replaces = installed_code(method->jit, entry_bci)};
+    bool is_new = method->jit->failures[effort] < FAILURE_LIMIT && add_task(slot, wanted);
     bool wakes = is_new && queue->idle_count > 0;
     bool starts_thread = is_new && needs_another_thread(queue);
     queue->arrivals += is_new;

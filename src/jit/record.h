@@ -24,10 +24,13 @@ typedef struct MethodRecord {
     LowPointer callers;    // Lists of Links.
     LowPointer dependents;
     const struct Failure *_Atomic failed_guesses;
+    struct SavedMethod *_Atomic saved; // NULL until the cache is asked.
+    const struct History *history;     // Of earlier runs, or NULL.
     uint16_t loop_ticks;
     int8_t profile_ticks; // Left, while it is diverted.
     bool is_diverted;     // Its calls go to the interpreter although it has code.
     bool is_hot;
+    bool wants_constants; // It is so hot that its full code may hold the program's data, and go unsaved.
     uint8_t failures[EFFORT_COUNT]; // Compilations that came to nothing.
 } MethodRecord;
 

@@ -1,6 +1,7 @@
 #include "jit/sampler.h"
 
 #include "base/os.h"
+#include "jit/saved.h"
 #include "runtime/thread.h"
 
 #define PERIOD_NANOS 500000
@@ -34,6 +35,7 @@ static void run_sampler(Thread *thread)
     for (int64_t cpu = os_thread_cpu_nanos();;) {
         os_futex_wait(&never_woken, 0, os_monotonic_nanos() + period);
         period = request_samples() ? PERIOD_NANOS : MIN(period + period / 4, IDLE_PERIOD_NANOS);
+        saved_keep_time(thread);
         int64_t before = cpu;
         cpu = os_thread_cpu_nanos();
         period = MAX(period, MIN((cpu - before) * DUTY_DIVISOR, IDLE_PERIOD_NANOS));

@@ -1,6 +1,7 @@
 // Classes, their fields and their methods.
 #pragma once
 
+#include "base/digest.h"
 #include "base/vector.h"
 #include "runtime/release.h"
 
@@ -66,6 +67,9 @@ struct Class {
     const uint16_t *method_table;
     Thread *_Atomic initializer; // While the state is CLASS_INITIALIZING.
     Handle initialization_error; // Why the state is CLASS_FAILED, or NULL.
+    Digest identity;             // These three are runtime/identity.h's.
+    Class *next_alike;
+    uint32_t ordinal;
     uint32_t secondary_count;
     uint32_t selector_count;
     uint32_t fields_end; // Where the instance fields of a subclass may start.

@@ -5,6 +5,7 @@
 
 #include "runtime/class_build.h"
 #include "runtime/exception.h"
+#include "runtime/identity.h"
 
 static Class *primitives[TYPE_LIMIT];
 static Class *array_interfaces[2];
@@ -65,10 +66,7 @@ static Class *make_array(Thread *thread, Class *element)
         .owner = element->abi.layout.owner,
     };
     Class draft = {
-        .abi = {.layout = layout,
-                .hash = element->abi.hash * 31 + '[',
-                .element = low_pointer(element),
-                .state = CLASS_INITIALIZED},
+        .abi = {.layout = layout, .element = low_pointer(element), .state = CLASS_INITIALIZED},
         .name = array_name(element),
         .super = known_classes[CLASS_Object],
         .interfaces = array_interfaces,
@@ -79,6 +77,7 @@ static Class *make_array(Thread *thread, Class *element)
         .access = (element->access & ACC_PUBLIC) | ACC_ABSTRACT | ACC_FINAL,
         .type = TYPE_REF,
     };
+    identity_compute(&draft);
     Class *array = class_place(thread, &draft);
     return set_array_supertypes(thread, array) && class_make_mirror(thread, array) ? array : NULL;
 }
@@ -106,7 +105,7 @@ static Class *make_primitive(Thread *thread, BasicType type)
     const Class *object = known_classes[CLASS_Object];
     const Name *name = name_of(type_keyword(type));
     Class draft = {
-        .abi = {.hash = name->hash, .state = CLASS_INITIALIZED},
+        .abi = {.state = CLASS_INITIALIZED},
         .name = name,
         .loader = object->loader,
         .space = object->space,
@@ -114,6 +113,7 @@ static Class *make_primitive(Thread *thread, BasicType type)
         .access = ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL,
         .type = type,
     };
+    identity_compute(&draft);
     Class *class = class_place(thread, &draft);
     class_set_supertypes(class, NULL, NULL, 0, false);
     CHECK(class_make_mirror(thread, class));

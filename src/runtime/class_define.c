@@ -6,6 +6,7 @@
 #include "runtime/access.h"
 #include "runtime/class_build.h"
 #include "runtime/exception.h"
+#include "runtime/identity.h"
 #include "runtime/invoke.h"
 
 #include <stdio.h>
@@ -214,7 +215,6 @@ static Class *derive(Thread *thread, const ClassDefinition *definition, Space *s
         return NULL;
     const Name *name = definition->name ? definition->name : file->name;
     Class draft = {
-        .abi.hash = name->hash,
         .name = definition->is_hidden ? hidden_name(name, file) : name,
         .file = file,
         .loader = definition->loader,
@@ -226,6 +226,7 @@ static Class *derive(Thread *thread, const ClassDefinition *definition, Space *s
     };
     if (!load_supertypes(thread, &draft))
         return NULL;
+    identity_compute(&draft);
     class_make_members(&draft);
     Class *class = class_place(thread, &draft);
     if (!class)

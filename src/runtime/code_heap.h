@@ -24,9 +24,12 @@ typedef struct Code {
     uint8_t generation; // How many codes of this effort and entry it has replaced.
     uint8_t heat;       // From samples,
     uint8_t lingering;  // and from those since it went out of date.
+    bool lacks_constants;
+    uint32_t samples; // That landed in it.
     uint32_t trap_count;
     uint32_t link_count;
     struct Link *links;
+    struct Version *version;
     struct Code *next; // Among its method's loops, or among the retired.
 } Code;
 

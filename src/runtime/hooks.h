@@ -1,6 +1,7 @@
 // The runtime's few calls to the layers above it. They are set before the first class loads.
 #pragma once
 
+#include "base/digest.h"
 #include "runtime/runtime.h"
 
 typedef struct Hooks {
@@ -22,6 +23,12 @@ typedef struct Hooks {
 
     // The world is stopped, and a collection has just ended.
     void (*collection_ended)(void);
+
+    // What an earlier run kept under a key: no data, or bytes that are aligned to 8, stay for good and were
+    // written by this very build. And the same for later runs, which copies the bytes. Both are thread-safe
+    // and reach no safepoint. Each is NULL if the cache cannot do it.
+    Bytes (*cache_find)(Digest key);
+    void (*cache_add)(Digest key, Bytes bytes);
 } Hooks;
 
 extern Hooks hooks;

@@ -12,6 +12,7 @@
 #include "runtime/class_build.h"
 #include "runtime/constraint.h"
 #include "runtime/hooks.h"
+#include "runtime/identity.h"
 
 #include <stdio.h>
 
@@ -42,6 +43,7 @@ void *space_allocate(Space *space, size_t size)
 
 void space_add_class(Class *class)
 {
+    identity_register(class);
     SCOPED_LOCK(&class->space->lock);
     class->next_in_space = class->space->classes;
     class->space->classes = class;
@@ -121,6 +123,7 @@ void spaces_unload_dead(void)
         return;
     if (hooks.classes_unloading)
         hooks.classes_unloading();
+    identities_forget_dead();
     if (any_dead_loader)
         purge_dead_loaders();
 

@@ -1,4 +1,7 @@
 // Decides which classes are verified and how, and answers the verifier's questions by loading classes.
+//
+// The verdict follows from the file and the answers. So the cache keeps the questions and answers of a class
+// that has passed, and a later run only asks them again: the same classes load, in the same order.
 #include "runtime/verification.h"
 
 #include "base/options.h"
@@ -10,7 +13,12 @@
 typedef struct Verification {
     Thread *thread;
     Class *class;
+    ByteVector transcript; // For each question: its kind, its answer, and its names, each ending in a zero.
 } Verification;
+
+typedef enum { ASKED_ASSIGNABLE, ASKED_PROTECTED } Asked;
+
+static _Atomic uint32_t verified_count, replayed_count;
 
 Class *verification_find_class(Thread *thread, Class *from, const Name *name)
 {
@@ -19,9 +27,8 @@ Class *verification_find_class(Thread *thread, Class *from, const Name *name)
 }
 
 // Loads `to` first, and `from` only if it must: programs rely on some named classes never loading.
-static Answer is_assignable(void *context, const Name *from, const Name *to)
+static Answer is_assignable(const Verification *verification, const Name *from, const Name *to)
 {
-    Verification *verification = context;
     Class *target = verification_find_class(verification->thread, verification->class, to);
     if (!target)
         return ANSWER_FAILED;
@@ -45,9 +52,9 @@ static const Class *protected_member_holder(const Class *class, const Name *name
 }
 
 // Superclasses are matched by name, as JVMS 4.10.1.8 has it, so this loads nothing.
-static Answer is_foreign_protected(void *context, const Name *owner, const Name *name, const Name *descriptor)
+static Answer is_foreign_protected(const Class *class, const Name *owner, const Name *name,
+                                   const Name *descriptor)
 {
-    const Class *class = ((Verification *)context)->class;
     for (const Class *super = class->super; super; super = super->super) {
         const Class *holder = super->name == owner ? protected_member_holder(super, name, descriptor) : NULL;
         if (holder && holder->package != class->package)
@@ -55,6 +62,90 @@ static Answer is_foreign_protected(void *context, const Name *owner, const Name 
     }
     return ANSWER_NO;
 }
+
+// ---- Transcripts ----
+
+static int name_count(Asked asked)
+{
+    return asked == ASKED_ASSIGNABLE ? 2 : 3;
+}
+
+static Answer answer_to(const Verification *verification, Asked asked, const Name *const *names)
+{
+    return asked == ASKED_ASSIGNABLE
+               ? is_assignable(verification, names[0], names[1])
+               : is_foreign_protected(verification->class, names[0], names[1], names[2]);
+}
+
+static Answer answer_and_note(Verification *verification, Asked asked, const Name *const *names)
+{
+    Answer answer = answer_to(verification, asked, names);
+    if (hooks.cache_add) {
+        bytes_append(&verification->transcript, (uint8_t[]){asked, answer}, 2);
+        for (int i = 0; i < name_count(asked); i++)
+            bytes_append(&verification->transcript, names[i]->text, names[i]->length + 1);
+    }
+    return answer;
+}
+
+static Answer ask_assignable(void *context, const Name *from, const Name *to)
+{
+    return answer_and_note(context, ASKED_ASSIGNABLE, (const Name *[]){from, to});
+}
+
+static Answer ask_protected(void *context, const Name *owner, const Name *name, const Name *descriptor)
+{
+    return answer_and_note(context, ASKED_PROTECTED, (const Name *[]){owner, name, descriptor});
+}
+
+// An identity may leave out part of the class's own name, which matters here.
+static Digest transcript_key(const Class *class)
+{
+    return digest_add_text(class->identity, class->file->name->text);
+}
+
+// Whether there is a transcript, and every answer is still the same. One that fails has thrown.
+static bool replay(const Verification *verification)
+{
+    Bytes transcript = hooks.cache_find ? hooks.cache_find(transcript_key(verification->class)) : (Bytes){0};
+    if (!transcript.data)
+        return false;
+    for (const uint8_t *at = transcript.data; at < transcript.data + transcript.length;) {
+        Asked asked = *at++;
+        Answer before = *at++;
+        const Name *names[3] = {0};
+        for (int i = 0; i < name_count(asked); i++) {
+            names[i] = name_of((const char *)at);
+            at += names[i]->length + 1;
+        }
+        if (answer_to(verification, asked, names) != before)
+            return false;
+    }
+    replayed_count++;
+    return true;
+}
+
+static bool verify_by_stack_maps(Thread *thread, Class *class, ClassError *error)
+{
+    Verification verification = {.thread = thread, .class = class};
+    if (replay(&verification) || thread_has_exception(thread))
+        return !thread_has_exception(thread);
+    verified_count++;
+    bool verified = classfile_verify(
+        class->file, &(VerifierQuestions){&verification, ask_assignable, ask_protected}, error);
+    if (verified && hooks.cache_add)
+        hooks.cache_add(transcript_key(class),
+                        (Bytes){verification.transcript.items, verification.transcript.count});
+    free(verification.transcript.items);
+    return verified;
+}
+
+void verification_print_stats(FILE *out)
+{
+    fprintf(out, "  verification: reused for %u classes, done for %u\n", replayed_count, verified_count);
+}
+
+// ---- Which classes, and by which verifier ----
 
 static bool needs_verification(const Class *class)
 {
@@ -71,9 +162,8 @@ bool class_verify(Thread *thread, Class *class)
     if (version < VERSION_JAVA_6)
         return hooks.verify_old_class(thread, class);
 
-    VerifierQuestions questions = {&(Verification){thread, class}, is_assignable, is_foreign_protected};
-    ClassError error;
-    bool verified = classfile_verify(class->file, &questions, &error);
+    ClassError error = {0};
+    bool verified = verify_by_stack_maps(thread, class, &error);
     if (!error.class_name)
         return verified;
 

@@ -246,8 +246,9 @@ IrRef build_length(Builder *builder, IrRef array)
     if (node_of(builder, array)->op == IR_NEW_ARRAY)
         return operand_of(builder, array, 1);
     SymbolId symbol = symbol_in(builder, array, IR_OBJECT);
-    if (symbol != SYMBOL_NONE)
-        return build_int(builder, (int32_t)oracle_ask(builder->oracle, ASK_LENGTH, symbol, 0).number);
+    Answer known = symbol == SYMBOL_NONE ? (Answer){0} : oracle_ask(builder->oracle, ASK_LENGTH, symbol, 0);
+    if (known.is_known)
+        return build_int(builder, (int32_t)known.number);
     IrRef length = build_numbered(builder, (IrNode){.op = IR_LENGTH, .kind = KIND_INT}, array, IR_NONE);
     return with_type(builder, length, type_range(0, INT32_MAX));
 }

@@ -1,0 +1,217 @@
+// A run sees three segments, and takes a record from the first that has it:
+//
+//   recent   what the last runs of this program added. It is small, so that adding to it is cheap
+//   main     the rest of this program's records. It takes in the recent ones when they have grown
+//   jdk      quick code for the JDK's own methods, from all programs, for a program's first run
+//
+// Records are keyed by content, so a program's name only decides where to look. No other program's files are
+// opened, however many there are. Of runs that write at once the last wins, and the others' work is done
+// again.
+
+#include "cache/cache.h"
+
+#include "base/options.h"
+#include "base/os.h"
+#include "base/scoped_lock.h"
+#include "cache/folder.h"
+#include "cache/program.h"
+#include "jit/jit.h"
+#include "jit/remarks.h"
+#include "jit/saved.h"
+#include "runtime/hooks.h"
+#include "runtime/verification.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+// A file is written again only if this share of it would be new,
+#define RECENT_NEWS_DIVISOR 32
+#define JDK_NEWS_DIVISOR 8
+// and the recent records join the main ones when they are this share of those.
+#define MERGE_DIVISOR 3
+
+// Of the records that come through hooks.cache_add, between two saves.
+#define PENDING_LIMIT (16 * MB)
+
+typedef enum { LEVEL_RECENT, LEVEL_MAIN, LEVEL_JDK, LEVEL_COUNT } Level;
+
+static const char *const suffixes[LEVEL_COUNT] = {"recent", "main", "jdk"};
+
+typedef struct Pending {
+    struct Pending *next;
+    Digest key;
+    uint32_t length;
+    uint8_t data[];
+} Pending;
+
+static Folder folder;
+static const char *labels[LEVEL_COUNT];
+static Digest owners[LEVEL_COUNT];
+static Segment segments[LEVEL_COUNT]; // As they were when the run began.
+
+static Pending *_Atomic pending;
+static _Atomic size_t pending_size;
+
+static pthread_mutex_t saving_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    size_t bytes;
+    int64_t nanos;
+    int error;
+} written;
+
+// ---- Reading ----
+
+static Bytes find(Digest key)
+{
+    Bytes bytes = {0};
+    for (Level level = 0; level < LEVEL_COUNT && !bytes.data; level++)
+        bytes = segment_find(&segments[level], key);
+    return bytes;
+}
+
+static void add(Digest key, Bytes bytes)
+{
+    if (pending_size > PENDING_LIMIT)
+        return;
+    Pending *record = must_allocate(sizeof *record + bytes.length);
+    *record = (Pending){pending, key, bytes.length};
+    if (bytes.length)
+        memcpy(record->data, bytes.data, bytes.length);
+    pending_size += sizeof *record + bytes.length;
+    while (!atomic_compare_exchange_weak(&pending, &record->next, record))
+        continue;
+}
+
+// NULL, or why this run must do without.
+static const char *objection_of_options(void)
+{
+    if (options.mode != MODE_MIXED)
+        return "-Xint and -Xcomp do without it";
+    return options.ir_pattern || remark_listener ? "the compiler is asked to show its work" : NULL;
+}
+
+void cache_open(void)
+{
+    folder = folder_locate();
+    if (options.cache_clear || options.cache_info) {
+        int status = options.cache_clear ? folder_clear(&folder) : folder_describe(&folder);
+        exit(status);
+    }
+    if (folder.path && objection_of_options())
+        folder = (Folder){.problem = objection_of_options()};
+    if (!folder.path)
+        return;
+
+    Digest setting = program_setting();
+    labels[LEVEL_RECENT] = labels[LEVEL_MAIN] = program_name();
+    labels[LEVEL_JDK] = "all programs";
+    for (Level level = 0; level < LEVEL_COUNT; level++) {
+        owners[level] = level == LEVEL_JDK ? setting : digest_add_text(setting, labels[level]);
+        segments[level] = folder_read(&folder, owners[level], suffixes[level]);
+    }
+    if (!folder.path)
+        return;
+    hooks.cache_find = find;
+    hooks.cache_add = folder.is_packaged ? NULL : add;
+    saved_init(folder.is_packaged ? NULL : cache_save);
+    if (segments[LEVEL_MAIN].header && !folder.is_packaged)
+        jit_expect_warm_run();
+}
+
+// ---- Writing ----
+
+// The files as they are now: another run, or an earlier save, may have replaced those that this one reads.
+typedef struct Save {
+    Thread *thread;
+    Segment current[LEVEL_COUNT];
+    Level level;
+} Save;
+
+static bool was_used(Digest key)
+{
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        if (segment_was_used(&segments[level], key))
+            return true;
+    return false;
+}
+
+static void add_to_segment(void *writer, Digest key, Bytes record)
+{
+    segment_add(writer, key, record);
+}
+
+static void write_pending(SegmentWriter *writer)
+{
+    pending_size = 0;
+    for (Pending *record = atomic_exchange(&pending, NULL), *next; record; record = next) {
+        next = record->next;
+        segment_add(writer, record->key, (Bytes){record->data, record->length});
+        free(record);
+    }
+}
+
+static void fill(SegmentWriter *writer, void *context)
+{
+    const Save *save = context;
+    saved_write(save->thread, save->level == LEVEL_JDK ? SHELF_JDK : SHELF_PROGRAM, add_to_segment, writer);
+    if (save->level != LEVEL_JDK)
+        write_pending(writer);
+    if (save->level == LEVEL_MAIN)
+        segment_carry_over(writer, &save->current[LEVEL_RECENT], was_used);
+    segment_carry_over(writer, &save->current[save->level], was_used);
+}
+
+static bool write_level(Save *save, Level level)
+{
+    save->level = level;
+    size_t size = folder_write(&folder, owners[level], suffixes[level], labels[level], fill, save);
+    written.bytes += size;
+    written.error = size ? 0 : errno;
+    return size;
+}
+
+static void save_program(Save *save, size_t news)
+{
+    if (news + save->current[LEVEL_RECENT].size < save->current[LEVEL_MAIN].size / MERGE_DIVISOR)
+        write_level(save, LEVEL_RECENT);
+    else if (write_level(save, LEVEL_MAIN))
+        folder_remove(&folder, owners[LEVEL_RECENT], suffixes[LEVEL_RECENT]);
+}
+
+void cache_save(Thread *thread)
+{
+    SCOPED_LOCK(&saving_lock);
+    size_t news = saved_news(SHELF_PROGRAM) + pending_size;
+    bool saves_program = news > segments[LEVEL_RECENT].size / RECENT_NEWS_DIVISOR;
+    bool saves_jdk = saved_news(SHELF_JDK) > segments[LEVEL_JDK].size / JDK_NEWS_DIVISOR;
+    if (!saves_program && !saves_jdk)
+        return;
+
+    int64_t start = os_monotonic_nanos();
+    Save save = {.thread = thread};
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        save.current[level] = folder_read(&folder, owners[level], suffixes[level]);
+    if (saves_program)
+        save_program(&save, news);
+    if (saves_jdk)
+        write_level(&save, LEVEL_JDK);
+    for (Level level = 0; level < LEVEL_COUNT; level++)
+        segment_unmap(&save.current[level]);
+    folder_trim(&folder);
+    written.nanos += os_monotonic_nanos() - start;
+}
+
+void cache_print_stats(FILE *out)
+{
+    if (!folder.path) {
+        fprintf(out, "cache: none, as %s\n", folder.problem);
+        return;
+    }
+    fprintf(out, "cache: %zu KB for this program and %zu KB for the JDK, in %s\n",
+            (segments[LEVEL_RECENT].size + segments[LEVEL_MAIN].size) / KB, segments[LEVEL_JDK].size / KB,
+            folder.path);
+    saved_print_stats(out);
+    verification_print_stats(out);
+    fprintf(out, "  written: %zu KB in %.1f ms%s%s\n", written.bytes / KB, (double)written.nanos / 1e6,
+            written.error ? "; failed: " : "", written.error ? strerror(written.error) : "");
+}

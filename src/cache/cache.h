@@ -1,0 +1,15 @@
+// The cache: what one run has learned and compiled, kept for the next.
+#pragma once
+
+#include "runtime/runtime.h"
+
+#include <stdio.h>
+
+// Maps what earlier runs of this program kept, and sets the cache's hooks; or serves --cache-info or
+// --cache-clear, and exits. Called once the heap has its size, before the first class loads.
+void cache_open(void);
+
+// Writes what is new, if that is worth the time. The thread is in a safe region.
+void cache_save(Thread *thread);
+
+void cache_print_stats(FILE *out);

@@ -1,0 +1,379 @@
+// A method's record in the cache is its History, followed by its packed units from the best to the worst.
+
+#include "jit/saved.h"
+
+#include "base/options.h"
+#include "base/os.h"
+#include "base/scoped_lock.h"
+#include "jit/bind.h"
+#include "jit/history.h"
+#include "jit/install.h"
+#include "runtime/exception.h"
+#include "runtime/hooks.h"
+#include "runtime/loader.h"
+
+#include <inttypes.h>
+
+#define VERSIONS_PER_RECORD 8
+#define NEW_VERSIONS_PER_RUN 12
+
+#define FIRST_CHECKPOINT_NANOS 5000000000
+#define LONGEST_CHECKPOINT_NANOS 600000000000
+
+typedef enum __attribute__((packed)) {
+    VERSION_UNTRIED,
+    VERSION_WAITS,
+    VERSION_STALE,
+    VERSION_USED
+} VersionState;
+
+struct Version {
+    Version *_Atomic next; // The next worse.
+    const void *packed;
+    Obstacle obstacle; // Of one that waits.
+    uint32_t size;
+    uint32_t entry_bci;
+    uint32_t polls; // Since it began to wait.
+    Effort effort;
+    VersionState state;
+    bool is_from_cache;
+    bool is_of_jdk;
+};
+
+// The lists change under the JIT's lock. Versions are only ever added, so they are read without it.
+typedef struct SavedMethod {
+    Method *method;
+    Version *_Atomic versions;
+    struct SavedMethod *next_changed[SHELF_COUNT];
+    bool is_changed[SHELF_COUNT];
+    bool has_new_code[SHELF_COUNT];
+    uint8_t added_count;
+    atomic_flag is_binding; // Whoever sets it may change the state of the versions.
+} SavedMethod;
+
+static bool is_on;
+static void (*checkpoint)(Thread *thread);
+static SavedMethod *changed[SHELF_COUNT];
+static _Atomic size_t news[SHELF_COUNT];
+
+static struct {
+    _Atomic uint64_t installed[EFFORT_COUNT], code_bytes, attempts;
+    _Atomic int64_t nanos;
+    _Atomic int64_t waiting[QUESTION_COUNT], stale[QUESTION_COUNT];
+} stats;
+
+void saved_init(void (*when_due)(Thread *thread))
+{
+    is_on = true;
+    checkpoint = when_due;
+}
+
+bool saved_is_on(void)
+{
+    return is_on;
+}
+
+bool saved_is_from_cache(const Version *version)
+{
+    return version && version->is_from_cache;
+}
+
+// ---- Reading ----
+
+static Digest key_of(const Method *method)
+{
+    return digest_add_number(method->holder->identity, symbol_fingerprint(SYMBOL_METHOD, method));
+}
+
+static Version *new_version(const Method *method, const void *packed)
+{
+    Unit unit = unit_unpack(packed);
+    Version *version = space_allocate(method->holder->space, sizeof *version);
+    version->packed = packed;
+    version->size = (uint32_t)unit_packed_size(&unit);
+    version->entry_bci = unit.entry_bci;
+    version->effort = unit.effort;
+    version->is_of_jdk = unit.is_of_jdk && unit.effort == EFFORT_QUICK;
+    return version;
+}
+
+static void read_versions(SavedMethod *saved, Bytes record)
+{
+    Version *_Atomic *link = &saved->versions;
+    for (size_t at = history_size((const History *)record.data); at < record.length;) {
+        Version *version = *link = new_version(saved->method, record.data + at);
+        version->is_from_cache = true;
+        at += version->size;
+        link = &version->next;
+    }
+}
+
+// NULL if the cache has nothing, unless it `is_needed`.
+static SavedMethod *saved_method(Method *method, bool is_needed)
+{
+    if (method->jit && method->jit->saved)
+        return method->jit->saved;
+    Bytes bytes = hooks.cache_find(key_of(method));
+    if (!bytes.data && !is_needed)
+        return NULL;
+
+    SCOPED_LOCK(&jit_lock);
+    MethodRecord *record = method_record(method);
+    if (!record->saved) {
+        SavedMethod *saved = space_allocate(method->holder->space, sizeof *saved);
+        saved->method = method;
+        if (bytes.data)
+            read_versions(saved, bytes);
+        record->history = (const History *)bytes.data;
+        record->saved = saved;
+    }
+    return record->saved;
+}
+
+// ---- Installing ----
+
+// An obstacle that cannot be seen is found again by binding, so that is done ever more rarely.
+static bool is_worth_trying(Version *version, const Method *method)
+{
+    if (version->state != VERSION_WAITS)
+        return version->state == VERSION_UNTRIED;
+    version->polls++;
+    return version->obstacle.can_be_seen ? !obstacle_remains(&version->obstacle, method)
+                                         : (version->polls & (version->polls - 1)) == 0;
+}
+
+static void set_state(Version *version, VersionState state, Obstacle obstacle)
+{
+    if (version->state == VERSION_WAITS)
+        stats.waiting[version->obstacle.question]--;
+    if (state != VERSION_USED)
+        (state == VERSION_WAITS ? stats.waiting : stats.stale)[obstacle.question]++;
+    version->state = state;
+    version->obstacle = obstacle;
+}
+
+static bool try_version(Thread *thread, Method *method, Version *version)
+{
+    HANDLE_SCOPE(thread);
+    int64_t start = options.stats ? os_monotonic_nanos() : 0;
+    Unit unit = unit_unpack(version->packed);
+    AUTO_FREE void **bound = must_allocate(unit.symbol_count * sizeof *bound);
+    Obstacle obstacle;
+    VersionState state = VERSION_STALE;
+    if (!bind_unit(thread, &unit, method, bound, &obstacle)) {
+        state = obstacle.is_final ? VERSION_STALE : VERSION_WAITS;
+    } else if (install_unit(&unit, bound, version) == INSTALLED) {
+        state = VERSION_USED;
+        stats.installed[unit.effort]++;
+        stats.code_bytes += unit.code.length;
+    }
+    set_state(version, state, obstacle);
+    if (options.stats) {
+        stats.attempts++;
+        stats.nanos += os_monotonic_nanos() - start;
+    }
+    return state == VERSION_USED;
+}
+
+// Code that is not saved was made in this run, to replace all versions.
+static SavedCode install_best(Thread *thread, const SavedMethod *saved, uint32_t entry_bci)
+{
+    pthread_mutex_lock(&jit_lock);
+    const Code *code = installed_code(saved->method->jit, entry_bci);
+    const Version *end = !code ? NULL : code->version ? code->version : saved->versions;
+    pthread_mutex_unlock(&jit_lock);
+
+    SavedCode found = SAVED_NOTHING;
+    for (Version *version = saved->versions; version && version != end; version = version->next) {
+        if (version->entry_bci != entry_bci)
+            continue;
+        if (is_worth_trying(version, saved->method) && try_version(thread, saved->method, version))
+            return SAVED_INSTALLED;
+        if (version->state == VERSION_WAITS)
+            found = MAX(found, version->effort == EFFORT_FULL ? SAVED_FULL_WAITS : SAVED_QUICK_WAITS);
+    }
+    return found;
+}
+
+SavedCode saved_install(Thread *thread, Method *method, uint32_t entry_bci)
+{
+    SavedMethod *saved = is_on && !thread_has_exception(thread) ? saved_method(method, false) : NULL;
+    if (!saved || !saved->versions)
+        return SAVED_NOTHING;
+    if (atomic_flag_test_and_set_explicit(&saved->is_binding, memory_order_acquire))
+        return SAVED_FULL_WAITS;
+    SavedCode found = install_best(thread, saved, entry_bci);
+    atomic_flag_clear_explicit(&saved->is_binding, memory_order_release);
+    return found;
+}
+
+// ---- Changes ----
+
+static void mark_changed(SavedMethod *saved, Shelf shelf)
+{
+    if (saved->is_changed[shelf])
+        return;
+    saved->is_changed[shelf] = true;
+    saved->next_changed[shelf] = changed[shelf];
+    changed[shelf] = saved;
+}
+
+void saved_consult(Method *method)
+{
+    if (method->kind != METHOD_BYTECODE)
+        return;
+    SavedMethod *saved = saved_method(method, method->cells != NULL);
+    if (!checkpoint || !method->cells)
+        return;
+    SCOPED_LOCK(&jit_lock);
+    mark_changed(saved, SHELF_PROGRAM);
+    if (method->holder->loader == loader_boot() && !method->jit->history)
+        mark_changed(saved, SHELF_JDK);
+}
+
+// It is better than what it replaces, and full code is better than quick code. Those that still wait may be
+// better yet.
+static void insert_version(SavedMethod *saved, Version *version)
+{
+    const Code *old = installed_code(saved->method->jit, version->entry_bci);
+    Version *_Atomic *link = &saved->versions;
+    while (*link && !(old && *link == old->version) && (*link)->effort >= version->effort &&
+           ((*link)->effort > version->effort || (*link)->state != VERSION_STALE))
+        link = &(*link)->next;
+    version->next = *link;
+    *link = version;
+}
+
+Version *saved_add(Method *method, Unit *unit)
+{
+    SavedMethod *saved = checkpoint && !unit->holds_constants ? saved_method(method, true) : NULL;
+    if (!saved || saved->added_count >= NEW_VERSIONS_PER_RUN)
+        return NULL;
+    void *packed = space_allocate(method->holder->space, unit_packed_size(unit));
+    unit_pack(unit, packed);
+    *unit = unit_unpack(packed);
+    Version *version = new_version(method, packed);
+    version->state = VERSION_USED;
+
+    SCOPED_LOCK(&jit_lock);
+    bool is_first = !saved->versions;
+    saved->added_count++;
+    insert_version(saved, version);
+    for (Shelf shelf = 0; shelf < SHELF_COUNT; shelf++) {
+        if (shelf == SHELF_JDK && !(version->is_of_jdk && (is_first || saved->has_new_code[shelf])))
+            continue;
+        mark_changed(saved, shelf);
+        saved->has_new_code[shelf] = true;
+        news[shelf] += version->size;
+    }
+    return version;
+}
+
+void saved_forget_dead_methods(void)
+{
+    for (SavedMethod **link = &changed[SHELF_PROGRAM]; *link;) {
+        if ((*link)->method->holder->space->roots.dead)
+            *link = (*link)->next_changed[SHELF_PROGRAM];
+        else
+            link = &(*link)->next_changed[SHELF_PROGRAM];
+    }
+}
+
+// ---- Writing ----
+
+size_t saved_news(Shelf shelf)
+{
+    return news[shelf];
+}
+
+// Where there are too many, the stale ones go first, and then the worst of those that this run did not use.
+static void write_versions(const SavedMethod *saved, Shelf shelf, ByteVector *out)
+{
+    int room[] = {[VERSION_UNTRIED] = VERSIONS_PER_RECORD, [VERSION_STALE] = VERSIONS_PER_RECORD / 2};
+    for (const Version *version = saved->versions; version; version = version->next) {
+        room[VERSION_UNTRIED] -= version->state == VERSION_USED;
+        room[VERSION_STALE] -= version->state != VERSION_STALE;
+    }
+    for (const Version *version = saved->versions; version; version = version->next) {
+        bool has_room = version->state == VERSION_USED ||
+                        room[version->state == VERSION_STALE ? VERSION_STALE : VERSION_UNTRIED]-- > 0;
+        if (has_room && (shelf != SHELF_JDK || version->is_of_jdk))
+            bytes_append(out, version->packed, version->size);
+    }
+}
+
+// Returns false at the end of the list. Leaves `out` empty if the next method has nothing new after all.
+static bool take_changed(Shelf shelf, Digest *key, ByteVector *out)
+{
+    SCOPED_LOCK(&jit_lock);
+    SavedMethod *saved = changed[shelf];
+    if (!saved)
+        return false;
+    changed[shelf] = saved->next_changed[shelf];
+    *key = key_of(saved->method);
+    if (history_write(saved->method, shelf == SHELF_JDK, out) || saved->has_new_code[shelf])
+        write_versions(saved, shelf, out);
+    else
+        out->count = 0;
+    saved->is_changed[shelf] = saved->has_new_code[shelf] = false;
+    return true;
+}
+
+void saved_write(Thread *thread, Shelf shelf, void (*add)(void *context, Digest key, Bytes record),
+                 void *context)
+{
+    news[shelf] = 0;
+    ByteVector record = {0};
+    for (bool has_more = true; has_more; record.count = 0) {
+        Digest key;
+        thread_leave_safe(thread);
+        has_more = take_changed(shelf, &key, &record);
+        thread_enter_safe(thread);
+        if (record.count)
+            add(context, key, (Bytes){record.items, record.count});
+    }
+    free(record.items);
+}
+
+void saved_keep_time(Thread *thread)
+{
+    static int64_t due, period = FIRST_CHECKPOINT_NANOS;
+    if (!checkpoint || os_monotonic_nanos() < due)
+        return;
+    if (due) {
+        checkpoint(thread);
+        period = MIN(period * 4, LONGEST_CHECKPOINT_NANOS);
+    }
+    due = os_monotonic_nanos() + period;
+}
+
+// ---- Statistics ----
+
+static void print_causes(FILE *out, const char *what, const _Atomic int64_t *counts)
+{
+    int64_t total = 0;
+    for (Question question = 0; question < QUESTION_COUNT; question++)
+        total += counts[question];
+    fprintf(out, "  %" PRId64 " %s", total, what);
+    const char *separator = ":";
+    for (Question question = 0; question < QUESTION_COUNT; question++) {
+        if (!counts[question])
+            continue;
+        fprintf(out, "%s %" PRId64 " ", separator, counts[question]);
+        for (const char *at = question_forms[question].name; *at; at++)
+            fputc(*at == '_' ? ' ' : *at, out);
+        separator = ",";
+    }
+    fputc('\n', out);
+}
+
+void saved_print_stats(FILE *out)
+{
+    fprintf(out,
+            "  reused: %" PRIu64 " quick and %" PRIu64 " full units, %" PRIu64 " KB of code, in %" PRIu64
+            " attempts and %.1f ms\n",
+            stats.installed[EFFORT_QUICK], stats.installed[EFFORT_FULL], stats.code_bytes / KB,
+            stats.attempts, (double)stats.nanos / 1e6);
+    print_causes(out, "units were stale, as something had changed", stats.stale);
+    print_causes(out, "units were tried too early, when something was not ready", stats.waiting);
+}
