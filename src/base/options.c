@@ -296,6 +296,7 @@ static bool set_direct_memory(Argument argument)
     size_t size;
     if (!parse_size(argument.value, &size) || size > INT64_MAX)
         return reject_flag_value(argument);
+    options.max_direct_memory = size;
     add_property("sun.nio.MaxDirectMemorySize", must_format("%zu", size));
     return true;
 }
@@ -369,6 +370,10 @@ static const Option table[] = {
     {"-XX:ThreadStackSize=*",       set_stack_size,         NULL, KB},
     {"-XX:MaxDirectMemorySize=*",   set_direct_memory,      NULL, 0},
     {"-XX:ActiveProcessorCount=*",  set_processor_count,    NULL, 0},
+    {"-XX:+DisableExplicitGC",      set_flag,               &options.ignores_explicit_gc, true},
+    {"-XX:-DisableExplicitGC",      set_flag,               &options.ignores_explicit_gc, false},
+    {"-XX:+ExitOnOutOfMemoryError", set_flag,               &options.exits_when_out_of_memory, true},
+    {"-XX:-ExitOnOutOfMemoryError", set_flag,               &options.exits_when_out_of_memory, false},
     {"-XX:*",                       check_hotspot_flag,     NULL, 0},
 
     {"-ea*",                        set_assertions,         NULL, true},

@@ -33,6 +33,7 @@ typedef struct Options {
     size_t max_heap;             // Bytes; 0 for the default, as for the next two.
     size_t initial_heap;
     size_t stack_size;
+    size_t max_direct_memory;
     int processor_count;
     ExecutionMode mode;
     VerifyMode verify;
@@ -40,6 +41,8 @@ typedef struct Options {
     bool batch;
     bool enable_preview;
     bool reduce_signals; // -Xrs
+    bool ignores_explicit_gc;
+    bool exits_when_out_of_memory;
     bool verbose_class;
     bool verbose_gc;
     bool stats;

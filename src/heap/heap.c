@@ -93,6 +93,12 @@ Ref heap_allocate(AllocationBuffer *buffer, size_t size)
     return take_zeroed(&heap.eden, size);
 }
 
+void heap_visit_old_objects(void (*visit)(void *context, Ref object), void *context)
+{
+    for (Ref object = heap.old.start; object < heap.old.top; object += object_units(object))
+        visit(context, object);
+}
+
 HeapUsage heap_usage(void)
 {
     size_t old = area_used_bytes(&heap.old);

@@ -63,6 +63,9 @@ extern ReferenceFields heap_reference_fields;
 bool heap_has_pending_references(void);
 Ref heap_take_pending_references(void);
 
+// The world is stopped. Right after a full collection, these are all objects.
+void heap_visit_old_objects(void (*visit)(void *context, Ref object), void *context);
+
 // In bytes: used <= committed <= limit.
 typedef struct HeapUsage {
     size_t used;

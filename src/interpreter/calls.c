@@ -124,6 +124,8 @@ static Next call_native(Thread *thread, Method *method, uint32_t *resume)
         result = function && method->is_builtin ? function(thread, frame->locals)
                                                 : hooks.call_native(thread, method, frame->locals);
     }
+    if (UNLIKELY(thread_must_poll(thread)))
+        thread_throw_deferred(thread);
     pop_frame(thread);
     return deliver(thread, resume, method->signature->result, result);
 }
@@ -308,8 +310,11 @@ Next loop_tick(Thread *thread)
 {
     Frame *frame = thread->frame;
     Body *body = body_of(frame->method->cells);
-    if (thread_must_poll(thread))
+    if (thread_must_poll(thread)) {
         safepoint_poll(thread);
+        if (thread_throw_deferred(thread))
+            return unwind_frames(thread);
+    }
     if (body->trips_left < 0) {
         body->trips_left = TICK_TRIPS;
         bool can_enter = frame->top == frame_operands(frame) && !thread_stack_is_full(thread);

@@ -28,7 +28,7 @@ void fault_guard_access(Thread *thread, void (*access)(void *context), void *con
         guarded_access = NULL;
     } else {
         guarded_access = NULL;
-        throw_new(thread, CLASS_InternalError, "a fault occurred in an unsafe memory access operation");
+        throw_memory_fault(thread);
     }
 }
 
@@ -43,6 +43,24 @@ static bool resume_at_null_check(mcontext_t *machine)
         registers[REG_RIP] = (greg_t)handler;
     }
     return handler != 0;
+}
+
+// Unsafe's accesses have no frame state, which would slow them all. So, as on HotSpot, the access is
+// skipped and the error comes at the next poll. A skipped load gives 0, which every type can hold.
+static bool resume_after_access(mcontext_t *machine)
+{
+    static const int by_number[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
+                                    REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+    greg_t *registers = machine->gregs;
+    if (!code_containing((uintptr_t)registers[REG_RIP]))
+        return false;
+    SkippedAccess access = jit_skip_access((const uint8_t *)registers[REG_RIP]);
+    registers[REG_RIP] = (greg_t)access.next;
+    if (access.loaded_register >= 0)
+        registers[by_number[access.loaded_register]] = 0;
+    thread_current()->has_deferred_fault = true;
+    thread_current()->abi.stack_limit = STACK_LIMIT_POLL;
+    return true;
 }
 
 static void print_registers(const mcontext_t *machine)
@@ -116,6 +134,8 @@ static void on_fault(int number, siginfo_t *info, void *context)
         return;
     if (by_hardware && number == SIGBUS && guarded_access)
         siglongjmp(*guarded_access, 1);
+    if (by_hardware && number == SIGBUS && resume_after_access(machine))
+        return;
     crash(number, info, machine);
 }
 

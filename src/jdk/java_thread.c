@@ -4,6 +4,7 @@
 #include "jdk/entry.h"
 #include "runtime/allocate.h"
 #include "runtime/blocking.h"
+#include "runtime/collect.h"
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
 #include "runtime/monitor.h"
@@ -18,6 +19,8 @@ enum { NORMAL_PRIORITY = 5 };
 static Handle system_group, main_group;
 static _Atomic uint32_t user_thread_count; // Those that are not daemons. A futex.
 
+ThreadCounts thread_counts;
+
 static void bind_object(Thread *thread, Ref object, bool is_daemon)
 {
     thread->abi.object = object;
@@ -25,6 +28,11 @@ static void bind_object(Thread *thread, Ref object, bool is_daemon)
     thread->is_daemon = is_daemon;
     if (!is_daemon)
         user_thread_count++;
+    thread_counts.started++;
+    thread_counts.daemons += is_daemon;
+    int32_t live = ++thread_counts.live;
+    for (int32_t peak = thread_counts.peak; peak < live;)
+        atomic_compare_exchange_weak(&thread_counts.peak, &peak, live);
     GET(Thread * _Atomic, object, Thread, eetop) = thread;
 }
 
@@ -34,8 +42,10 @@ static void leave_count(bool is_daemon)
         os_futex_wake(&user_thread_count, INT_MAX);
 }
 
-static void unbind_object(Ref object, ThreadStatus status)
+static void unbind_object(Ref object, ThreadStatus status, bool is_daemon)
 {
+    thread_counts.live--;
+    thread_counts.daemons -= is_daemon;
     GET(_Atomic int32_t, object, Thread, threadStatus) = status;
     GET(Thread * _Atomic, object, Thread, eetop) = NULL;
 }
@@ -88,7 +98,7 @@ bool java_thread_adopt(Thread *thread, const char *name, Handle group, bool is_d
     if (construct_own_object(thread, name, group, is_daemon))
         INVOKE_KNOWN(thread, METHOD_ThreadGroup_add, {.ref = *group}, {.ref = thread->abi.object});
     if (thread_has_exception(thread) && thread->abi.object) {
-        unbind_object(thread->abi.object, THREAD_TERMINATED);
+        unbind_object(thread->abi.object, THREAD_TERMINATED, is_daemon);
         thread->abi.object = 0;
         leave_count(is_daemon);
     }
@@ -128,7 +138,7 @@ void java_thread_start(Thread *thread, Handle object)
         thread_set_status(created, THREAD_RUNNABLE);
         if (thread_launch(thread, created, run_object))
             return;
-        unbind_object(*object, THREAD_NEW);
+        unbind_object(*object, THREAD_NEW, is_daemon);
         leave_count(is_daemon);
     }
     throw_new(thread, CLASS_OutOfMemoryError,
@@ -175,13 +185,15 @@ void java_thread_end(Thread *thread)
         return;
     if (thread_has_exception(thread))
         dispatch_uncaught(thread);
+    thread->deferred_exception = 0;
     INVOKE_KNOWN(thread, METHOD_Thread_exit, {.ref = thread->abi.object});
     exception_take(thread);
     monitors_release_all(thread);
 
     // Thread.join waits on the object's monitor.
     monitor_enter(thread, thread->abi.object);
-    unbind_object(thread->abi.object, THREAD_TERMINATED);
+    thread_counts.bytes_of_ended += collector_allocated_bytes(thread);
+    unbind_object(thread->abi.object, THREAD_TERMINATED, thread->is_daemon);
     monitor_notify(thread, thread->abi.object, true);
     monitor_exit(thread, thread->abi.object);
     leave_count(thread->is_daemon);

@@ -19,6 +19,14 @@ void java_thread_start(Thread *thread, Handle object);
 // Tells the OS what the calling thread is called, for debuggers and profilers.
 void java_thread_show_name(Ref name);
 
+typedef struct ThreadCounts {
+    _Atomic int64_t started;
+    _Atomic int32_t live, daemons, peak;
+    _Atomic uint64_t bytes_of_ended; // What they allocated.
+} ThreadCounts;
+
+extern ThreadCounts thread_counts;
+
 // An array of the objects of all live threads.
 Ref java_threads_list(Thread *thread);
 

@@ -1,5 +1,6 @@
 // The natives of Object, System, Runtime and java.lang.ref that concern objects and the heap.
 // The frequent ones are builtins too, which spares them the cost of a JNI call.
+#include "base/options.h"
 #include "base/os.h"
 #include "jdk/entry.h"
 #include "runtime/allocate.h"
@@ -13,7 +14,8 @@
 JNIEXPORT void JVM_GC(void)
 {
     VM_ENTER(thread_env(thread_current()));
-    collect_full(thread);
+    if (!options.ignores_explicit_gc)
+        collect_full(thread);
 }
 
 // As a running thread, so that no collection is halfway through the figures.

@@ -1,10 +1,10 @@
 // Stack traces as Java sees them: the elements of a Throwable or of another thread, and StackWalker.
+#include "jdk/jvm_stack_trace.h"
+
 #include "base/map.h"
-#include "base/vector.h"
 #include "jdk/entry.h"
 #include "jdk/member_name.h"
 #include "jdk/reflection.h"
-#include "runtime/backtrace.h"
 #include "runtime/construct.h"
 #include "runtime/invoke.h"
 #include "runtime/method_handle.h"
@@ -70,20 +70,19 @@ JNIEXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv *env, jthrowable throwable)
 
 // ---- Other threads ----
 
-// Frames that were copied from a stopped thread, each with a root that keeps its class loaded.
-typedef struct CopiedFrame {
-    TraceFrame frame;
-    Handle keeper;
-} CopiedFrame;
-
-typedef VECTOR(CopiedFrame) CopiedStack;
-
-static void copy_stack(const Thread *target, CopiedStack *copy)
+void stack_copy(const Thread *target, uint32_t limit, CopiedStack *copy)
 {
-    for (FrameWalk walk = walk_start(target); copy->count < BACKTRACE_MAX_DEPTH && walk_next(&walk);) {
+    for (FrameWalk walk = walk_start(target); copy->count < limit && walk_next(&walk);) {
         Handle keeper = global_handle_new(class_mirror(walk.method->holder), false);
         VECTOR_PUSH(NULL, *copy, (CopiedFrame){{low_pointer(walk.method), walk.bci}, keeper});
     }
+}
+
+void stack_copy_free(CopiedStack *copy)
+{
+    VECTOR_EACH (copied, *copy)
+        global_handle_free(copied->keeper);
+    free(copy->items);
 }
 
 // A thread that is not alive keeps its empty copy.
@@ -98,7 +97,7 @@ static void copy_stacks(Thread *thread, jobjectArray objects, CopiedStack *copie
         Ref object = ELEMENTS(Ref, jni_ref(objects))[i];
         const Thread *target = object ? map_get(&by_object, object) : NULL;
         if (target)
-            copy_stack(target, &copies[i]);
+            stack_copy(target, BACKTRACE_MAX_DEPTH, &copies[i]);
     }
     map_free(&by_object);
     world_resume(thread);
@@ -111,15 +110,18 @@ static Ref copied_element(Thread *thread, void *frames, int32_t index)
     return element && describe_frame(thread, element, ((CopiedFrame *)frames)[index].frame) ? *element : 0;
 }
 
+Ref stack_copy_describe(Thread *thread, const CopiedStack *copy)
+{
+    return reflect_array(thread, CLASS_StackTraceElement, copy->count, copied_element, copy->items);
+}
+
 static Ref describe_stacks(Thread *thread, const CopiedStack *copies, int32_t count)
 {
     Handle sample = construct_array(thread, CLASS_StackTraceElement, 0);
     Class *class = sample ? class_array_of(thread, object_class(*sample)) : NULL;
     Handle traces = handle_new(thread, class ? allocate_array(thread, class, count) : 0);
     for (int32_t i = 0; *traces && i < count; i++)
-        if (!fill_element(thread, traces, i,
-                          reflect_array(thread, CLASS_StackTraceElement, copies[i].count, copied_element,
-                                        copies[i].items)))
+        if (!fill_element(thread, traces, i, stack_copy_describe(thread, &copies[i])))
             return 0;
     return *traces;
 }
@@ -131,11 +133,8 @@ JNIEXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass thread_class, 
     AUTO_FREE CopiedStack *copies = must_allocate((count + 1) * sizeof *copies);
     copy_stacks(thread, objects, copies);
     Ref traces = describe_stacks(thread, copies, count);
-    for (int32_t i = 0; i < count; i++) {
-        VECTOR_EACH (copied, copies[i])
-            global_handle_free(copied->keeper);
-        free(copies[i].items);
-    }
+    for (int32_t i = 0; i < count; i++)
+        stack_copy_free(&copies[i]);
     return jni_local(thread, traces);
 }
 

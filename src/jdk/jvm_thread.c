@@ -109,26 +109,32 @@ JNIEXPORT void JVM_SetNativeThreadName(JNIEnv *env, jobject object, jstring name
         java_thread_show_name(jni_ref(name));
 }
 
-// These three throw as they do from JDK 20 on.
-static void refuse(JNIEnv *env)
+JNIEXPORT void JVM_StopThread(JNIEnv *env, jobject object, jobject exception)
 {
     VM_ENTER(env);
-    throw_new(thread, CLASS_UnsupportedOperationException, "Hearth cannot stop, suspend or resume a thread");
+    world_stop(thread);
+    Thread *target = thread_of_object(jni_ref(object));
+    if (target) {
+        target->deferred_exception = jni_ref(exception);
+        target->abi.stack_limit = STACK_LIMIT_POLL;
+    }
+    if (target && target != thread) {
+        GET(_Atomic bool, jni_ref(object), Thread, interrupted) = true;
+        thread_interrupt(target);
+    }
+    world_resume(thread);
 }
 
-JNIEXPORT void JVM_StopThread(JNIEnv *env, UNUSED jobject object, UNUSED jobject exception)
-{
-    refuse(env);
-}
-
+// It throws as it does from JDK 20 on.
 JNIEXPORT void JVM_SuspendThread(JNIEnv *env, UNUSED jobject object)
 {
-    refuse(env);
+    VM_ENTER(env);
+    throw_new(thread, CLASS_UnsupportedOperationException, "Hearth cannot suspend a thread");
 }
 
-JNIEXPORT void JVM_ResumeThread(JNIEnv *env, UNUSED jobject object)
+// Thread.stop calls it too. No thread is ever suspended.
+JNIEXPORT void JVM_ResumeThread(UNUSED JNIEnv *env, UNUSED jobject object)
 {
-    refuse(env);
 }
 
 // ---- Locks for the JDK's C code, which is in a safe region ----

@@ -17,3 +17,11 @@ void jit_print_stats(FILE *out);
 
 // The method that the calling thread is compiling, or NULL. Safe in a signal handler.
 const Method *jit_current_method(void);
+
+typedef struct SkippedAccess {
+    const uint8_t *next;
+    int loaded_register; // The general register that it would have loaded, or -1.
+} SkippedAccess;
+
+// Decodes an instruction of compiled code that accesses memory. Safe in a signal handler.
+SkippedAccess jit_skip_access(const uint8_t *at);

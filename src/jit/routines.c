@@ -124,7 +124,7 @@ static void poll(Thread *thread, CompiledExit *exit)
     bool is_sample = safepoint_poll(thread);
     if ((uintptr_t)(exit->return_address + 1) < thread->stack_overflow)
         throw_stack_overflow(thread);
-    else if (is_sample && policy_note_sample(thread, exit->return_address))
+    else if (!thread_throw_deferred(thread) && is_sample && policy_note_sample(thread, exit->return_address))
         deoptimize(thread, exit);
 }
 

@@ -1,12 +1,17 @@
 #include "runtime/allocate.h"
 
+#include "base/options.h"
 #include "runtime/array_copy.h"
 #include "runtime/collect.h"
 #include "runtime/exception.h"
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
 
-#define MAX_ARRAY_LENGTH (INT32_MAX - 2) // HotSpot's.
+#include <unistd.h>
+
+// As HotSpot's.
+#define MAX_ARRAY_LENGTH (INT32_MAX - 2)
+#define OUT_OF_MEMORY_STATUS 3
 
 typedef enum { SHORTAGE_HEAP, SHORTAGE_ARRAY_LENGTH, SHORTAGE_COUNT } Shortage;
 
@@ -52,6 +57,11 @@ static Ref throw_out_of_memory(Thread *thread, Shortage shortage)
     if (!reserved)
         exit_with_error("Error occurred during initialization of VM\njava.lang.OutOfMemoryError: %s",
                         shortage_messages[shortage]);
+    if (options.exits_when_out_of_memory) {
+        dprintf(STDOUT_FILENO, "Terminating due to java.lang.OutOfMemoryError: %s\n",
+                shortage_messages[shortage]);
+        _exit(OUT_OF_MEMORY_STATUS);
+    }
     HANDLE_SCOPE(thread);
     Handle error = handle_new(thread, 0);
     if (!is_making_error) {

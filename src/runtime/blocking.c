@@ -8,11 +8,39 @@
 
 enum { PERMIT_NONE, PERMIT_GIVEN, PERMIT_AWAITED };
 
+bool threads_time_contention;
+
+static _Atomic int32_t *status_field(const Thread *thread)
+{
+    return &GET(_Atomic int32_t, thread->abi.object, Thread, threadStatus);
+}
+
+Contention thread_contention(const Thread *thread)
+{
+    Contention contention = thread->contention;
+    int64_t now = threads_time_contention ? os_monotonic_nanos() : 0;
+    int64_t elapsed = now && contention.since ? now - contention.since : 0;
+    contention.blocked_nanos += *status_field(thread) == THREAD_BLOCKED ? elapsed : 0;
+    contention.waited_nanos += *status_field(thread) & THREAD_WAITING_BIT ? elapsed : 0;
+    contention.since = now;
+    return contention;
+}
+
+void thread_reset_contention_times(Thread *thread)
+{
+    thread->contention.blocked_nanos = thread->contention.waited_nanos = 0;
+    thread->contention.since = os_monotonic_nanos();
+}
+
 void thread_set_status(Thread *thread, ThreadStatus status)
 {
-    if (thread->abi.object)
-        atomic_store_explicit(&GET(_Atomic int32_t, thread->abi.object, Thread, threadStatus), status,
-                              memory_order_release);
+    if (!thread->abi.object)
+        return;
+    if (UNLIKELY(threads_time_contention))
+        thread->contention = thread_contention(thread);
+    thread->contention.blocked_count += status == THREAD_BLOCKED && *status_field(thread) != THREAD_BLOCKED;
+    thread->contention.waited_count += (status & THREAD_WAITING_BIT) != 0;
+    atomic_store_explicit(status_field(thread), status, memory_order_release);
 }
 
 Thread *thread_of_object(Ref object)

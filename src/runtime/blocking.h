@@ -23,8 +23,16 @@ typedef enum {
 #undef X
 } ThreadStatus;
 
+enum { THREAD_WAITING_BIT = 0x80 };
+
 // Any running thread may set another's. Does nothing to a thread without an object. No safepoint.
 void thread_set_status(Thread *thread, ThreadStatus status);
+
+extern bool threads_time_contention; // Off at first, since it reads the clock at each change of status.
+
+// Up to this moment. The thread has an object.
+Contention thread_contention(const Thread *thread);
+void thread_reset_contention_times(Thread *thread);
 
 // The VM thread of a java.lang.Thread, or NULL if it is not alive.
 Thread *thread_of_object(Ref object);

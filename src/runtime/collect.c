@@ -22,15 +22,29 @@
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint32_t collection_count;
 static _Atomic uint32_t pending_signal; // A futex that changes when references become pending.
+static _Atomic bool is_watched;         // Someone waits for `collection_count` to change.
 static size_t metadata_limit = FIRST_METADATA_LIMIT;
+
+HeapHistory heap_history;
 
 void collector_init(void)
 {
     heap_initialize();
 }
 
+static size_t buffer_bytes_left(const Thread *thread)
+{
+    return (size_t)(thread->abi.buffer.end - thread->abi.buffer.top) << heap_shift;
+}
+
+uint64_t collector_allocated_bytes(const Thread *thread)
+{
+    return thread->taken_bytes - buffer_bytes_left(thread);
+}
+
 void collector_retire_buffer(Thread *thread)
 {
+    thread->taken_bytes = collector_allocated_bytes(thread);
     thread->abi.buffer = (AllocationBuffer){0};
 }
 
@@ -59,19 +73,32 @@ static bool collect_in_stopped_world(CollectionKind kind, size_t request)
     monitors_deflate_idle();
     frames_pin_running_code();
 
+    CollectionRecord record = {
+        .before = heap_usage(), .began = os_monotonic_nanos(), .is_explicit = !request};
+    usage_raise_peak(&heap_history.peak, record.before);
     uint64_t full_count = heap_collection_totals(COLLECTION_FULL).count;
     bool has_room =
         heap_collect(&roots, low_bytes_in_use() > metadata_limit ? COLLECTION_FULL : kind, request);
     collection_count++;
+    bool was_full = heap_collection_totals(COLLECTION_FULL).count != full_count;
+    record.after = heap_usage();
+    record.ended = os_monotonic_nanos();
+    heap_history.last[was_full ? COLLECTION_FULL : COLLECTION_YOUNG] = record;
 
     if (hooks.collection_ended)
         hooks.collection_ended();
-    if (heap_collection_totals(COLLECTION_FULL).count != full_count) {
+    if (was_full) {
         spaces_unload_dead();
         size_t metadata = low_bytes_in_use();
         metadata_limit =
             MAX(FIRST_METADATA_LIMIT, metadata + MIN(metadata, (LOW_METADATA_SIZE - metadata) / 2));
     }
+    if (heap_has_pending_references()) {
+        pending_signal++;
+        os_futex_wake(&pending_signal, INT32_MAX);
+    }
+    if (is_watched)
+        os_futex_wake(&collection_count, INT32_MAX);
     return has_room;
 }
 
@@ -88,10 +115,6 @@ static bool collect(Thread *thread, CollectionKind kind, size_t request, uint32_
         bias_reconsider(thread);
         has_room = collect_in_stopped_world(kind, request);
         world_resume(thread);
-        if (heap_has_pending_references()) {
-            pending_signal++;
-            os_futex_wake(&pending_signal, INT32_MAX);
-        }
     }
     pthread_mutex_unlock(&turn);
     return has_room;
@@ -100,6 +123,22 @@ static bool collect(Thread *thread, CollectionKind kind, size_t request, uint32_
 void collect_full(Thread *thread)
 {
     collect(thread, COLLECTION_FULL, 0, collection_count);
+}
+
+void collect_and_stop(Thread *thread)
+{
+    world_stop(thread);
+    collect_in_stopped_world(COLLECTION_FULL, 0);
+}
+
+uint32_t collector_await_collection(Thread *thread, uint32_t count_seen)
+{
+    is_watched = true;
+    thread_enter_safe(thread);
+    while (collection_count == count_seen)
+        os_futex_wait(&collection_count, count_seen, OS_NO_DEADLINE);
+    thread_leave_safe(thread);
+    return collection_count;
 }
 
 static void collect_for_stress(Thread *thread)
@@ -118,7 +157,9 @@ Ref collector_allocate(Thread *thread, size_t size)
         collect_for_stress(thread);
     // Other threads may use up the room that a collection made before this one gets to it.
     for (;;) {
+        uint64_t allocated = collector_allocated_bytes(thread);
         Ref object = heap_allocate(&thread->abi.buffer, size);
+        thread->taken_bytes = allocated + (object ? size : 0) + buffer_bytes_left(thread);
         if (object || !collect(thread, COLLECTION_YOUNG, size, collection_count))
             return object;
     }

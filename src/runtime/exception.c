@@ -123,3 +123,22 @@ void throw_class_error(Thread *thread, ClassError *error)
         construct_and_throw(thread, loader_resolve(thread, loader_boot(), name_of(error->class_name)),
                             message, NULL);
 }
+
+void throw_memory_fault(Thread *thread)
+{
+    throw_new(thread, CLASS_InternalError, "a fault occurred in an unsafe memory access operation");
+}
+
+bool thread_throw_deferred(Thread *thread)
+{
+    if (thread->has_deferred_fault) {
+        thread->has_deferred_fault = false;
+        throw_memory_fault(thread);
+    } else if (thread->deferred_exception) {
+        thread->abi.exception = thread->deferred_exception;
+        thread->deferred_exception = 0;
+    } else {
+        return false;
+    }
+    return true;
+}

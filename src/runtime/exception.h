@@ -30,5 +30,12 @@ bool exceptions_enable(Thread *thread);
 // Runs no Java code, so it needs next to no stack.
 void throw_stack_overflow(Thread *thread);
 
+// Of an access to a mapped file past its end.
+void throw_memory_fault(Thread *thread);
+
+// Throws what Thread.stop, or such a fault in compiled code, left for the thread, if anything.
+// The polls of loops and of compiled methods call it, as do returns from native methods.
+bool thread_throw_deferred(Thread *thread);
+
 // Fills in the backtrace and depth of a Throwable from this thread's frames. Never throws.
 void backtrace_fill(Thread *thread, Ref throwable);

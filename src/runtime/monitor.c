@@ -121,12 +121,14 @@ static void acquire_contended(Thread *thread, Monitor *monitor)
             return;
     }
     monitor->users++;
+    thread->awaited = monitor;
     thread_set_status(thread, THREAD_BLOCKED);
     thread_enter_safe(thread);
     while (atomic_exchange(&monitor->lock, MONITOR_CONTENDED) != MONITOR_FREE)
         os_futex_wait(&monitor->lock, MONITOR_CONTENDED, OS_NO_DEADLINE);
     thread_leave_safe(thread);
     thread_set_status(thread, THREAD_RUNNABLE);
+    thread->awaited = NULL;
     monitor->users--;
 }
 
@@ -275,6 +277,7 @@ void monitor_wait(Thread *thread, Ref object, int64_t millis)
     Waiter waiter = {.thread = thread};
     link_append(&monitor->waiting, &waiter.link);
     monitor->users++;
+    thread->awaited = monitor;
     thread_set_status(thread, millis ? THREAD_IN_OBJECT_WAIT_TIMED : THREAD_IN_OBJECT_WAIT);
     release(thread, monitor);
 
@@ -282,6 +285,7 @@ void monitor_wait(Thread *thread, Ref object, int64_t millis)
 
     acquire(thread, monitor, depth);
     thread_set_status(thread, THREAD_RUNNABLE);
+    thread->awaited = NULL;
     monitor->users--;
     link_remove(&waiter.link);
     // A notification must not be lost to an interrupt (JLS 17.2.4), so then the interrupt stays pending.

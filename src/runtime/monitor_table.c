@@ -124,6 +124,22 @@ Monitor *monitor_find_owned(const Thread *thread)
     return found;
 }
 
+Ref monitor_awaited_by(const Thread *thread)
+{
+    return thread->awaited ? thread->awaited->object : 0;
+}
+
+void monitors_visit_owners(void (*visit)(void *context, Ref object, Thread *owner), void *context)
+{
+    for (Thread *thread = world_first_thread(); thread; thread = thread->next)
+        for (uint32_t i = 0; i < thread->abi.lock_count; i++)
+            if (!i || thread->abi.locks[i] != thread->abi.locks[i - 1])
+                visit(context, thread->abi.locks[i], thread);
+    VECTOR_EACH (monitor, monitors)
+        if ((*monitor)->owner)
+            visit(context, (*monitor)->object, (*monitor)->owner);
+}
+
 void monitors_deflate_idle(void)
 {
     uint32_t kept = 0;

@@ -120,6 +120,16 @@ extern int jdk_release; // Of the running JDK.
     X(AccessControlContext, "java/security/AccessControlContext") \
     X(ProtectionDomain, "java/security/ProtectionDomain") \
     \
+    /* Management */                                                              \
+    X(AbstractOwnableSynchronizer, "java/util/concurrent/locks/AbstractOwnableSynchronizer") \
+    X(GarbageCollectorExtImpl, "com/sun/management/internal/GarbageCollectorExtImpl") \
+    X(ManagementFactoryHelper, "sun/management/ManagementFactoryHelper") \
+    X(MemoryManagerMXBean, "java/lang/management/MemoryManagerMXBean") \
+    X(MemoryPoolMXBean, "java/lang/management/MemoryPoolMXBean") \
+    X(MemoryUsage, "java/lang/management/MemoryUsage") \
+    X(Sensor, "sun/management/Sensor") \
+    X(ThreadInfo, "java/lang/management/ThreadInfo") \
+    \
     /* The compiler */                                                            \
     \
     /* End */
@@ -241,6 +251,11 @@ extern int jdk_release; // Of the running JDK.
     X(AccessControlContext, isAuthorized, 17, 17) \
     X(AccessControlContext, privilegedContext, 17, 17) \
     \
+    /* Management */                           \
+    X(AbstractOwnableSynchronizer, exclusiveOwnerThread, 17, ANY_RELEASE) \
+    X(Thread, parkBlocker, 17, ANY_RELEASE) \
+    X(Thread, tid, 17, ANY_RELEASE) \
+    \
     /* The compiler */                         \
     \
     /* End */
@@ -312,6 +327,25 @@ extern int jdk_release; // Of the running JDK.
     X(AbstractStackWalker, doStackWalk, "doStackWalk", \
       "(JIIII)Ljava/lang/Object;", \
       17, ANY_RELEASE) \
+    \
+    /* Management */                                                                                \
+    X(GarbageCollectorExtImpl, last, "getLastGcInfo", "()Lcom/sun/management/GcInfo;", 17, ANY_RELEASE) \
+    X(GarbageCollectorExtImpl, notify, "createGCNotification", \
+      "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V", 17, ANY_RELEASE) \
+    X(GarbageCollectorExtImpl, create, "createGarbageCollector", \
+      "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;", 17, ANY_RELEASE) \
+    X(ManagementFactoryHelper, createCollector, "createGarbageCollector", \
+      "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/management/GarbageCollectorMXBean;", 17, ANY_RELEASE) \
+    X(ManagementFactoryHelper, createPool, "createMemoryPool", \
+      "(Ljava/lang/String;ZJJ)Ljava/lang/management/MemoryPoolMXBean;", 17, ANY_RELEASE) \
+    X(ManagementFactoryHelper, createManager, "createMemoryManager", \
+      "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;", 17, ANY_RELEASE) \
+    X(Sensor, clear, "clear", "()V", 17, ANY_RELEASE) \
+    X(Sensor, trigger, "trigger", "(ILjava/lang/management/MemoryUsage;)V", 17, ANY_RELEASE) \
+    X(MemoryUsage, init, "<init>", "(JJJJ)V", 17, ANY_RELEASE) \
+    X(ThreadInfo, init, "<init>", \
+      "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;" \
+      "[Ljava/lang/Object;[I[Ljava/lang/Object;)V", 17, ANY_RELEASE) \
     \
     /* End */
 

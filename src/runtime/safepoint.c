@@ -74,7 +74,8 @@ bool safepoint_poll(Thread *thread)
 {
     if (!thread_must_poll(thread))
         return false;
-    thread->abi.stack_limit = thread->stack_overflow;
+    if (LIKELY(!thread_has_deferred(thread)))
+        thread->abi.stack_limit = thread->stack_overflow;
     if (!(thread->state & THREAD_STOP_REQUESTED))
         return true;
     thread_enter_safe(thread);
@@ -104,7 +105,7 @@ void world_resume(UNUSED Thread *thread)
 {
     if (--world.stop_depth == 0) {
         for (Thread *other = world.threads; other; other = other->next) {
-            if (thread_must_poll(other))
+            if (thread_must_poll(other) && !thread_has_deferred(other))
                 atomic_store_explicit(&other->abi.stack_limit, other->stack_overflow, memory_order_relaxed);
             atomic_fetch_and(&other->state, ~(uint32_t)THREAD_STOP_REQUESTED);
         }

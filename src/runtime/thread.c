@@ -104,6 +104,7 @@ static void begin(Thread *thread, uintptr_t stack_overflow)
     atomic_store_explicit(&thread->abi.stack_limit, stack_overflow, memory_order_relaxed);
     sigaltstack(&(stack_t){.ss_sp = thread->memory, .ss_size = SIGNAL_STACK_SIZE}, NULL);
     thread_leave_safe(thread);
+    pthread_getcpuclockid(pthread_self(), &thread->cpu_clock);
 }
 
 Thread *thread_attach(void)
@@ -186,6 +187,7 @@ void threads_visit_roots(RefVisitor *visitor)
     for (Thread *thread = world_first_thread(); thread; thread = thread->next) {
         visit_root(visitor, &thread->abi.object);
         visit_root(visitor, &thread->abi.exception);
+        visit_root(visitor, &thread->deferred_exception);
         visit_range(visitor, thread->abi.locks, thread->abi.locks + thread->abi.lock_count);
         visit_range(visitor, thread->handles.base, thread->handles.top);
         visit_range(visitor, thread->jni_locals.base, thread->jni_locals.top);

@@ -8,10 +8,19 @@
 
 #include "runtime/runtime.h"
 
+#include <time.h>
+
 // Roots that are released in the reverse order of their making.
 typedef struct HandleStack {
     Ref *base, *top, *limit;
 } HandleStack;
+
+// How often and how long a thread was blocked on a monitor, and waiting in any way.
+typedef struct Contention {
+    int64_t blocked_count, waited_count;
+    int64_t blocked_nanos, waited_nanos;
+    int64_t since; // When its status last changed, or 0 if that was not timed.
+} Contention;
 
 // Its memory is only ever reused for another Thread, so waking one that has just ended is harmless.
 struct Thread {
@@ -34,6 +43,16 @@ struct Thread {
     _Atomic uint32_t permit;  // The futex of park.
     uint32_t monitor_count;   // How many inflated monitors it owns.
     bool is_daemon;
+
+    // What it is to throw at its next poll that can; see thread_throw_deferred.
+    Ref deferred_exception;
+    bool has_deferred_fault;
+
+    // For java.lang.management. Other threads read them while the world is stopped.
+    struct Monitor *awaited; // The monitor that it blocks on or waits in, or NULL.
+    Contention contention;
+    uint64_t taken_bytes; // Of the heap, with what is left in its buffer.
+    clockid_t cpu_clock;  // 0 until it runs.
 
     void (*run)(Thread *thread); // NULL in an attached thread.
     const char *name;            // Of an internal thread.
@@ -93,6 +112,12 @@ static inline void thread_leave_safe(Thread *thread)
 static inline bool thread_must_poll(const Thread *thread)
 {
     return atomic_load_explicit(&thread->abi.stack_limit, memory_order_relaxed) == STACK_LIMIT_POLL;
+}
+
+// While this holds, the thread keeps having to poll.
+static inline bool thread_has_deferred(const Thread *thread)
+{
+    return thread->deferred_exception || thread->has_deferred_fault;
 }
 
 // Stops here if asked to. Never throws. Returns true if the thread had to poll, but not to stop.

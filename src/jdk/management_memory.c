@@ -1,0 +1,335 @@
+// The beans of memory pools and collectors.
+//
+// The whole heap is one pool, since its generations share one limit. Thresholds are tested, and listeners
+// told of collections, by a thread that starts with the first sensor or listener and wakes after collections.
+
+#include "base/os.h"
+#include "jdk/boot.h"
+#include "jdk/java_thread.h"
+#include "jdk/management.h"
+#include "jdk/reflection.h"
+#include "runtime/blocking.h"
+#include "runtime/code_heap.h"
+#include "runtime/collect.h"
+#include "runtime/construct.h"
+#include "runtime/invoke.h"
+#include "runtime/loader.h"
+
+typedef enum { POOL_HEAP, POOL_METADATA, POOL_CODE, POOL_COUNT } Pool;
+
+// A manager is a CollectionKind, or this one of the other pools.
+enum { MANAGER_OF_METADATA = COLLECTION_KIND_COUNT, MANAGER_COUNT };
+
+static const char *const pool_names[POOL_COUNT] = {"Heap", "Metaspace", "CodeCache"};
+static const char *const manager_names[MANAGER_COUNT] = {"Young Generation", "Old Generation", "Metadata"};
+
+static _Atomic(Handle) pool_beans[POOL_COUNT], manager_beans[MANAGER_COUNT];
+
+// ---- Beans, each made once ----
+
+static Ref publish(_Atomic(Handle) *slot, Ref bean)
+{
+    Handle none = NULL, fresh = bean ? global_handle_new(bean, false) : NULL;
+    if (fresh && !atomic_compare_exchange_strong(slot, &none, fresh))
+        global_handle_free(fresh);
+    return fresh ? **slot : 0;
+}
+
+static Ref pool_bean(Thread *thread, void *first, int32_t index)
+{
+    Pool pool = *(Pool *)first + index;
+    if (pool_beans[pool])
+        return *pool_beans[pool];
+    HANDLE_SCOPE(thread);
+    Handle name = handle_new(thread, string_from_utf8(thread, pool_names[pool]));
+    int64_t threshold = pool == POOL_HEAP ? 0 : -1; // -1 says that it has none.
+    return *name ? publish(&pool_beans[pool],
+                           INVOKE_KNOWN(thread, METHOD_ManagementFactoryHelper_createPool, {.ref = *name},
+                                        {.i = pool == POOL_HEAP}, {.j = threshold}, {.j = threshold})
+                               .ref)
+                 : 0;
+}
+
+static KnownMethod manager_factory(Thread *thread, int manager)
+{
+    if (manager == MANAGER_OF_METADATA)
+        return METHOD_ManagementFactoryHelper_createManager;
+    bool has_extensions = loader_try_boot(thread, known_class_name(CLASS_GarbageCollectorExtImpl));
+    return has_extensions ? METHOD_GarbageCollectorExtImpl_create
+                          : METHOD_ManagementFactoryHelper_createCollector;
+}
+
+static Ref manager_bean(Thread *thread, void *first, int32_t index)
+{
+    int manager = *(int *)first + index;
+    if (manager_beans[manager])
+        return *manager_beans[manager];
+    HANDLE_SCOPE(thread);
+    Handle name = handle_new(thread, string_from_utf8(thread, manager_names[manager]));
+    KnownMethod factory = manager_factory(thread, manager);
+    if (thread_has_exception(thread))
+        return 0;
+    return publish(&manager_beans[manager], INVOKE_KNOWN(thread, factory, {.ref = *name}, {0}).ref);
+}
+
+static int find_bean(_Atomic(Handle) *beans, int count, Ref bean)
+{
+    int index = 0;
+    while (index < count - 1 && handle_ref(beans[index]) != bean)
+        index++;
+    return index;
+}
+
+static Pool find_pool(Ref bean)
+{
+    return (Pool)find_bean(pool_beans, POOL_COUNT, bean);
+}
+
+static CollectionKind find_collector(Ref bean)
+{
+    return (CollectionKind)find_bean(manager_beans, COLLECTION_KIND_COUNT, bean);
+}
+
+jobjectArray management_pools(JNIEnv *env, jobject manager)
+{
+    VM_ENTER(env);
+    bool collects = manager && jni_ref(manager) != handle_ref(manager_beans[MANAGER_OF_METADATA]);
+    Pool first = manager && !collects ? POOL_METADATA : POOL_HEAP;
+    int32_t count = collects ? 1 : POOL_COUNT - (int32_t)first;
+    return jni_local(thread, reflect_array(thread, CLASS_MemoryPoolMXBean, count, pool_bean, &first));
+}
+
+jobjectArray management_managers(JNIEnv *env, jobject pool)
+{
+    VM_ENTER(env);
+    bool is_collected = pool && find_pool(jni_ref(pool)) == POOL_HEAP;
+    int first = pool && !is_collected ? MANAGER_OF_METADATA : 0;
+    int32_t count = is_collected ? COLLECTION_KIND_COUNT : MANAGER_COUNT - first;
+    return jni_local(thread, reflect_array(thread, CLASS_MemoryManagerMXBean, count, manager_bean, &first));
+}
+
+// ---- Usage ----
+
+// The heap's peak is kept by collections too. The other pools hardly ever shrink, and are only sampled.
+static HeapUsage *peak_of(Pool pool)
+{
+    static HeapUsage peaks[POOL_COUNT];
+    return pool == POOL_HEAP ? &heap_history.peak : &peaks[pool];
+}
+
+static HeapUsage pool_usage(Pool pool)
+{
+    size_t used = pool == POOL_CODE ? code_heap_bytes_in_use() : low_bytes_in_use();
+    HeapUsage usage = pool == POOL_HEAP
+                          ? heap_usage()
+                          : (HeapUsage){used, used, pool == POOL_CODE ? LOW_CODE_SIZE : LOW_METADATA_SIZE};
+    usage_raise_peak(peak_of(pool), usage);
+    return usage;
+}
+
+static Ref describe_usage(Thread *thread, HeapUsage usage)
+{
+    HANDLE_SCOPE(thread);
+    Handle object = construct_instance(thread, CLASS_MemoryUsage);
+    if (object)
+        INVOKE_KNOWN(thread, METHOD_MemoryUsage_init, {.ref = *object}, {.j = 0}, {.j = (int64_t)usage.used},
+                     {.j = (int64_t)usage.committed}, {.j = (int64_t)usage.limit});
+    return handle_ref(object);
+}
+
+jobject management_pool_usage(JNIEnv *env, jobject pool)
+{
+    VM_ENTER(env);
+    return jni_local(thread, describe_usage(thread, pool_usage(find_pool(jni_ref(pool)))));
+}
+
+jobject management_pool_peak(JNIEnv *env, jobject bean)
+{
+    VM_ENTER(env);
+    Pool pool = find_pool(jni_ref(bean));
+    pool_usage(pool);
+    return jni_local(thread, describe_usage(thread, *peak_of(pool)));
+}
+
+void management_reset_peak(Ref pool)
+{
+    *peak_of(find_pool(pool)) = pool_usage(find_pool(pool));
+}
+
+// What a young collection leaves includes dead old objects, which would set off false alarms.
+static HeapUsage usage_after_full_collection(void)
+{
+    HeapUsage usage = heap_history.last[COLLECTION_FULL].after;
+    usage.limit = heap_usage().limit;
+    return usage;
+}
+
+jobject management_pool_after_collection(JNIEnv *env, jobject pool)
+{
+    VM_ENTER(env);
+    if (find_pool(jni_ref(pool)) != POOL_HEAP)
+        return NULL;
+    return jni_local(thread, describe_usage(thread, usage_after_full_collection()));
+}
+
+jobject management_memory_usage(JNIEnv *env, jboolean of_heap)
+{
+    VM_ENTER(env);
+    HeapUsage usage = pool_usage(of_heap ? POOL_HEAP : POOL_METADATA);
+    if (!of_heap) {
+        HeapUsage code = pool_usage(POOL_CODE);
+        usage =
+            (HeapUsage){usage.used + code.used, usage.committed + code.committed, usage.limit + code.limit};
+    }
+    return jni_local(thread, describe_usage(thread, usage));
+}
+
+// ---- Collections ----
+
+jlong management_collector_total(Ref collector, ManagementAttribute attribute)
+{
+    CollectionTotals totals = heap_collection_totals(find_collector(collector));
+    return attribute == ATTRIBUTE_COLLECTION_COUNT ? (jlong)totals.count : totals.nanos / NANOS_PER_MILLI;
+}
+
+// The library insists on at least one.
+jint management_collector_extras(UNUSED JNIEnv *env, UNUSED jobject collector, CollectorExtra *extras,
+                                 UNUSED jint count)
+{
+    extras[0] = (CollectorExtra){"PauseNanos", 'J', "How long the collection took, in nanoseconds"};
+    return COLLECTOR_EXTRA_COUNT;
+}
+
+static jlong uptime_millis_at(int64_t monotonic_nanos)
+{
+    return (boot_uptime_nanos() - (os_monotonic_nanos() - monotonic_nanos)) / NANOS_PER_MILLI;
+}
+
+static bool fill_usages(Thread *thread, jobjectArray usages, HeapUsage of_heap)
+{
+    for (Pool pool = 0; pool < POOL_COUNT; pool++)
+        if (!fill_element(thread, (Handle)usages, pool,
+                          describe_usage(thread, pool == POOL_HEAP ? of_heap : pool_usage(pool))))
+            return false;
+    return true;
+}
+
+void management_last_collection(JNIEnv *env, jobject collector, CollectionReport *report)
+{
+    VM_ENTER(env);
+    CollectionKind kind = find_collector(jni_ref(collector));
+    CollectionRecord last = heap_history.last[kind];
+    report->number = (jlong)heap_collection_totals(kind).count;
+    report->start_millis = uptime_millis_at(last.began);
+    report->end_millis = report->start_millis + (last.ended - last.began) / NANOS_PER_MILLI;
+    report->extras[0].j = last.ended - last.began;
+    report->extra_count = COLLECTOR_EXTRA_COUNT;
+    if (!fill_usages(thread, report->before, last.before) || !fill_usages(thread, report->after, last.after))
+        report->number = 0;
+}
+
+// ---- Notifications ----
+
+// The library sets a high and a low mark to the same value.
+enum { THRESHOLD_AFTER_COLLECTION_HIGH = 903 };
+
+typedef struct Gauge {
+    _Atomic(Handle) sensor;
+    _Atomic int64_t threshold;
+    bool is_over;
+} Gauge;
+
+static Gauge usage_gauge, survivor_gauge;
+static _Atomic bool has_listeners[COLLECTION_KIND_COUNT];
+static _Atomic uint64_t reported_counts[COLLECTION_KIND_COUNT];
+
+static Gauge *find_gauge(int threshold)
+{
+    return threshold < THRESHOLD_AFTER_COLLECTION_HIGH ? &usage_gauge : &survivor_gauge;
+}
+
+static void read_gauge(Thread *thread, Gauge *gauge, HeapUsage usage, bool repeats)
+{
+    bool was_over = gauge->is_over;
+    gauge->is_over = gauge->sensor && gauge->threshold > 0 && (int64_t)usage.used >= gauge->threshold;
+    HANDLE_SCOPE(thread);
+    if (gauge->is_over && (repeats || !was_over)) {
+        Handle described = handle_new(thread, describe_usage(thread, usage));
+        if (!thread_has_exception(thread))
+            INVOKE_KNOWN(thread, METHOD_Sensor_trigger, {.ref = *gauge->sensor}, {.i = 1},
+                         {.ref = *described});
+    } else if (was_over && !gauge->is_over) {
+        INVOKE_KNOWN(thread, METHOD_Sensor_clear, {.ref = *gauge->sensor});
+    }
+    exception_take(thread);
+}
+
+static Handle text_unless_failed(Thread *thread, const char *text)
+{
+    return handle_new(thread, thread_has_exception(thread) ? 0 : string_from_utf8(thread, text));
+}
+
+static void tell_listeners(Thread *thread, CollectionKind kind)
+{
+    HANDLE_SCOPE(thread);
+    Handle bean = manager_beans[kind];
+    Handle info =
+        handle_new(thread, INVOKE_KNOWN(thread, METHOD_GarbageCollectorExtImpl_last, {.ref = *bean}).ref);
+    Handle name = text_unless_failed(thread, manager_names[kind]);
+    Handle action =
+        text_unless_failed(thread, kind == COLLECTION_FULL ? "end of major GC" : "end of minor GC");
+    Handle cause = text_unless_failed(thread, heap_history.last[kind].is_explicit ? "System.gc()"
+                                                                                  : "Allocation Failure");
+    if (!thread_has_exception(thread))
+        INVOKE_KNOWN(thread, METHOD_GarbageCollectorExtImpl_notify, {.ref = *bean},
+                     {.j = boot_start_millis() + boot_uptime_nanos() / NANOS_PER_MILLI}, {.ref = *name},
+                     {.ref = *action}, {.ref = *cause}, {.ref = *info});
+    exception_take(thread);
+}
+
+static void run_notifier(Thread *thread)
+{
+    if (!java_thread_adopt(thread, "Notification Thread", java_thread_system_group(), true))
+        return;
+    for (uint32_t seen = 0;; seen = collector_await_collection(thread, seen)) {
+        for (CollectionKind kind = 0; kind < COLLECTION_KIND_COUNT; kind++) {
+            uint64_t count = heap_collection_totals(kind).count;
+            if (atomic_exchange(&reported_counts[kind], count) == count)
+                continue;
+            if (kind == COLLECTION_FULL)
+                read_gauge(thread, &survivor_gauge, usage_after_full_collection(), true);
+            if (has_listeners[kind])
+                tell_listeners(thread, kind);
+        }
+        read_gauge(thread, &usage_gauge, heap_usage(), false);
+    }
+}
+
+static void start_notifier(void)
+{
+    static atomic_flag started = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&started))
+        return;
+    for (CollectionKind kind = 0; kind < COLLECTION_KIND_COUNT; kind++)
+        reported_counts[kind] = heap_collection_totals(kind).count;
+    thread_start_internal("Notification", run_notifier);
+}
+
+void management_set_sensor(JNIEnv *env, UNUSED jobject pool, int threshold, jobject sensor)
+{
+    VM_ENTER(env);
+    publish(&find_gauge(threshold)->sensor, jni_ref(sensor));
+    start_notifier();
+}
+
+jlong management_set_threshold(UNUSED JNIEnv *env, UNUSED jobject pool, int threshold, jlong bytes)
+{
+    return atomic_exchange(&find_gauge(threshold)->threshold, bytes);
+}
+
+void management_notify_of_collections(JNIEnv *env, jobject collector, jboolean enabled)
+{
+    VM_ENTER(env);
+    has_listeners[find_collector(jni_ref(collector))] = enabled;
+    start_notifier();
+}
