@@ -17,6 +17,7 @@ typedef struct Body {
     int32_t trips_left; // Until the next tick. Method.calls_left is its twin.
     uint32_t ticks;
     uint16_t burst_entries;
+    bool has_unfused; // Instructions were decoded since the last fusing.
     union {
         struct {
             bool is_synchronized;

@@ -297,5 +297,6 @@ Operation decode_instruction(Thread *thread)
     Operation operation = decode(&instruction);
     cell_set_operation(frame->pc,
                        operation != OP_UNDECODED && instruction.is_settled ? operation : OP_UNFINISHED);
+    body_of(frame->method->cells)->has_unfused = true;
     return operation;
 }

@@ -44,6 +44,9 @@ void fuse_instructions(Method *method)
 {
     const MethodInfo *info = method->info;
     uint32_t *cells = method->cells;
+    if (!body_of(cells)->has_unfused)
+        return;
+    body_of(cells)->has_unfused = false;
     for (uint32_t bci = 0; bci < info->code_length; bci += bytecode_length(info->code, bci))
         if (cell_operation(cells + bci) != OP_UNDECODED)
             fuse_from(info, cells, bci);

@@ -22,10 +22,11 @@ JNIEXPORT jboolean JVM_IsDumpingClassList(UNUSED JNIEnv *env)
     return false;
 }
 
-// With 0, the library seeds its immutable collections from the clock.
+// Decides the order of Set.of and Map.of, which with 0 would come from the clock. That order may shape
+// generated classes, and those are only found in the cache if they are the same in each run.
 JNIEXPORT jlong JVM_GetRandomSeedForDumping(void)
 {
-    return 0;
+    return 0x48656172; // Any other would do.
 }
 
 // The class finds its archived fields still null, and computes them.

@@ -216,6 +216,10 @@ static void pass_arguments(RegisterCall *call, Thread *thread, const Method *met
 
 static Value call_jni_function(Thread *thread, Method *method, void *function, Slot *arguments)
 {
+    if (UNLIKELY(thread_stack_is_full(thread))) {
+        throw_stack_overflow(thread);
+        return (Value){0};
+    }
     RegisterCall *call = REGISTER_CALL_NEW(method->argument_slots);
     pass_arguments(call, thread, method, arguments);
     LocalFrame frame;
@@ -244,9 +248,13 @@ Value native_call(Thread *thread, Method *method, Slot *arguments)
         HANDLE_SCOPE(thread);
         return ((BuiltinFunction *)function)(thread, arguments);
     }
-    if (UNLIKELY(thread_stack_is_full(thread))) {
-        throw_stack_overflow(thread);
-        return (Value){0};
-    }
     return call_jni_function(thread, method, function, arguments);
+}
+
+Value native_call_replaced(Thread *thread, void *_Atomic *function, Slot *arguments)
+{
+    Method *method = thread->frame->method;
+    if (!*function)
+        *function = find_jni_function(thread, method);
+    return *function ? call_jni_function(thread, method, *function, arguments) : (Value){0};
 }

@@ -11,3 +11,6 @@ void *native_java_symbol(const char *name);
 
 // The runtime's hooks.call_native.
 Value native_call(Thread *thread, Method *method, Slot *arguments);
+
+// For a builtin: calls the JNI function that it stands in for, which is remembered in `function`.
+Value native_call_replaced(Thread *thread, void *_Atomic *function, Slot *arguments);

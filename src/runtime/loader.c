@@ -188,6 +188,22 @@ static Class *ask_loader(Thread *thread, Loader *loader, const Name *name)
 
 static Class *load(Thread *thread, Loader *loader, const Name *name);
 
+// The JDK's own loaders hand each package of the boot loader's modules straight to it, unless a security
+// manager objects, so they need not be asked. Modules made for proxies are not among those, and have no
+// location.
+static Class *load_by_delegation(Thread *thread, Loader *loader, const Name *name)
+{
+    if (jdk_has_security_manager())
+        return NULL;
+    if (!thread) // This leaves no record, so it is only for names that no constraint can touch.
+        return strncmp(name->text, "java/", strlen("java/")) == 0 ? find_recorded(boot_loader, name) : NULL;
+    const Package *package = package_find(boot_loader, package_name_of(name));
+    if (!package || !package->module->location)
+        return NULL;
+    Class *class = load(thread, boot_loader, name);
+    return class ? loader_record(thread, loader, class, NOT_KNOWN) : NULL;
+}
+
 static Class *load_array(Thread *thread, Loader *loader, const Name *name)
 {
     if (!syntax_is_field_descriptor((Bytes){(const uint8_t *)name->text, name->length}, VERSION_JAVA_17))
@@ -211,9 +227,16 @@ static Class *load(Thread *thread, Loader *loader, const Name *name)
         return class;
     if (loader->resolver != loader)
         return load(thread, loader->resolver, name);
-    if (!thread)
-        return NULL;
-    return loader == boot_loader ? load_from_boot_path(thread, name) : ask_loader(thread, loader, name);
+    if (loader == boot_loader)
+        return thread ? load_from_boot_path(thread, name) : NULL;
+    if (loader->is_builtin)
+        class = load_by_delegation(thread, loader, name);
+    return class || !thread || thread_has_exception(thread) ? class : ask_loader(thread, loader, name);
+}
+
+bool jdk_has_security_manager(void)
+{
+    return GET(Ref, class_mirror(known_classes[CLASS_System]), System, security) != 0;
 }
 
 Class *loader_find_loaded(Loader *loader, const Name *name)

@@ -85,5 +85,7 @@ Class *loader_define(Thread *thread, const ClassDefinition *definition);
 // As HotSpot's messages name it: 'app'. The caller frees the result. No safepoint.
 char *loader_description(const Loader *loader);
 
+bool jdk_has_security_manager(void); // No safepoint.
+
 size_t classes_loaded_count(void);
 size_t classes_unloaded_count(void);

@@ -86,6 +86,7 @@ extern int jdk_release; // Of the running JDK.
     X(Buffer, "java/nio/Buffer") \
     X(DirectBuffer, "sun/nio/ch/DirectBuffer") \
     X(DirectByteBuffer, "java/nio/DirectByteBuffer") \
+    X(Inflater, "java/util/zip/Inflater") \
     X(NativeLibraries, "jdk/internal/loader/NativeLibraries") \
     X(Shutdown, "java/lang/Shutdown") \
     X(UnsafeConstants, "jdk/internal/misc/UnsafeConstants") \
@@ -174,6 +175,9 @@ extern int jdk_release; // Of the running JDK.
     X(Buffer, address, 17, ANY_RELEASE) \
     X(Buffer, capacity, 17, ANY_RELEASE) \
     X(ClassLoader, scl, 17, ANY_RELEASE) \
+    X(Inflater, bytesRead, 17, ANY_RELEASE) \
+    X(Inflater, bytesWritten, 17, ANY_RELEASE) \
+    X(Inflater, finished, 17, ANY_RELEASE) \
     X(UnsafeConstants, ADDRESS_SIZE0, 17, ANY_RELEASE) \
     X(UnsafeConstants, PAGE_SIZE, 17, ANY_RELEASE) \
     X(UnsafeConstants, UNALIGNED_ACCESS, 17, ANY_RELEASE) \
@@ -269,6 +273,7 @@ extern int jdk_release; // Of the running JDK.
     X(Class, signers, REF)            \
     X(ClassLoader, vm_loader, INT)    \
     X(Module, vm_module, INT)         \
+    X(Inflater, vm_entry, REF)        \
     X(MemberName, vm_target, INT)
 
 // Class, name in the table, name, descriptor, since, until.

@@ -188,7 +188,7 @@ static bool is_jdk_needed(void)
     VECTOR_EACH (property, options.properties)
         if (strncmp(property->name, "jdk.internal.lambda.", strlen("jdk.internal.lambda.")) == 0)
             return true;
-    return GET(Ref, class_mirror(known_classes[CLASS_System]), System, security) != 0;
+    return jdk_has_security_manager();
 }
 
 static bool is_usual(const Lambda *self)

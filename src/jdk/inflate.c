@@ -1,0 +1,106 @@
+// Inflating the small entries of jars, whole, with libdeflate, which is much faster at it than zlib.
+//
+// This serves only the inflaters that ZipFile makes for itself. Nobody else can ask those how much input
+// they have read, which is the one thing that would tell the two libraries apart. ZipFile gives a fresh one
+// a buffer two bytes longer than the entry. If the input inflates to exactly that length, the result is kept
+// in the Inflater and handed out in the pieces asked for. All else, errors included, is left to zlib, whose
+// stream is still untouched.
+
+#include "base/map.h"
+#include "base/scoped_lock.h"
+#include "jdk/entry.h"
+#include "jdk/native.h"
+#include "runtime/allocate.h"
+
+#include <libdeflate.h>
+
+#define INFLATER "java/util/zip/Inflater"
+
+enum { BUFFER_SLACK = 2 };
+
+// The arguments of inflateBytesBytes, by slot.
+enum { SELF, STREAM, INPUT = STREAM + 2, INPUT_START, INPUT_LENGTH, OUTPUT, OUTPUT_START, OUTPUT_LENGTH };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Map private_streams; // The addresses of zlib streams whose latest owner is a ZipFile's inflater.
+
+static bool is_made_by_zip_file(const Thread *thread)
+{
+    FrameWalk walk = walk_start(thread);
+    while (walk_next(&walk))
+        if (walk.method->holder != known_classes[CLASS_Inflater])
+            return walk.method->holder->name == NAME("java/util/zip/ZipFile$CleanableResource");
+    return false;
+}
+
+BUILTIN(inflater_init, INFLATER, "init", "(Z)J")
+{
+    static void *_Atomic zlib;
+    Value stream = native_call_replaced(thread, &zlib, arguments);
+    if (!stream.j)
+        return stream;
+    bool is_private = is_made_by_zip_file(thread);
+    SCOPED_LOCK(&lock);
+    if (is_private)
+        map_put(&private_streams, (uintptr_t)stream.j, &private_streams);
+    else
+        map_remove(&private_streams, (uintptr_t)stream.j);
+    return stream;
+}
+
+static bool is_private(int64_t stream)
+{
+    SCOPED_LOCK(&lock);
+    return map_get(&private_streams, (uintptr_t)stream) != NULL;
+}
+
+// The whole entry, or null.
+static Ref inflate_entry(Thread *thread, const Slot *arguments)
+{
+    int32_t size = array_length(arguments[INPUT].ref) - BUFFER_SLACK;
+    if (size <= 0 || (int32_t)arguments[INPUT_LENGTH].word > size)
+        return 0; // A full buffer may be only the start of a larger entry.
+    Ref entry = allocate_array(thread, class_primitive_array(TYPE_BYTE), size);
+    exception_take(thread);
+    struct libdeflate_decompressor *decompressor = entry ? libdeflate_alloc_decompressor() : NULL;
+    if (!decompressor)
+        return 0;
+    enum libdeflate_result result = libdeflate_deflate_decompress(
+        decompressor, ELEMENTS(uint8_t, arguments[INPUT].ref) + arguments[INPUT_START].word,
+        arguments[INPUT_LENGTH].word, ELEMENTS(uint8_t, entry), (size_t)size, NULL);
+    libdeflate_free_decompressor(decompressor);
+    return result == LIBDEFLATE_SUCCESS ? entry : 0;
+}
+
+// Packed as Inflater expects it.
+static Value progress(uint32_t read, uint32_t written, bool is_finished)
+{
+    return (Value){.bits = read | (uint64_t)written << 31 | (uint64_t)is_finished << 62};
+}
+
+static Value hand_out(Ref entry, const Slot *arguments)
+{
+    Ref self = arguments[SELF].ref;
+    uint32_t start = (uint32_t)GET(int64_t, self, Inflater, bytesWritten);
+    uint32_t left = (uint32_t)array_length(entry) - start, count = MIN(left, arguments[OUTPUT_LENGTH].word);
+    memcpy(ELEMENTS(uint8_t, arguments[OUTPUT].ref) + arguments[OUTPUT_START].word,
+           ELEMENTS(uint8_t, entry) + start, count);
+    SET_REF(self, Inflater, vm_entry, count < left ? entry : 0);
+    return progress(arguments[INPUT_LENGTH].word, count, count == left);
+}
+
+BUILTIN(inflater_inflate, INFLATER, "inflateBytesBytes", "(J[BII[BII)J")
+{
+    Ref self = arguments[SELF].ref;
+    if (GET(bool, self, Inflater, finished))
+        return progress(0, 0, true);
+    Ref entry = GET(Ref, self, Inflater, vm_entry);
+    if (!GET(int64_t, self, Inflater, bytesRead) && is_private(slots_long(&arguments[STREAM]))) {
+        if (!arguments[INPUT_LENGTH].word)
+            return progress(0, 0, false);
+        entry = inflate_entry(thread, arguments);
+        SET_REF(arguments[SELF].ref, Inflater, vm_entry, entry);
+    }
+    static void *_Atomic zlib;
+    return entry ? hand_out(entry, arguments) : native_call_replaced(thread, &zlib, arguments);
+}
