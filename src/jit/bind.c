@@ -1,8 +1,7 @@
 #include "jit/bind.h"
 
-#include "runtime/exception.h"
+#include "runtime/dispatch.h"
 #include "runtime/loader.h"
-#include "runtime/resolve.h"
 #include "runtime/thread.h"
 
 #define GOLDEN_RATIO 0x9E3779B97F4A7C15U
@@ -71,21 +70,6 @@ static bool bind_answer(const Binding *binding, const Fact *fact, Reply reply)
                                  : bind_thing(binding, (SymbolId)fact->answer, reply.thing);
 }
 
-// Makes what the question is about, if no program can tell when that happens. Returns whether it did.
-static bool make_early(Thread *thread, Question question, void *subject, Argument argument)
-{
-    bool is_made = false;
-    if (question == ASK_ARRAY_CLASS) {
-        is_made = class_array_of(thread, subject);
-    } else if (question == ASK_POOL_OBJECT) {
-        Class *holder = ((Method *)subject)->holder;
-        is_made = pool_tag(&holder->file->pool, argument.number) == CONSTANT_STRING &&
-                  resolve_constant(thread, holder, argument.number);
-    }
-    exception_take(thread);
-    return is_made;
-}
-
 static bool outlives_root(const Binding *binding, SymbolId symbol)
 {
     SymbolKind kind = binding->unit->symbols[symbol];
@@ -105,8 +89,6 @@ static bool bind_choice(const Binding *binding, const Fact *fact, Obstacle *obst
     Class *class = binding->bound[symbol] = identity_find(key, binding->root->holder->loader);
     if (!class)
         *obstacle = (Obstacle){.question = fact->question, .can_be_seen = true, .choice = key};
-    else if (class->abi.layout.owner)
-        handle_new(binding->thread, class_mirror(class));
     return class;
 }
 
@@ -121,8 +103,6 @@ static bool bind_fact(const Binding *binding, const Fact *fact, Obstacle *obstac
     if (form->argument == ARGUMENT_SYMBOL)
         argument.thing = binding->bound[fact->argument];
     Reply reply = answer_question(fact->question, subject, argument);
-    if (!reply.is_known && make_early(binding->thread, fact->question, subject, argument))
-        reply = answer_question(fact->question, subject, argument);
     if (LIKELY(reply.is_known && bind_answer(binding, fact, reply)))
         return true;
 

@@ -27,8 +27,8 @@ typedef struct Obstacle {
 } Obstacle;
 
 // `bound` has an entry for each symbol: NULL, or the class for a CHOICE. On success each is a Class, a
-// Method, a Selector, or a Handle in the caller's scope. Runs no Java and loads no class, but may intern a
-// literal and so reach a safepoint. No exception may be pending.
+// Method, a Selector, or a Handle in the caller's scope. Does nothing that a program could notice, and
+// reaches no safepoint.
 bool bind_unit(Thread *thread, const Unit *unit, Method *root, void **bound, Obstacle *obstacle);
 
 // Whether the question that can be seen still has no answer. Reaches no safepoint.

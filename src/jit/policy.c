@@ -107,9 +107,9 @@ static void tick_while_profiling(Thread *thread, Method *method, MethodRecord *r
 static void look_for_saved_code(Thread *thread, Method *method)
 {
     SavedCode found = saved_install(thread, method, BCI_METHOD_ENTRY);
-    if (found == SAVED_INSTALLED)
+    if (found.is_installed)
         start_sampling();
-    interpreter_await_code(method, found >= SAVED_QUICK_WAITS && method->abi.entry == stub_interpreter_entry);
+    interpreter_await_code(method, found.is_waiting && method->abi.entry == stub_interpreter_entry);
 }
 
 static uintptr_t tick(Thread *thread, Method *method, uint32_t bci, uint32_t ticks)
@@ -154,10 +154,10 @@ static void warm(Thread *thread, Code *code, unsigned heat)
     if (code->is_retired || code->heat == UINT8_MAX)
         return;
     SavedCode found = saved_install(thread, code->method, code->entry_bci);
-    if (found == SAVED_INSTALLED || code->effort == EFFORT_FULL)
+    if (found.is_installed || code->effort == EFFORT_FULL)
         return;
     code->heat += heat;
-    if (code->heat >= thresholds->full_heat * (found == SAVED_FULL_WAITS ? SAVED_CODE_PATIENCE : 1)) {
+    if (code->heat >= thresholds->full_heat * (found.is_full_waiting ? SAVED_CODE_PATIENCE : 1)) {
         code->heat = UINT8_MAX;
         compile_from_new_profile(thread, code);
     }
@@ -214,8 +214,7 @@ void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason 
     uint32_t patience = (options.mode == MODE_COMPILE ? 1U : thresholds->recompile_traps)
                         << MIN(code->generation, LAST_DOUBLING);
     if (!recompiling_helps[reason] || code->is_retired ||
-        saved_install(thread, code->method, code->entry_bci) == SAVED_INSTALLED ||
-        ++code->trap_count < patience)
+        saved_install(thread, code->method, code->entry_bci).is_installed || ++code->trap_count < patience)
         return;
     code->trap_count = 0;
     queue_compile(thread, code->method, code->entry_bci, code->effort);

@@ -8,14 +8,15 @@
 #include "jit/bind.h"
 #include "jit/history.h"
 #include "jit/install.h"
-#include "runtime/exception.h"
 #include "runtime/hooks.h"
 #include "runtime/loader.h"
+#include "runtime/thread.h"
 
 #include <inttypes.h>
 
 #define VERSIONS_PER_RECORD 8
 #define NEW_VERSIONS_PER_RUN 12
+#define POLLS_PER_BLIND_ATTEMPT 16
 
 #define FIRST_CHECKPOINT_NANOS 5000000000
 #define LONGEST_CHECKPOINT_NANOS 600000000000
@@ -132,14 +133,14 @@ static SavedMethod *saved_method(Method *method, bool is_needed)
 
 // ---- Installing ----
 
-// An obstacle that cannot be seen is found again by binding, so that is done ever more rarely.
+// An obstacle that cannot be seen is found again by binding, so that is done only now and then.
 static bool is_worth_trying(Version *version, const Method *method)
 {
     if (version->state != VERSION_WAITS)
         return version->state == VERSION_UNTRIED;
     version->polls++;
     return version->obstacle.can_be_seen ? !obstacle_remains(&version->obstacle, method)
-                                         : (version->polls & (version->polls - 1)) == 0;
+                                         : version->polls % POLLS_PER_BLIND_ATTEMPT == 1;
 }
 
 static void set_state(Version *version, VersionState state, Obstacle obstacle)
@@ -183,25 +184,26 @@ static SavedCode install_best(Thread *thread, const SavedMethod *saved, uint32_t
     const Version *end = !code ? NULL : code->version ? code->version : saved->versions;
     pthread_mutex_unlock(&jit_lock);
 
-    SavedCode found = SAVED_NOTHING;
-    for (Version *version = saved->versions; version && version != end; version = version->next) {
+    SavedCode found = {0};
+    for (Version *version = saved->versions; version && version != end && !found.is_installed;
+         version = version->next) {
         if (version->entry_bci != entry_bci)
             continue;
-        if (is_worth_trying(version, saved->method) && try_version(thread, saved->method, version))
-            return SAVED_INSTALLED;
-        if (version->state == VERSION_WAITS)
-            found = MAX(found, version->effort == EFFORT_FULL ? SAVED_FULL_WAITS : SAVED_QUICK_WAITS);
+        found.is_installed =
+            is_worth_trying(version, saved->method) && try_version(thread, saved->method, version);
+        found.is_waiting |= version->state == VERSION_WAITS;
+        found.is_full_waiting |= version->state == VERSION_WAITS && version->effort == EFFORT_FULL;
     }
     return found;
 }
 
 SavedCode saved_install(Thread *thread, Method *method, uint32_t entry_bci)
 {
-    SavedMethod *saved = is_on && !thread_has_exception(thread) ? saved_method(method, false) : NULL;
+    SavedMethod *saved = is_on ? saved_method(method, false) : NULL;
     if (!saved || !saved->versions)
-        return SAVED_NOTHING;
+        return (SavedCode){0};
     if (atomic_flag_test_and_set_explicit(&saved->is_binding, memory_order_acquire))
-        return SAVED_FULL_WAITS;
+        return (SavedCode){.is_waiting = true, .is_full_waiting = true};
     SavedCode found = install_best(thread, saved, entry_bci);
     atomic_flag_clear_explicit(&saved->is_binding, memory_order_release);
     return found;

@@ -20,10 +20,13 @@ bool saved_is_on(void);
 
 // ---- For the rest of the JIT. The caller is running, and does not hold the lock. ----
 
-typedef enum { SAVED_NOTHING, SAVED_INSTALLED, SAVED_QUICK_WAITS, SAVED_FULL_WAITS } SavedCode;
+typedef struct SavedCode {
+    bool is_installed;
+    bool is_waiting;      // A version that is better than what is now installed,
+    bool is_full_waiting; // and of the full effort.
+} SavedCode;
 
-// Installs the best version that is better than the code for this entry, and can be bound. May reach a
-// safepoint.
+// Installs the best version that is better than the code for this entry, and can be bound. No safepoint.
 SavedCode saved_install(Thread *thread, Method *method, uint32_t entry_bci);
 
 bool saved_is_from_cache(const Version *version); // It may be NULL.

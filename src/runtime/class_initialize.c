@@ -49,8 +49,8 @@ static void throw_override_violation(Thread *thread, const Class *class, const M
 static bool constrain_override(Thread *thread, const Class *class, const Method *selected,
                                const Method *inherited)
 {
-    const Name *type =
-        constraints_add(selected->info->descriptor, selected->holder->loader, inherited->holder->loader);
+    const Name *type = constraints_add(selected->info->descriptor, selected->holder->loader,
+                                       inherited->holder->loader, false);
     if (type)
         throw_override_violation(thread, class, selected, inherited, type);
     return !type;

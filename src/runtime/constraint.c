@@ -50,7 +50,7 @@ static Class *meaning(const Loader *loader, const Name *name, const Constraint *
     return root && root->class ? root->class : map_get(&loader->classes, (uintptr_t)name);
 }
 
-static bool constrain(const Name *name, Loader *first, Loader *second)
+static bool constrain(const Name *name, Loader *first, Loader *second, bool may_add)
 {
     SCOPED_LOCK(&loading_lock);
     Constraint *first_root = find(first, name), *second_root = find(second, name);
@@ -59,6 +59,9 @@ static bool constrain(const Name *name, Loader *first, Loader *second)
         return false;
     if (!first_root && !second_root && first_class && second_class)
         return true; // Both have recorded it, and records never change.
+    if (!may_add)
+        return (first_root && first_root == second_root) ||
+               (map_get(&first->classes, (uintptr_t)name) && map_get(&second->classes, (uintptr_t)name));
 
     Constraint *root = first_root && second_root ? merge(first_root, second_root)
                        : first_root              ? first_root
@@ -87,15 +90,17 @@ bool descriptor_is_constrained(const Name *descriptor)
     return next_constrained(descriptor->text) != NULL;
 }
 
-const Name *constraints_add(const Name *descriptor, Loader *first, Loader *second)
+const Name *constraints_add(const Name *descriptor, Loader *first, Loader *second, bool is_early)
 {
     first = first->resolver;
     second = second->resolver;
     if (first == second)
         return NULL;
+    // The JDK's own loaders delegate so that they always agree.
+    bool may_add = !is_early || (first->space.roots.permanent && second->space.roots.permanent);
     for (const char *type = descriptor->text; (type = next_constrained(type)); type = strchr(type, ';')) {
         const Name *name = descriptor_class_name(type);
-        if (!constrain(name, first, second))
+        if (!constrain(name, first, second, may_add))
             return name;
     }
     return NULL;

@@ -5,7 +5,10 @@
 
 // Constrains both loaders for each class in a field or method descriptor. Returns the name of
 // one on which they already disagree, or NULL. No safepoint.
-const Name *constraints_add(const Name *descriptor, Loader *first, Loader *second);
+//
+// If it `is_early`, the program may never come to need the constraints, and must not be refused a class for
+// their sake. Then a class on which they might yet disagree is returned too.
+const Name *constraints_add(const Name *descriptor, Loader *first, Loader *second, bool is_early);
 
 bool descriptor_is_constrained(const Name *descriptor); // Whether that could add any.
 

@@ -35,8 +35,8 @@ Field *member_find_field(Thread *thread, const MemberReference *reference)
         return field;
     if (!access_check_field(thread, from, reference->named, field))
         return NULL;
-    const Name *type = constraints_add(reference->descriptor, from->loader, field->holder->loader);
-    if (type)
+    const Name *type = constraints_add(reference->descriptor, from->loader, field->holder->loader, !thread);
+    if (type && thread)
         throw_field_violation(thread, from, field, type);
     return type ? NULL : field;
 }
@@ -142,9 +142,9 @@ Method *member_find_method(Thread *thread, const MemberReference *reference, boo
         return primitive ? primitive : method;
     }
     const Name *type = reference->from ? constraints_add(reference->descriptor, reference->from->loader,
-                                                         method->holder->loader)
+                                                         method->holder->loader, !thread)
                                        : NULL;
-    if (type)
+    if (type && thread)
         throw_method_violation(thread, reference, method, type);
     return type ? NULL : method;
 }
