@@ -14,9 +14,18 @@
     X(NEW_INSTANCE, new_instance)       /* (class) -> object */                                  \
     X(NEW_ARRAY, new_array)             /* (array class, length) -> array; checks the length. */ \
     X(NEW_MULTI_ARRAY, new_multi_array) /* (array class, int[] of lengths) -> array */           \
+    X(NEW_EXCEPTION, new_exception)     /* (FailedCheck, int, int) -> what that check throws */      \
     X(INITIALIZE, initialize)           /* (class) */                                            \
     X(LOCK, lock)                       /* (object); never throws. */                            \
     X(UNLOCK, unlock)                   /* (object); reaches a safepoint only if it throws. */
+
+typedef enum {
+    FAILED_NULL,
+    FAILED_DIVISOR,
+    FAILED_INDEX, // Comes with the index and the length,
+    FAILED_CAST,  // and these with the object's class and the one that it should have had.
+    FAILED_STORE,
+} FailedCheck;
 
 // Plain C functions: they take no thread, reach no safepoint and need no Site. References are
 // passed as Refs. They preserve what C preserves. jit/leaves.c defines them.

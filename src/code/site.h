@@ -25,7 +25,7 @@ typedef enum __attribute__((packed)) {
 // Why compiled code hands a call over to the interpreter, and whether compiling again may help.
 // Those before INVALIDATED are about the instruction where it happens.
 #define TRAP_REASONS(X)                       \
-    X(EXCEPTION,   "exception",        false) \
+    X(EXCEPTION,   "exception",        true)  \
     X(RARE_CASE,   "rare case",        false) \
     X(UNRESOLVED,  "unresolved",       true)  \
     X(UNREACHED,   "unreached",        true)  \

@@ -65,7 +65,7 @@ const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol);
 #define QUESTIONS(X)                                                                                        \
     /* name            function         argument  answer */                                                 \
     /* Of a method. */                                                                                      \
-    X(NOT_OVERRIDDEN,  not_overridden,  NONE,   NUMBER) /* The one answer that a later class can revoke. */ \
+    X(NOT_OVERRIDDEN,  not_overridden,  NONE,   NUMBER) /* A later class can revoke it. */                  \
     X(HOLDER,          holder,          NONE,   CLASS)                                                      \
     X(POOL_CLASS,      pool_class,      NUMBER, CLASS)                                                      \
     X(POOL_OBJECT,     pool_object,     NUMBER, OBJECT)                                                     \
@@ -83,6 +83,8 @@ const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol);
     X(IS_SUBTYPE,      is_subtype,      SYMBOL, NUMBER)                                                     \
     X(SELECT_VIRTUAL,  select_virtual,  SYMBOL, METHOD) /* What a call of this method runs, */              \
     X(SELECT_INTERFACE,select_interface,SYMBOL, METHOD) /* or of this selector. */                          \
+    X(FIRST_HEIR,      first_heir,      NONE,   CHOICE)                                                     \
+    X(IS_SOLE_HEIR,    is_sole_heir,    SYMBOL, NUMBER) /* Revocable, as is NOT_OVERRIDDEN. */              \
     X(ELEMENT_CLASS,   element_class,   NONE,   CLASS)                                                      \
     X(ARRAY_CLASS,     array_class,     NONE,   CLASS)                                                      \
     X(MIRROR,          mirror,          NONE,   OBJECT)                                                     \
@@ -177,7 +179,15 @@ typedef struct BranchCounts {
 
 BranchCounts oracle_branch_counts(const Oracle *oracle, SymbolId method, uint32_t bci);
 
-enum { RECEIVER_ROWS = 2 };
+// Of a switch. Index 0 is the default.
+uint32_t oracle_case_count(const Oracle *oracle, SymbolId method, uint32_t bci, uint32_t index);
+
+// An heir of an abstract class extends it directly. An heir of an interface is a class that implements it
+// although its superclass does not. Other classes have none.
+bool oracle_has_one_heir(const Oracle *oracle, SymbolId class);
+
+// The classes of a call's receivers, of the objects of a type test, or of the arrays that aastore wrote to.
+enum { RECEIVER_ROWS = 8 };
 
 typedef struct ReceiverCounts {
     uint32_t rows[RECEIVER_ROWS];

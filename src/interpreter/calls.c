@@ -133,8 +133,11 @@ static Next call_native(Thread *thread, Method *method, uint32_t *resume)
 static uintptr_t tick(Thread *thread, Method *method, uint32_t bci)
 {
     uint32_t ticks = body_of(method->cells)->ticks++;
-    if (ticks && (ticks & (ticks - 1)) == 0)
+    if (ticks && (ticks & (ticks - 1)) == 0) {
         fuse_instructions(method);
+        if (tick_hook)
+            profile_deepen(method);
+    }
     return tick_hook ? tick_hook(thread, method, bci, ticks) : 0;
 }
 
@@ -142,8 +145,10 @@ static void join_burst(Thread *thread, Method *method, Body *body)
 {
     thread->burst_calls--;
     body->trips_left = BURST_TRIPS;
-    if (++body->burst_entries % BURSTS_PER_DECAY == 0)
+    if (body->burst_entries++ % BURSTS_PER_DECAY == 0) {
+        profile_deepen(method);
         profile_decay(method);
+    }
 }
 
 static Next call_bytecode(Thread *thread, Method *method, uint32_t *resume)
@@ -178,8 +183,10 @@ static Next call_bytecode(Thread *thread, Method *method, uint32_t *resume)
 void interpreter_profile_callees(Method *method, bool is_on)
 {
     body_of(method_cells(method))->starts_burst = is_on;
-    if (is_on)
+    if (is_on) {
+        profile_deepen(method);
         profile_decay(method);
+    }
 }
 
 void interpreter_await_code(Method *method, bool is_on)

@@ -16,6 +16,7 @@
 typedef struct Body {
     int32_t trips_left; // Until the next tick. Method.calls_left is its twin.
     uint32_t ticks;
+    _Atomic LowPointer store_profiles; // A narrow TypeProfile for each aastore, once the method is warm.
     uint16_t burst_entries;
     bool has_unfused; // Instructions were decoded since the last fusing.
     union {
@@ -81,6 +82,42 @@ typedef struct SwitchCells {
     int32_t low;
     int32_t table[];
 } SwitchCells;
+
+// The counts follow the table. The first is the default's.
+static inline uint16_t *switch_counts(SwitchCells *cells, bool has_keys)
+{
+    return (uint16_t *)(cells->table + (has_keys ? 2 : 1) * (size_t)cells->count);
+}
+
+typedef struct __attribute__((packed, aligned(2))) TypeRow {
+    LowPointer class; // Or 0.
+    uint16_t count;
+} TypeRow;
+
+// It starts narrow, and is replaced by one of TYPE_PROFILE_ROWS if those are needed.
+typedef struct TypeProfile {
+    uint16_t row_count;
+    uint16_t others;
+    TypeRow rows[];
+} TypeProfile;
+
+enum {
+    NARROW_PROFILE_ROWS = 2,
+    NARROW_PROFILE_SIZE = sizeof(TypeProfile) + NARROW_PROFILE_ROWS * sizeof(TypeRow)
+};
+
+LowPointer type_profile_new(const Method *method, uint16_t row_count);
+
+typedef struct StoreCells {
+    uint16_t operation;
+    _Atomic uint16_t profile; // 1 + its index among Body.store_profiles, or 0.
+} StoreCells;
+
+static inline LowPointer store_profile(const Method *method, const uint32_t *pc)
+{
+    uint32_t number = atomic_load_explicit(&((const StoreCells *)pc)->profile, memory_order_acquire);
+    return number ? body_of(method->cells)->store_profiles + (number - 1) * NARROW_PROFILE_SIZE : 0;
+}
 
 typedef struct ClassCells {
     uint16_t operation, unused;

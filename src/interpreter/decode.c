@@ -29,15 +29,9 @@ uint32_t *method_cells(Method *method)
     return atomic_compare_exchange_strong(&method->cells, &cells, body->cells) ? body->cells : cells;
 }
 
-static Space *space_of(const Instruction *self)
-{
-    return self->method->holder->space;
-}
-
 static LowPointer new_type_profile(const Instruction *self, LowPointer existing)
 {
-    return existing || !tick_hook ? existing
-                                  : low_pointer(space_allocate(space_of(self), sizeof(TypeProfile)));
+    return existing || !tick_hook ? existing : type_profile_new(self->method, NARROW_PROFILE_ROWS);
 }
 
 // Other threads must wait for a class that this one is still initializing.

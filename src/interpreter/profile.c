@@ -15,55 +15,151 @@ BranchProfile profile_branch(const Method *method, uint32_t bci)
     return cells ? ((const BranchCells *)(cells + bci))->profile : (BranchProfile){0};
 }
 
-static TypeProfile *types_at(const Method *method, uint32_t bci)
+uint32_t profile_case_count(const Method *method, uint32_t bci)
 {
-    const uint32_t *cells = method->cells;
-    if (!cells)
-        return NULL;
+    Opcode opcode = method->info->code[bci];
+    bool has_counts = (opcode == BC_TABLESWITCH || opcode == BC_LOOKUPSWITCH) && profile_reached(method, bci);
+    return has_counts ? 1U + ((const SwitchCells *)(method->cells + bci))->count : 0;
+}
+
+static uint16_t *cases_at(const Method *method, uint32_t bci)
+{
+    return switch_counts((SwitchCells *)(method->cells + bci), method->info->code[bci] == BC_LOOKUPSWITCH);
+}
+
+uint32_t profile_case(const Method *method, uint32_t bci, uint32_t index)
+{
+    return index < profile_case_count(method, bci) ? cases_at(method, bci)[index] : 0;
+}
+
+// ---- Classes ----
+
+LowPointer type_profile_new(const Method *method, uint16_t row_count)
+{
+    TypeProfile *profile =
+        space_allocate(method->holder->space, sizeof *profile + row_count * sizeof(TypeRow));
+    profile->row_count = row_count;
+    atomic_thread_fence(memory_order_release);
+    return low_pointer(profile);
+}
+
+// The cell of a call or a type test that points to its profile, or NULL.
+static LowPointer *profile_cell(const Method *method, uint32_t bci)
+{
+    uint32_t *pc = method->cells + bci;
     Opcode opcode = method->info->code[bci];
     if (opcode == BC_CHECKCAST || opcode == BC_INSTANCEOF)
-        return low_address(((const ClassCells *)(cells + bci))->profile);
-    Operation operation = cell_operation(cells + bci); // A call never starts a fused run.
-    bool has_profile = operation == OP_CALL_VIRTUAL || operation == OP_CALL_INTERFACE;
-    return has_profile ? low_address(((const CallCells *)(cells + bci))->profile) : NULL;
+        return &((ClassCells *)pc)->profile;
+    Operation operation = cell_operation(pc); // A call never starts a fused run.
+    return operation == OP_CALL_VIRTUAL || operation == OP_CALL_INTERFACE ? &((CallCells *)pc)->profile
+                                                                          : NULL;
 }
 
-const TypeProfile *profile_types(const Method *method, uint32_t bci)
+static TypeProfile *types_at(const Method *method, uint32_t bci)
 {
-    return types_at(method, bci);
+    if (!method->cells)
+        return NULL;
+    if (method->info->code[bci] == BC_AASTORE)
+        return low_address(store_profile(method, method->cells + bci));
+    const LowPointer *cell = profile_cell(method, bci);
+    return cell ? low_address(*cell) : NULL;
 }
 
-static void halve(uint16_t *count)
+SeenTypes profile_types(const Method *method, uint32_t bci)
 {
-    *count -= *count / 2;
+    SeenTypes seen = {0};
+    const TypeProfile *profile = types_at(method, bci);
+    if (!profile)
+        return seen;
+    for (uint32_t row = 0; row < profile->row_count; row++) {
+        seen.classes[row] = profile->rows[row].class;
+        seen.counts[row] = profile->rows[row].count;
+    }
+    // A profile is only wide because it has seen a third class, even if that has not come back since.
+    seen.others =
+        MAX(profile->others, profile->row_count > NARROW_PROFILE_ROWS && !seen.classes[NARROW_PROFILE_ROWS]);
+    return seen;
+}
+
+// The first two classes start their counts again, or they would keep their lead over the others.
+static void widen(const Method *method, LowPointer *cell)
+{
+    const TypeProfile *narrow = low_address(*cell);
+    if (!narrow || !narrow->others || narrow->row_count != NARROW_PROFILE_ROWS)
+        return;
+    TypeProfile *wide = low_address(type_profile_new(method, TYPE_PROFILE_ROWS));
+    for (int row = 0; row < NARROW_PROFILE_ROWS; row++)
+        wide->rows[row] = (TypeRow){narrow->rows[row].class, narrow->rows[row].class != 0};
+    __atomic_store_n(cell, low_pointer(wide), __ATOMIC_RELEASE);
+}
+
+#define EACH_INSTRUCTION(bci, method) \
+    for (uint32_t bci = 0; (bci) < (method)->info->code_length; (bci) += bytecode_length((method)->info->code, bci))
+
+static void add_store_profiles(const Method *method, size_t count)
+{
+    char *profiles = space_allocate(method->holder->space, count * NARROW_PROFILE_SIZE);
+    for (size_t i = 0; i < count; i++)
+        ((TypeProfile *)(profiles + i * NARROW_PROFILE_SIZE))->row_count = NARROW_PROFILE_ROWS;
+    body_of(method->cells)->store_profiles = low_pointer(profiles);
+    uint16_t number = 0;
+    EACH_INSTRUCTION (bci, method)
+        if (method->info->code[bci] == BC_AASTORE)
+            ((StoreCells *)(method->cells + bci))->profile = ++number;
+}
+
+void profile_deepen(const Method *method)
+{
+    size_t store_count = 0;
+    EACH_INSTRUCTION (bci, method) {
+        LowPointer *cell = profile_cell(method, bci);
+        if (cell)
+            widen(method, cell);
+        store_count += method->info->code[bci] == BC_AASTORE;
+    }
+    if (store_count && !body_of(method->cells)->store_profiles)
+        add_store_profiles(method, store_count);
+}
+
+// ---- Forgetting ----
+
+static uint16_t half(uint16_t count)
+{
+    return count - count / 2;
+}
+
+// Classes that have become rare make room, if others are waiting for it.
+static void decay_types(TypeProfile *profile)
+{
+    for (TypeRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
+        bool yields =
+            profile->row_count == TYPE_PROFILE_ROWS && row->count < profile->others / TYPE_PROFILE_ROWS;
+        *row = yields ? (TypeRow){0} : (TypeRow){row->class, half(row->count)};
+    }
+    profile->others = half(profile->others);
 }
 
 void profile_decay(const Method *method)
 {
-    const MethodInfo *info = method->info;
-    for (uint32_t bci = 0; bci < info->code_length; bci += bytecode_length(info->code, bci)) {
+    EACH_INSTRUCTION (bci, method) {
         TypeProfile *types = types_at(method, bci);
         if (types) {
-            for (int row = 0; row < TYPE_PROFILE_ROWS; row++)
-                halve(&types->counts[row]);
-            halve(&types->others);
-            halve(&types->nulls);
-        } else if (profile_counts_branch(info->code[bci])) {
+            decay_types(types);
+        } else if (profile_counts_branch(method->info->code[bci])) {
             BranchProfile *branch = &((BranchCells *)(method->cells + bci))->profile;
-            halve(&branch->taken);
-            halve(&branch->not_taken);
+            *branch = (BranchProfile){half(branch->taken), half(branch->not_taken)};
         }
+        for (uint32_t i = profile_case_count(method, bci); i-- > 0;)
+            cases_at(method, bci)[i] = half(cases_at(method, bci)[i]);
     }
 }
 
 static void forget_dead_rows(TypeProfile *profile)
 {
-    for (int row = 0; row < TYPE_PROFILE_ROWS; row++) {
-        const Class *class = low_address(profile->classes[row]);
-        if (class && class->space->roots.dead) {
-            profile->classes[row] = 0;
-            profile->counts[row] = 0;
-        }
+    for (TypeRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
+        const Class *class = low_address(row->class);
+        if (class && class->space->roots.dead)
+            *row = (TypeRow){0};
     }
 }
 
@@ -73,8 +169,7 @@ static void forget_in_class(Class *class, UNUSED void *context)
         const Method *method = &class->methods[i];
         if (method->kind != METHOD_BYTECODE || !method->cells)
             continue;
-        for (uint32_t bci = 0; bci < method->info->code_length;
-             bci += bytecode_length(method->info->code, bci)) {
+        EACH_INSTRUCTION (bci, method) {
             TypeProfile *profile = types_at(method, bci);
             if (profile)
                 forget_dead_rows(profile);

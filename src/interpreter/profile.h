@@ -20,18 +20,24 @@ static inline bool profile_counts_branch(Opcode opcode)
 
 BranchProfile profile_branch(const Method *method, uint32_t bci);
 
-// The classes of the receivers of a virtual or interface call, or of the objects that checkcast
-// or instanceof tested. A row keeps its class until that is unloaded, so read it while running.
-enum { TYPE_PROFILE_ROWS = 2 };
+// Of a switch, where index 0 is the default. Any other instruction has no cases.
+uint32_t profile_case_count(const Method *method, uint32_t bci);
+uint32_t profile_case(const Method *method, uint32_t bci, uint32_t index);
 
-typedef struct TypeProfile {
+// The classes of the receivers of a virtual or interface call, of the objects that checkcast or
+// instanceof tested, or of the arrays that aastore wrote to. They may be unloaded at the next safepoint.
+enum { TYPE_PROFILE_ROWS = 8 };
+
+typedef struct SeenTypes {
     LowPointer classes[TYPE_PROFILE_ROWS]; // Or 0.
     uint16_t counts[TYPE_PROFILE_ROWS];
     uint16_t others;
-    uint16_t nulls;
-} TypeProfile;
+} SeenTypes;
 
-const TypeProfile *profile_types(const Method *method, uint32_t bci); // Or NULL.
+SeenTypes profile_types(const Method *method, uint32_t bci);
+
+// Makes room for what only warm methods record: more than two classes at one place, and the arrays of stores.
+void profile_deepen(const Method *method);
 
 // Halves a method's counts, so that what it does from now on weighs more. None drops to zero.
 void profile_decay(const Method *method);

@@ -6,10 +6,15 @@
 #include "runtime/monitor.h"
 #include "runtime/resolve.h"
 
+static Next fail(Thread *thread, FailedCheck failure, int32_t first, int32_t second)
+{
+    throw_failure(thread, failure, first, second);
+    return unwind_frames(thread);
+}
+
 static Next throw_null(Thread *thread)
 {
-    throw_new(thread, CLASS_NullPointerException, NULL);
-    return unwind_frames(thread);
+    return fail(thread, FAILED_NULL, 0, 0);
 }
 
 // Goes on to the next instruction with `top` as the top of the stack, unless this one threw.
@@ -33,14 +38,9 @@ static Next fail_array_access(Thread *thread, const Slot *operands)
     Ref array = operands[0].ref;
     if (!array)
         return throw_null(thread);
-    if (operands[1].word >= (uint32_t)array_length(array)) {
-        throw_new(thread, CLASS_ArrayIndexOutOfBoundsException, "Index %d out of bounds for length %d",
-                  (int32_t)operands[1].word, array_length(array));
-    } else {
-        AUTO_FREE char *name = class_external_name(object_class(operands[2].ref));
-        throw_new(thread, CLASS_ArrayStoreException, "%s", name);
-    }
-    return unwind_frames(thread);
+    if (operands[1].word >= (uint32_t)array_length(array))
+        return fail(thread, FAILED_INDEX, (int32_t)operands[1].word, array_length(array));
+    return fail(thread, FAILED_STORE, (int32_t)low_pointer(object_class(operands[2].ref)), 0);
 }
 
 static Next new_multi_array(Thread *thread, Class *class, Slot *top, int count)
@@ -117,9 +117,7 @@ Next execute_slowly(Thread *thread)
     case BC_IALOAD ... BC_SALOAD: return fail_array_access(thread, top - 2);
     case BC_IASTORE ... BC_SASTORE:
         return fail_array_access(thread, top - (opcode == BC_LASTORE || opcode == BC_DASTORE ? 4 : 3));
-    case BC_IDIV ... BC_LREM:
-        throw_new(thread, CLASS_ArithmeticException, "/ by zero");
-        return unwind_frames(thread);
+    case BC_IDIV ... BC_LREM: return fail(thread, FAILED_DIVISOR, 0, 0);
     case BC_JSR:
     case BC_JSR_W:
         *top = slot_of_word(bci + bytecode_length(code, bci));

@@ -135,6 +135,31 @@ ALWAYS_INLINE Outcome compute(Registers *r, Opcode opcode)
     return push(r, types.result, (Value){.bits = arithmetic_compute(opcode, left.bits, right.bits)});
 }
 
+// ---- Profiles ----
+
+ALWAYS_INLINE void count_one(uint16_t *counter)
+{
+    *counter += *counter != UINT16_MAX;
+}
+
+ALWAYS_INLINE void profile_type(LowPointer address, Ref object)
+{
+    TypeProfile *profile = low_address(address);
+    if (!profile || !object)
+        return;
+    LowPointer class = object_header(object)->class_id;
+    TypeRow *row = profile->rows;
+    while (row->class != class) {
+        if (UNLIKELY(!row->class)) {
+            row->class = class;
+        } else if (++row == profile->rows + profile->row_count) {
+            count_one(&profile->others);
+            return;
+        }
+    }
+    row->count += row->count != UINT16_MAX;
+}
+
 // ---- Fields and arrays ----
 
 ALWAYS_INLINE Outcome push_from(Registers *r, BasicType type, const void *address)
@@ -251,6 +276,8 @@ ALWAYS_INLINE Outcome put_element(Registers *r, BasicType type)
     if (!element)
         return NEEDS_SLOW_PATH;
     const Class *element_class = class_element(object_class(ref_at(r, depth)));
+    if (type == TYPE_REF)
+        profile_type(store_profile(r->frame->method, r->pc), ref_at(r, depth));
     if (type == TYPE_REF && ref_at(r, 1) && !class_is_subtype(object_class(ref_at(r, 1)), element_class))
         return NEEDS_SLOW_PATH;
     // One opcode stores both bytes and booleans.
@@ -294,32 +321,6 @@ ALWAYS_INLINE Outcome construct_object(Registers *r)
 {
     Ref object = ref_at(r, 1);
     return UNLIKELY(!object || object_class(object)->abi.has_finalizer) ? NEEDS_SLOW_PATH : drop(r, 1);
-}
-
-ALWAYS_INLINE void count_one(uint16_t *counter)
-{
-    *counter += *counter != UINT16_MAX;
-}
-
-ALWAYS_INLINE void profile_type(LowPointer address, Ref object)
-{
-    TypeProfile *profile = low_address(address);
-    if (!profile)
-        return;
-    if (!object) {
-        count_one(&profile->nulls);
-        return;
-    }
-    LowPointer class = object_header(object)->class_id;
-    for (int row = 0; row < TYPE_PROFILE_ROWS; row++) {
-        if (UNLIKELY(!profile->classes[row]))
-            profile->classes[row] = class;
-        if (profile->classes[row] == class) {
-            count_one(&profile->counts[row]);
-            return;
-        }
-    }
-    count_one(&profile->others);
 }
 
 ALWAYS_INLINE bool test_type(const Registers *r, bool if_null)
@@ -366,19 +367,22 @@ ALWAYS_INLINE Outcome branch(Registers *r, unsigned operands, bool taken)
 
 ALWAYS_INLINE Outcome table_switch(Registers *r)
 {
-    const SwitchCells *cells = (SwitchCells *)r->pc;
+    SwitchCells *cells = (SwitchCells *)r->pc;
     uint32_t index = (uint32_t)pop(r, TYPE_INT).i - (uint32_t)cells->low;
+    count_one(switch_counts(cells, false) + (index < cells->count ? 1 + index : 0));
     return jump(r, index < cells->count ? cells->table[index] : cells->default_offset);
 }
 
 ALWAYS_INLINE Outcome lookup_switch(Registers *r)
 {
-    const SwitchCells *cells = (SwitchCells *)r->pc;
+    SwitchCells *cells = (SwitchCells *)r->pc;
     int32_t key = pop(r, TYPE_INT).i;
     const int32_t *found = cells->table;
     for (uint32_t left = cells->count; left > 1; left -= left / 2)
         found += found[left / 2] <= key ? left / 2 : 0;
-    return jump(r, cells->count && *found == key ? found[cells->count] : cells->default_offset);
+    bool is_found = cells->count && *found == key;
+    count_one(switch_counts(cells, true) + (is_found ? 1 + (found - cells->table) : 0));
+    return jump(r, is_found ? found[cells->count] : cells->default_offset);
 }
 
 // ---- Calls ----

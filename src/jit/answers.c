@@ -1,7 +1,7 @@
 // A function for each question of compiler/query.h.
 //
 // Once a question has an answer it keeps it, so that a unit can be bound some time after it was
-// compiled. The exceptions are NOT_OVERRIDDEN, and fields that the JDK replaces with equivalents.
+// compiled. The exceptions are the revocable ones, and fields that the JDK replaces with equivalents.
 //
 // The compiler also asks about code that can never run, such as what follows a cast that is sure
 // to fail. So nothing here trusts an object to be of the class that the question implies.
@@ -182,7 +182,7 @@ static Reply answer_parameter_class(Method *method, Argument index)
 
 static Reply answer_profiled_class(Method *method, Argument place)
 {
-    TypeProfile profile = history_types(method, place.number / RECEIVER_ROWS);
+    SeenTypes profile = history_types(method, place.number / RECEIVER_ROWS);
     return thing_or_unknown(low_address(profile.classes[place.number % RECEIVER_ROWS]));
 }
 
@@ -214,6 +214,18 @@ static Reply answer_select_interface(Class *class, Argument argument)
     Selector *selector = argument.thing;
     return can_dispatch(class, selector->named) ? thing_or_unknown(dispatch_interface(NULL, class, selector))
                                                 : UNKNOWN;
+}
+
+// One that is not linked may still be under construction.
+static Reply answer_first_heir(Class *class, UNUSED Argument none)
+{
+    Class *heir = low_address(class->heirs.first);
+    return heir && heir->abi.state != CLASS_LOADED ? thing_or_unknown(heir) : UNKNOWN;
+}
+
+static Reply answer_is_sole_heir(Class *class, Argument heir)
+{
+    return yes_or_unknown(class->heirs.first == low_pointer(heir.thing) && !class->heirs.are_many);
 }
 
 static Reply answer_element_class(Class *class, UNUSED Argument none)

@@ -10,13 +10,13 @@
 
 #define FAILURE_LIVES 4
 
-typedef enum { NOTE_BRANCH, NOTE_CLASS, NOTE_OTHER_TYPES, NOTE_FAILURE } NoteKind;
+typedef enum { NOTE_BRANCH, NOTE_CASE, NOTE_CLASS, NOTE_OTHER_TYPES, NOTE_FAILURE } NoteKind;
 
 typedef struct Note {
     uint16_t bci;
     uint16_t kind;
-    uint16_t first;    // Times taken; objects of the class; objects of other classes; lives.
-    uint16_t second;   // Times not taken; the class's ordinal; nulls; the TrapReason.
+    uint16_t first;    // Times taken, twice; objects of the class; objects of other classes; lives.
+    uint16_t second;   // Times not taken; the case's index; the class's ordinal; 0; the TrapReason.
     uint64_t identity; // Of the class.
 } Note;
 
@@ -83,9 +83,9 @@ bool history_reached(const Method *method, uint32_t bci)
 
 static unsigned lives_of_failure(Notes notes, TrapReason reason)
 {
-    EACH_NOTE(note, notes)
-    if (note->kind == NOTE_FAILURE && note->second == reason)
-        return note->first;
+    EACH_NOTE (note, notes)
+        if (note->kind == NOTE_FAILURE && note->second == reason)
+            return note->first;
     return 0;
 }
 
@@ -103,8 +103,7 @@ BranchProfile history_branch(const Method *method, uint32_t bci)
 {
     BranchProfile profile = profile_branch(method, bci);
     Notes notes = notes_at(method, bci);
-    EACH_NOTE(note, notes)
-    {
+    EACH_NOTE (note, notes) {
         if (note->kind == NOTE_BRANCH) {
             add_count(&profile.taken, note->first);
             add_count(&profile.not_taken, note->second);
@@ -113,8 +112,17 @@ BranchProfile history_branch(const Method *method, uint32_t bci)
     return profile;
 }
 
+uint32_t history_case(const Method *method, uint32_t bci, uint32_t index)
+{
+    uint32_t count = profile_case(method, bci, index);
+    Notes notes = notes_at(method, bci);
+    EACH_NOTE (note, notes)
+        count += note->kind == NOTE_CASE && note->second == index ? note->first : 0;
+    return count;
+}
+
 // Where the objects of a class are counted, which may be NULL.
-static uint16_t *count_of_class(TypeProfile *profile, const Class *class)
+static uint16_t *count_of_class(SeenTypes *profile, const Class *class)
 {
     for (int row = 0; class && row < TYPE_PROFILE_ROWS; row++)
         if (profile->classes[row] == low_pointer(class))
@@ -128,20 +136,17 @@ static uint16_t *count_of_class(TypeProfile *profile, const Class *class)
     return &profile->others;
 }
 
-TypeProfile history_types(const Method *method, uint32_t bci)
+SeenTypes history_types(const Method *method, uint32_t bci)
 {
-    const TypeProfile *live = profile_types(method, bci);
-    TypeProfile profile = live ? *live : (TypeProfile){0};
+    SeenTypes profile = profile_types(method, bci);
     Notes notes = notes_at(method, bci);
-    EACH_NOTE(note, notes)
-    {
+    EACH_NOTE (note, notes) {
         if (note->kind == NOTE_CLASS) {
             const Class *class =
                 identity_find((ClassKey){note->identity, note->second}, method->holder->loader);
             add_count(count_of_class(&profile, class), note->first);
         } else if (note->kind == NOTE_OTHER_TYPES) {
             add_count(&profile.others, note->first);
-            add_count(&profile.nulls, note->second);
         }
     }
     return profile;
@@ -165,7 +170,7 @@ static History *written(const Writer *writer)
 
 static bool is_same_subject(const Note *a, const Note *b)
 {
-    bool has_second_count = a->kind == NOTE_BRANCH || a->kind == NOTE_OTHER_TYPES;
+    bool has_second_count = a->kind == NOTE_BRANCH;
     return a->kind == b->kind && a->identity == b->identity && (has_second_count || a->second == b->second);
 }
 
@@ -194,7 +199,7 @@ static void write_faded(Writer *writer, Note note)
     if (writer->is_outline && note.kind != NOTE_BRANCH)
         return;
     note.first = note.kind == NOTE_FAILURE ? note.first - 1 : halved(note.first);
-    if (note.kind == NOTE_BRANCH || note.kind == NOTE_OTHER_TYPES)
+    if (note.kind == NOTE_BRANCH)
         note.second = halved(note.second);
     if (note.first || note.kind != NOTE_FAILURE)
         write_note(writer, note);
@@ -202,13 +207,13 @@ static void write_faded(Writer *writer, Note note)
 
 static void write_counts(Writer *writer, Note live)
 {
-    bool has_second_count = live.kind != NOTE_CLASS;
+    bool has_second_count = live.kind == NOTE_BRANCH;
     if (!live.first && !(has_second_count && live.second))
         return;
     Note blank = {live.bci, live.kind, 0, has_second_count ? 0 : live.second, live.identity};
     Note *note = find_written(writer, &blank);
     note = note ? note : write_note(writer, blank);
-    writer->has_news |= (live.first && !note->first) || (live.second && !note->second);
+    writer->has_news |= (live.first && !note->first) || (has_second_count && live.second && !note->second);
     add_count(&note->first, live.first);
     if (has_second_count)
         add_count(&note->second, live.second);
@@ -219,15 +224,15 @@ static void write_counts(Writer *writer, Note live)
 }
 
 // An instruction that has seen many classes over the runs names only the first few.
-static void write_types(Writer *writer, uint16_t bci, const TypeProfile *types)
+static void write_types(Writer *writer, uint16_t bci, const SeenTypes *types)
 {
-    Note others = {bci, NOTE_OTHER_TYPES, types->others, types->nulls, 0};
+    Note others = {bci, NOTE_OTHER_TYPES, types->others, 0, 0};
     for (int row = 0; row < TYPE_PROFILE_ROWS; row++) {
         const Class *class = low_address(types->classes[row]);
         if (!class)
             continue;
         Note note = {bci, NOTE_CLASS, types->counts[row], (uint16_t)class->ordinal, class->identity.low};
-        bool has_room = writer->out->count - writer->notes_start < sizeof note * 2 * TYPE_PROFILE_ROWS;
+        bool has_room = writer->out->count - writer->notes_start < sizeof note * (TYPE_PROFILE_ROWS + 2);
         if (has_room || find_written(writer, &note))
             write_counts(writer, note);
         else
@@ -252,8 +257,8 @@ static void write_instruction(Writer *writer, uint16_t bci, bool has_failures)
     const Method *method = writer->method;
     writer->notes_start = writer->out->count;
     Notes earlier = notes_at(method, bci);
-    EACH_NOTE(note, earlier)
-    write_faded(writer, *note);
+    EACH_NOTE (note, earlier)
+        write_faded(writer, *note);
     if (has_failures)
         write_failures(writer, bci);
     if (!history_reached(method, bci))
@@ -261,9 +266,13 @@ static void write_instruction(Writer *writer, uint16_t bci, bool has_failures)
     written(writer)->reached[bci / 64] |= (uint64_t)1 << bci % 64;
     writer->has_news |= !reached_earlier(method, bci);
 
-    const TypeProfile *types = profile_types(method, bci);
-    if (types && !writer->is_outline)
-        write_types(writer, bci, types);
+    if (!writer->is_outline) {
+        SeenTypes types = profile_types(method, bci);
+        write_types(writer, bci, &types);
+        for (uint32_t i = 0, count = profile_case_count(method, bci); i < count; i++)
+            write_counts(writer,
+                         (Note){bci, NOTE_CASE, (uint16_t)profile_case(method, bci, i), (uint16_t)i, 0});
+    }
     if (profile_counts_branch(method->info->code[bci])) {
         BranchProfile branch = profile_branch(method, bci);
         write_counts(writer, (Note){bci, NOTE_BRANCH, branch.taken, branch.not_taken, 0});

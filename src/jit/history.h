@@ -1,7 +1,7 @@
 // All that is known of what a method does: the interpreter's profile and the guesses that failed, in this run
 // and in earlier ones. The earlier runs count once saved_consult has been called for the method.
 //
-// These reach no safepoint. The classes of a TypeProfile are sure to be loaded only until the next one.
+// These reach no safepoint. The classes of SeenTypes are sure to be loaded only until the next one.
 #pragma once
 
 #include "code/site.h"
@@ -11,7 +11,8 @@ bool history_has_run(const Method *method);
 bool history_reached(const Method *method, uint32_t bci);
 bool history_failed(const Method *method, uint32_t bci, TrapReason reason);
 BranchProfile history_branch(const Method *method, uint32_t bci);
-TypeProfile history_types(const Method *method, uint32_t bci);
+uint32_t history_case(const Method *method, uint32_t bci, uint32_t index);
+SeenTypes history_types(const Method *method, uint32_t bci);
 
 // ---- From run to run ----
 

@@ -118,18 +118,27 @@ void invalidate_code(Thread *thread, Code *code)
     world_resume(thread);
 }
 
-void invalidate_dependents(Thread *thread, Method *method)
+static void invalidate_all(Thread *thread, const LowPointer *dependents)
 {
-    const MethodRecord *record = method->jit;
     pthread_mutex_lock(&jit_lock);
-    bool has_dependents = record->dependents != 0;
+    bool has_dependents = *dependents != 0;
     pthread_mutex_unlock(&jit_lock);
     if (!has_dependents)
         return;
     world_stop(thread);
-    while (record->dependents)
-        invalidate(low_address(((Link *)low_address(record->dependents))->code));
+    while (*dependents)
+        invalidate(low_address(((Link *)low_address(*dependents))->code));
     world_resume(thread);
+}
+
+void invalidate_dependents(Thread *thread, Method *method)
+{
+    invalidate_all(thread, &method->jit->dependents);
+}
+
+void invalidate_dependents_of_type(Thread *thread, Class *type)
+{
+    invalidate_all(thread, &type->heirs.dependents);
 }
 
 void reclaim_code(void)
@@ -221,7 +230,26 @@ static uintptr_t relocation_value(Code *code, const Relocation *relocation)
 
 static bool is_revocable(const Fact *fact)
 {
-    return fact->question == ASK_NOT_OVERRIDDEN;
+    return fact->question == ASK_NOT_OVERRIDDEN || fact->question == ASK_IS_SOLE_HEIR;
+}
+
+static LowPointer *dependents_of(const Fact *revocable, void *subject)
+{
+    return revocable->question == ASK_NOT_OVERRIDDEN ? &method_record(subject)->dependents
+                                                     : &((Class *)subject)->heirs.dependents;
+}
+
+// A class definition revokes the fact and then looks whether it is watched; this watches it and then looks
+// whether it is revoked. So one of the two sees the other, and a definition then waits for the lock.
+static bool watch(const Fact *revocable, void *subject)
+{
+    if (revocable->question == ASK_NOT_OVERRIDDEN) {
+        method_record(subject);
+        return !((Method *)subject)->overridden;
+    }
+    Heirs *heirs = &((Class *)subject)->heirs;
+    heirs->is_watched = true;
+    return !heirs->are_many;
 }
 
 static void link_code(Code *code, const Unit *unit)
@@ -241,21 +269,14 @@ static void link_code(Code *code, const Unit *unit)
     }
     for (const Fact *fact = unit->facts; fact < unit->facts + unit->fact_count; fact++)
         if (is_revocable(fact))
-            add_link(code, &method_record(low_address(code->symbols[fact->subject]))->dependents, NULL);
+            add_link(code, dependents_of(fact, low_address(code->symbols[fact->subject])), NULL);
 }
 
-// A class definition sets `overridden` and then looks for a record; this makes the record and then
-// looks at `overridden`. So one of the two sees the other, and a definition then waits for the lock.
 static bool assumptions_hold(const Unit *unit, void **bound)
 {
-    for (const Fact *fact = unit->facts; fact < unit->facts + unit->fact_count; fact++) {
-        if (!is_revocable(fact))
-            continue;
-        Method *method = bound[fact->subject];
-        method_record(method);
-        if (method->overridden)
+    for (const Fact *fact = unit->facts; fact < unit->facts + unit->fact_count; fact++)
+        if (is_revocable(fact) && !watch(fact, bound[fact->subject]))
             return false;
-    }
     return true;
 }
 

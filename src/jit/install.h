@@ -26,4 +26,5 @@ void invalidate_code(Thread *thread, Code *code);
 
 // The hooks of runtime/hooks.h.
 void invalidate_dependents(Thread *thread, Method *method);
+void invalidate_dependents_of_type(Thread *thread, Class *type);
 void reclaim_code(void);

@@ -325,12 +325,23 @@ BranchCounts oracle_branch_counts(const Oracle *oracle, SymbolId method, uint32_
     return (BranchCounts){profile.taken, profile.not_taken};
 }
 
+uint32_t oracle_case_count(const Oracle *oracle, SymbolId method, uint32_t bci, uint32_t index)
+{
+    return history_case(consult(oracle, method), bci, index);
+}
+
+bool oracle_has_one_heir(const Oracle *oracle, SymbolId class)
+{
+    const Heirs *heirs = &((const Class *)thing_of(oracle, class))->heirs;
+    return heirs->first && !heirs->are_many;
+}
+
 ReceiverCounts oracle_receiver_counts(const Oracle *oracle, SymbolId method, uint32_t bci)
 {
-    TypeProfile profile = history_types(consult(oracle, method), bci);
-    ReceiverCounts counts = {.total = profile.others};
+    SeenTypes seen = history_types(consult(oracle, method), bci);
+    ReceiverCounts counts = {.total = seen.others};
     for (uint32_t row = 0; row < RECEIVER_ROWS; row++) {
-        counts.rows[row] = profile.counts[row];
+        counts.rows[row] = seen.counts[row];
         counts.total += counts.rows[row];
     }
     return counts;

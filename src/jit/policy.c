@@ -58,6 +58,10 @@ static const uint8_t sample_heat[] = {4, 3, 2, 2, 1, 1, 1, 1};
 // A frame that collects this much more is in a long loop, and has no use for new code at the entry.
 #define LINGERING_HEAT 10
 
+// A check that is known to fail becomes a branch in all code that includes it, so a few failures do not
+// count.
+#define IGNORED_EXCEPTIONS 64
+
 #define LAST_DOUBLING 20
 
 static Effort first_effort(void)
@@ -201,6 +205,12 @@ bool policy_note_sample(Thread *thread, uintptr_t *return_address)
     return lingers(top);
 }
 
+static bool throws_often(Code *code)
+{
+    code->exception_count += code->exception_count < UINT32_MAX;
+    return code->exception_count >> MIN(code->generation, LAST_DOUBLING) > IGNORED_EXCEPTIONS;
+}
+
 void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason reason)
 {
 #define X(name, text, helps) helps,
@@ -209,6 +219,8 @@ void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason 
     jit_stats.traps[reason]++;
     if (remark_listener)
         remark_deoptimization(code, position, reason);
+    if (reason == TRAP_EXCEPTION && !throws_often(code))
+        return;
     if (reason < TRAP_INVALIDATED)
         failure_remember(code_method_at(code, position), code->sites.positions[position].bci, reason);
     uint32_t patience = (options.mode == MODE_COMPILE ? 1U : thresholds->recompile_traps)
@@ -237,6 +249,7 @@ void jit_init(void)
     stubs_init(code_heap_init(), CODE_STUBS_SIZE);
     interpreter_init(options.mode == MODE_INTERPRET ? NULL : tick);
     hooks.method_overridden = invalidate_dependents;
+    hooks.heir_added = invalidate_dependents_of_type;
     hooks.classes_unloading = classes_unloading;
     hooks.collection_ended = reclaim_code;
 }

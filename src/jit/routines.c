@@ -145,6 +145,9 @@ static Ref perform(Thread *thread, Routine routine, CompiledExit *exit)
     case ROUTINE_NEW_INSTANCE: return allocate_instance(thread, class);
     case ROUTINE_NEW_ARRAY: return allocate_array(thread, class, second.i);
     case ROUTINE_NEW_MULTI_ARRAY: return new_multi_array(thread, class, second.ref);
+    case ROUTINE_NEW_EXCEPTION:
+        throw_failure(thread, (FailedCheck)first.i, second.i, thread->abi.routine_values[2].i);
+        return exception_take(thread);
     case ROUTINE_POLL: poll(thread, exit); break;
     case ROUTINE_THROW: thread->abi.exception = first.ref; break;
     case ROUTINE_INITIALIZE: class_initialize(thread, class); break;

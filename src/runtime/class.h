@@ -47,6 +47,15 @@ struct Method {
     uint16_t max_stack;
 };
 
+// Of an abstract class: the classes that extend it directly. Of an interface: those that implement it
+// although their superclass does not. Every instance is one of an heir.
+typedef struct Heirs {
+    _Atomic LowPointer first; // Or 0. It is never unloaded before the type itself.
+    _Atomic bool are_many;
+    _Atomic bool is_watched; // Compiled code may assume that there is only one.
+    LowPointer dependents;   // That code, for the JIT.
+} Heirs;
+
 // Arrays and primitives (void too) are classes as well, with no file.
 struct Class {
     ClassAbi abi;
@@ -70,6 +79,7 @@ struct Class {
     Digest identity;             // These three are runtime/identity.h's.
     Class *next_alike;
     uint32_t ordinal;
+    Heirs heirs;
     uint32_t secondary_count;
     uint32_t selector_count;
     uint32_t fields_end; // Where the instance fields of a subclass may start.

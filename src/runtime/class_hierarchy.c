@@ -130,6 +130,37 @@ static void mark_overridden(Thread *thread, Method *method)
         hooks.method_overridden(thread, method);
 }
 
+// The compiler sets `is_watched` and then reads `are_many`, so here too one of us sees the other.
+static void add_heir(Thread *thread, Class *type, const Class *heir)
+{
+    Heirs *heirs = &type->heirs;
+    if (!heirs->are_many) {
+        LowPointer first = 0;
+        bool stays = heir->space == type->space || heir->space->roots.permanent;
+        if (stays && (atomic_compare_exchange_strong(&heirs->first, &first, low_pointer(heir)) ||
+                      first == low_pointer(heir)))
+            return;
+        heirs->are_many = true;
+    }
+    if (heirs->is_watched)
+        hooks.heir_added(thread, type);
+}
+
+static void become_heir(Thread *thread, const Class *class)
+{
+    if (!class->super || class_is_interface(class))
+        return;
+    if (class->super->access & ACC_ABSTRACT)
+        add_heir(thread, class->super, class);
+    for (uint32_t i = 0; i < class->interface_count; i++) {
+        for (uint32_t j = 0; j < class->interfaces[i]->secondary_count; j++) {
+            Class *interface = low_address(class->interfaces[i]->secondaries[j]);
+            if (!class_is_subtype(class->super, interface))
+                add_heir(thread, interface, class);
+        }
+    }
+}
+
 Class *class_place(Thread *thread, const Class *draft)
 {
     Overrides found = {0};
@@ -140,6 +171,8 @@ Class *class_place(Thread *thread, const Class *draft)
         mark_overridden(thread, found.items[i].inherited);
     }
     free(found.items);
+    if (class)
+        become_heir(thread, class);
     return class;
 }
 

@@ -142,3 +142,21 @@ bool thread_throw_deferred(Thread *thread)
     }
     return true;
 }
+
+void throw_failure(Thread *thread, FailedCheck failure, int32_t first, int32_t second)
+{
+    const Class *actual = low_address((LowPointer)first);
+    switch (failure) {
+    case FAILED_NULL: throw_new(thread, CLASS_NullPointerException, NULL); break;
+    case FAILED_DIVISOR: throw_new(thread, CLASS_ArithmeticException, "/ by zero"); break;
+    case FAILED_INDEX:
+        throw_new(thread, CLASS_ArrayIndexOutOfBoundsException, "Index %d out of bounds for length %d", first,
+                  second);
+        break;
+    case FAILED_CAST: throw_class_cast(thread, actual, low_address((LowPointer)second)); break;
+    case FAILED_STORE: {
+        AUTO_FREE char *name = class_external_name(actual);
+        throw_new(thread, CLASS_ArrayStoreException, "%s", name);
+    }
+    }
+}

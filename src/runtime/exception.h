@@ -1,6 +1,7 @@
 // Throwing from C. Nothing unwinds C frames: the exception waits in the thread while they return.
 #pragma once
 
+#include "code/routine.h"
 #include "runtime/class.h"
 #include "runtime/thread.h"
 
@@ -23,6 +24,9 @@ void throw_new(Thread *thread, KnownClass class, const char *format, ...) PRINTF
 void throw_with_cause(Thread *thread, KnownClass class, Ref cause, const char *format, ...) PRINTF_LIKE(4);
 void throw_of_class(Thread *thread, Class *class, const char *message);
 void throw_class_error(Thread *thread, ClassError *error); // Frees its message.
+
+// What an instruction throws when its check fails.
+void throw_failure(Thread *thread, FailedCheck failure, int32_t first, int32_t second);
 
 // Until this is called, throwing reports that the VM cannot start, and exits. It runs Java code.
 bool exceptions_enable(Thread *thread);

@@ -422,6 +422,9 @@ void loop_close(Builder *builder, BlockState *state);
 
 uint32_t scope_position(Builder *builder, Scope *scope);
 
+// A remark about the current instruction: (builder, pass, is_done, subject, reason, ...).
+#define REMARK_HERE(builder, ...) REMARK((builder)->compilation, scope_position(builder, (builder)->scope), __VA_ARGS__)
+
 static inline bool scope_unwinds(const Scope *scope)
 {
     return scope->outer_unwinds || shape_block_has_handlers(scope->block);
@@ -463,6 +466,7 @@ IrRef build_class_of(Builder *builder, IrRef object);                           
 IrRef build_metadata(Builder *builder, IrRef address, int32_t offset, BasicType type); // It never changes.
 IrRef build_mirror(Builder *builder, IrRef class);
 IrRef find_mirrored_class(Builder *builder, IrRef mirror); // Or none, if that would take a load.
+IrRef build_is_subtype(Builder *builder, IrRef class, IrRef super);
 IrRef build_is_instance(Builder *builder, IrRef object, SymbolId class);
 void build_cast(Builder *builder, IrRef object, SymbolId class, uint32_t needed_slots);
 void build_initialize(Builder *builder, SymbolId class);
@@ -475,10 +479,29 @@ void build_finalizer_check(Builder *builder, IrRef object);
 // An instruction that names a class or a constant in the pool, or newarray.
 void build_object_instruction(Builder *builder, Opcode opcode);
 
-// ---- calls.c ----
+// ---- type_checks.c ----
+
+// For checkcast or instanceof, whose operand has been popped. It may leave no current block.
+void build_type_test(Builder *builder, Opcode opcode, IrRef object, SymbolId class);
+void build_store_check(Builder *builder, IrRef array, IrRef value);
+
+// ---- frequency.c ----
+
+typedef struct Shares {
+    float of_side[2];
+} Shares;
+
+// By the successors of a block of the current scope.
+Shares branch_shares(const Builder *builder, const ShapeBlock *block, BranchCounts counts);
+float *switch_shares(const Builder *builder, const ShapeBlock *block, uint32_t bci);
+
+float loop_trips(const Builder *builder, const ShapeBlock *header); // Its runs for each entry.
+
+// ---- calls.c and dispatch.c ----
 
 Callee *callee_of(Builder *builder, SymbolId method);
 void build_invoke(Builder *builder);
+void call_finish(Builder *builder, Call *call); // Goes on after it, with its result pushed.
 
 // Each of these completes the call on the current path, and leaves no current block.
 void call_return(Builder *builder, Call *call, IrRef value);
@@ -499,6 +522,13 @@ bool call_inline(Builder *builder, Call *call, Callee *callee); // False if it c
 // Gives the CALL that was just built a landing pad, if a handler may want one.
 void build_landing_pad(Builder *builder);
 void build_throw(Builder *builder, IrRef exception); // Not null.
+
+// Whether the current instruction has so often deoptimized to throw that its checks should be branches.
+bool throws_often(const Builder *builder);
+
+// Such checks. They return false, and add nothing, for one that only the interpreter can report.
+bool build_throwing_check(Builder *builder, Test test);
+bool build_throwing_cast(Builder *builder, IrRef object, IrRef class);
 
 // ---- methods.c, control.c and bytecodes.c ----
 

@@ -269,6 +269,8 @@ void build_guard(Builder *builder, Test test, TrapReason reason, IrStateId state
 // A check that is sure to fail is built like any other, so that callers always have a block to go on in.
 void build_check(Builder *builder, Test test, uint32_t needed_slots)
 {
+    if (throws_often(builder) && build_throwing_check(builder, test))
+        return;
     if (infer_test(builder, &test) != ALWAYS)
         build_guard(builder, test, TRAP_EXCEPTION, state_for_failure(builder, needed_slots));
 }
@@ -282,6 +284,8 @@ void build_speculation(Builder *builder, Test test, TrapReason reason)
 void build_null_check(Builder *builder, IrRef object, uint32_t needed_slots)
 {
     if (infer_type(builder, object).is_non_null)
+        return;
+    if (throws_often(builder) && build_throwing_check(builder, test_against_zero(builder, IF_NE, object)))
         return;
     IrNode node = {
         .op = IR_CHECK_NULL, .reason = TRAP_EXCEPTION, .state = state_for_failure(builder, needed_slots)};

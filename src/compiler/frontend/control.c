@@ -1,10 +1,6 @@
 // Jumps, branches, switches and returns, and the pruning of those ways that the profile has never seen taken.
 #include "compiler/frontend/builder.h"
 
-// The least share of a side that leaves a loop, which undoes the loop's own weight, and of a case.
-#define LOOP_EXIT_SHARE 0.125f
-#define CASE_SHARE 0.25f
-
 static uint32_t slot_count(const Scope *scope)
 {
     return (uint32_t)(scope->top - scope->slots);
@@ -17,7 +13,7 @@ static const IrRef *copy_slots(Builder *builder)
 
 static bool prunes(const Builder *builder)
 {
-    return builder->compilation->request->prune_unreached;
+    return builder->compilation->request->prune_unreached && is_enabled(builder->compilation, PASS_BRANCH);
 }
 
 bool scope_returns_freely(const Scope *scope, uint32_t bci)
@@ -72,14 +68,6 @@ static IrStateId state_of_pruned_side(Builder *builder, Test test, bool is_taken
     return state;
 }
 
-static float share_of_side(const Scope *scope, const ShapeBlock *target, uint32_t count, uint32_t total)
-{
-    float share = total ? (float)count / (float)total : 0.5f;
-    if (target->loop_depth < scope->block->loop_depth)
-        return count || !target->ends_in_throw ? MAX(share, LOOP_EXIT_SHARE) : 0;
-    return !total && target->ends_in_throw ? 0 : share;
-}
-
 void build_branch(Builder *builder, Opcode opcode)
 {
     Scope *scope = builder->scope;
@@ -87,6 +75,7 @@ void build_branch(Builder *builder, Opcode opcode)
     Test written = pop_test(builder, opcode), test = written;
     Verdict verdict = infer_test(builder, &test);
     if (verdict != SOMETIMES) {
+        REMARK_HERE(builder, PASS_BRANCH, true, "branch", "its outcome is known");
         build_goto(builder, sides[verdict == NEVER]);
         return;
     }
@@ -95,14 +84,16 @@ void build_branch(Builder *builder, Opcode opcode)
     uint32_t total = counts.taken + counts.not_taken;
     if (prunes(builder) && total && (!counts.taken || !counts.not_taken)) {
         bool is_taken = counts.taken;
+        REMARK_HERE(builder, PASS_BRANCH, true, "branch",
+                    "it has always gone one way, so the other is left out");
         build_guard(builder, is_taken ? test : test_negate(builder, test), TRAP_UNREACHED,
                     state_of_pruned_side(builder, written, !is_taken));
         build_goto(builder, sides[!is_taken]);
         return;
     }
 
-    Fork fork = build_undecided_fork(builder, test, share_of_side(scope, sides[0], counts.taken, total),
-                                     share_of_side(scope, sides[1], counts.not_taken, total));
+    Shares shares = branch_shares(builder, scope->block, counts);
+    Fork fork = build_undecided_fork(builder, test, shares.of_side[0], shares.of_side[1]);
     const IrRef *values = copy_slots(builder);
     scope_send(scope, fork.no, sides[1], values, slot_count(scope));
     scope_send(scope, fork.yes, sides[0], values, slot_count(scope));
@@ -112,23 +103,29 @@ void build_branch(Builder *builder, Opcode opcode)
 
 typedef struct SwitchBuilder {
     const IrRef *values;
-    float share;
+    const float *shares; // By the block's successors.
     uint32_t successor_count;
     uint32_t trap_successor; // 1 + its index, as in BlockState.
     Edge *trap;
 } SwitchBuilder;
 
-// The index of the successor that leads to the target.
-static uint32_t switch_successor(Builder *builder, SwitchBuilder *self, ShapeBlock *target)
+// The index of the successor that leads to the target of a case, or for 0 of the default.
+static uint32_t switch_successor(Builder *builder, SwitchBuilder *self, uint32_t index)
 {
     Scope *scope = builder->scope;
+    ShapeBlock *target = scope->block->successors[index];
     uint32_t *successor = &scope->blocks[target->order].switch_successor;
-    if (*successor)
+    if (*successor) {
+        IrBlock *shared = ir_block(
+            builder->graph, ir_block(builder->graph, builder->block)->successors.items[*successor - 1]);
+        if (!shared->is_cold && is_full_effort(builder->compilation))
+            shared->frequency += current_frequency(builder) * self->shares[index];
         return *successor - 1;
+    }
 
     bool is_reached = scope_may_reach(builder, scope, target);
     if (is_reached || !prunes(builder)) {
-        Edge *edge = edge_fork_off(builder, is_reached ? self->share : 0);
+        Edge *edge = edge_fork_off(builder, is_reached ? self->shares[index] : 0);
         scope_send(scope, edge, target, self->values, slot_count(scope));
         *successor = ++self->successor_count;
     } else {
@@ -162,14 +159,14 @@ void build_switch(Builder *builder)
     }
 
     SwitchBuilder self = {.values = copy_slots(builder),
-                          .share = MAX(1.0f / (float)(table.count + 1), CASE_SHARE)};
-    switch_successor(builder, &self, targets[0]);
+                          .shares = switch_shares(builder, scope->block, scope->bci)};
+    switch_successor(builder, &self, 0);
     IrCase *cases = arena_take(builder->arena, table.count * sizeof(IrCase));
     uint32_t count = 0;
     for (uint32_t i = 0; i < table.count; i++) {
         int32_t value = switch_key(&table, i);
         uint32_t successor =
-            value < range.min || value > range.max ? 0 : switch_successor(builder, &self, targets[1 + i]);
+            value < range.min || value > range.max ? 0 : switch_successor(builder, &self, 1 + i);
         if (successor)
             cases[count++] = (IrCase){value, successor};
     }

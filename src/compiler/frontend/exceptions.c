@@ -99,3 +99,65 @@ void build_landing_pad(Builder *builder)
     build_throw(builder, with_type(builder, exception, (Type){.is_non_null = true}));
     edge_resume(builder, returned);
 }
+
+// ---- Checks that fail often ----
+
+#define FAILING_SHARE 0.1f
+
+bool throws_often(const Builder *builder)
+{
+    return oracle_has_failed(builder->oracle, builder->scope->method, builder->scope->bci, TRAP_EXCEPTION);
+}
+
+// Even a test that is sure to fail leaves a block to go on in.
+static void throw_unless(Builder *builder, Test test, FailedCheck failure, IrRef first, IrRef second)
+{
+    if (infer_test(builder, &test) == ALWAYS)
+        return;
+    REMARK_HERE(builder, PASS_BRANCH, true, "check",
+                "it has often failed, so it throws without deoptimizing");
+    Fork fork = build_undecided_fork(builder, test, 1 - FAILING_SHARE, FAILING_SHARE);
+    edge_resume(builder, fork.no);
+    IrNode node = {.op = IR_CALL_ROUTINE,
+                   .kind = KIND_REF,
+                   .state = state_before(builder),
+                   .immediate = ROUTINE_NEW_EXCEPTION};
+    IrRef exception = build_node(builder, node, OPERANDS(build_int(builder, failure), first, second));
+    memory_clobber(builder);
+    build_throw(builder, with_type(builder, exception, (Type){.is_non_null = true}));
+    edge_resume(builder, fork.yes);
+}
+
+bool build_throwing_check(Builder *builder, Test test)
+{
+    Opcode opcode = builder->scope->code[builder->scope->bci];
+    IrRef zero = build_int(builder, 0);
+    if (node_of(builder, test.left)->kind == KIND_REF)
+        throw_unless(builder, test, FAILED_NULL, zero, zero);
+    else if (opcode >= BC_IDIV && opcode <= BC_LREM)
+        throw_unless(builder, test, FAILED_DIVISOR, zero, zero);
+    else if (opcode >= BC_IALOAD && opcode <= BC_SASTORE)
+        throw_unless(builder, test, FAILED_INDEX, test.left, test.right);
+    else
+        return false;
+    return true;
+}
+
+bool build_throwing_cast(Builder *builder, IrRef object, IrRef class)
+{
+    Opcode opcode = builder->scope->code[builder->scope->bci];
+    if (opcode != BC_CHECKCAST && opcode != BC_AASTORE)
+        return false;
+    Join passed = {0};
+    Fork fork = build_fork(builder, test_against_zero(builder, IF_EQ, object), 0.01f, 0.99f);
+    if (fork.yes)
+        join_add(&passed, fork.yes, NULL, 0);
+    if (edge_resume(builder, fork.no)) {
+        IrRef actual = build_class_of(builder, object);
+        throw_unless(builder, test_against_zero(builder, IF_NE, build_is_subtype(builder, actual, class)),
+                     opcode == BC_CHECKCAST ? FAILED_CAST : FAILED_STORE, actual, class);
+        join_add(&passed, edge_leave(builder), NULL, 0);
+    }
+    join_resume(builder, &passed, NULL, NULL, 0);
+    return true;
+}

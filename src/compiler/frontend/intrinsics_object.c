@@ -84,20 +84,6 @@ static SymbolId constant_class(Builder *builder, IrRef mirror)
     return symbol_in(builder, find_mirrored_class(builder, mirror), IR_SYMBOL);
 }
 
-static IrRef build_is_subtype(Builder *builder, IrRef class, IrRef super)
-{
-    SymbolId sub_symbol = symbol_in(builder, class, IR_SYMBOL),
-             super_symbol = symbol_in(builder, super, IR_SYMBOL);
-    IrNode node = {.op = IR_IS_SUBTYPE, .kind = KIND_INT};
-    if (super_symbol != SYMBOL_NONE) {
-        if (sub_symbol != SYMBOL_NONE)
-            return build_int(builder, ask_whether(builder, ASK_IS_SUBTYPE, sub_symbol, super_symbol));
-        node.detail = (uint8_t)oracle_class(builder->oracle, super_symbol)->depth;
-        node.immediate = oracle_class(builder->oracle, super_symbol)->hash;
-    }
-    return with_type(builder, build_numbered(builder, node, class, super), type_of_basic(TYPE_BOOLEAN));
-}
-
 IrRef intrinsic_is_instance(Builder *builder, Call *call, UNUSED const Callee *callee)
 {
     IrRef mirror = call->arguments[0], object = call->arguments[1];

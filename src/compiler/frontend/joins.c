@@ -1,7 +1,6 @@
 // Where control flow forks and meets: branches, phis, loop headers, and diamonds that need no branch.
 #include "compiler/frontend/builder.h"
 
-#define LOOP_TRIPS 8.0f
 #define FREQUENCY_LIMIT 1e6f
 
 // A branch whose rarer side has a smaller share than this is taken to be predicted well.
@@ -268,7 +267,8 @@ void loop_open(Builder *builder, BlockState *state)
 {
     Scope *scope = builder->scope;
     bool is_irreducible = scope->shape->is_irreducible;
-    float frequency = current_frequency(builder) * (scope->block->assigned ? LOOP_TRIPS : 1);
+    float frequency =
+        current_frequency(builder) * (scope->block->assigned ? loop_trips(builder, scope->block) : 1);
     state->header =
         block_add(builder, is_irreducible ? scope->entry : builder->block, MIN(frequency, FREQUENCY_LIMIT));
 

@@ -282,23 +282,6 @@ void build_array_load(Builder *builder, BasicType type)
     push_value(builder, build_load_element(builder, array, index, type, type));
 }
 
-static void check_covariance(Builder *builder, IrRef array, IrRef value)
-{
-    Type type = infer_type(builder, value);
-    if (is_constant(builder, value) || (type.origin == ORIGIN_ELEMENT && type.index == array))
-        return;
-    InferredClass class = infer_class(builder, array);
-    SymbolId element = class.is_exact ? ask_symbol(builder, ASK_ELEMENT_CLASS, class.symbol, 0) : SYMBOL_NONE;
-    if (element != SYMBOL_NONE) {
-        build_cast(builder, value, element, operand_slots(builder));
-        return;
-    }
-    IrNode node = {.op = IR_CHECK_STORE,
-                   .reason = TRAP_EXCEPTION,
-                   .state = state_for_failure(builder, operand_slots(builder))};
-    build_node(builder, node, OPERANDS(array, value));
-}
-
 // One instruction stores bytes and booleans, and keeps only the lowest bit of a boolean.
 static IrRef narrow_if_boolean(Builder *builder, IrRef array, IrRef value)
 {
@@ -318,7 +301,7 @@ void build_array_store(Builder *builder, BasicType type)
     IrRef value = pop_value(builder), index = pop_value(builder), array = pop_value(builder);
     check_element(builder, array, index);
     if (type == TYPE_REF)
-        check_covariance(builder, array, value);
+        build_store_check(builder, array, value);
     else if (type == TYPE_BYTE)
         value = narrow_if_boolean(builder, array, value);
     build_store_element(builder, array, index, value, type, type);

@@ -51,6 +51,20 @@ static IrNode type_test_node(const Builder *builder, IrOp op, IrRef object, Symb
     };
 }
 
+IrRef build_is_subtype(Builder *builder, IrRef class, IrRef super)
+{
+    SymbolId sub_symbol = symbol_in(builder, class, IR_SYMBOL),
+             super_symbol = symbol_in(builder, super, IR_SYMBOL);
+    IrNode node = {.op = IR_IS_SUBTYPE, .kind = KIND_INT};
+    if (super_symbol != SYMBOL_NONE) {
+        if (sub_symbol != SYMBOL_NONE)
+            return build_int(builder, ask_whether(builder, ASK_IS_SUBTYPE, sub_symbol, super_symbol));
+        node.detail = (uint8_t)oracle_class(builder->oracle, super_symbol)->depth;
+        node.immediate = oracle_class(builder->oracle, super_symbol)->hash;
+    }
+    return with_type(builder, build_numbered(builder, node, class, super), type_of_basic(TYPE_BOOLEAN));
+}
+
 IrRef build_is_instance(Builder *builder, IrRef object, SymbolId class)
 {
     Verdict verdict = is_constant(builder, object) ? NEVER : infer_instance(builder, object, class);
@@ -74,10 +88,12 @@ void build_cast(Builder *builder, IrRef object, SymbolId class, uint32_t needed_
             return;
         memo_set(builder, memo, object);
     }
-    IrNode node = type_test_node(builder, IR_CHECK_CAST, object, class);
-    node.reason = TRAP_EXCEPTION;
-    node.state = state_for_failure(builder, needed_slots);
-    build_node(builder, node, OPERANDS(object, build_symbol(builder, class)));
+    if (!throws_often(builder) || !build_throwing_cast(builder, object, build_symbol(builder, class))) {
+        IrNode node = type_test_node(builder, IR_CHECK_CAST, object, class);
+        node.reason = TRAP_EXCEPTION;
+        node.state = state_for_failure(builder, needed_slots);
+        build_node(builder, node, OPERANDS(object, build_symbol(builder, class)));
+    }
     refine_class(builder, object, class, false);
 }
 
@@ -85,16 +101,12 @@ void build_cast(Builder *builder, IrRef object, SymbolId class, uint32_t needed_
 static void build_type_instruction(Builder *builder, Opcode opcode, SymbolId class)
 {
     IrRef object = pop_value(builder);
-    if (class == SYMBOL_NONE)
-        build_speculation(builder, test_against_zero(builder, IF_EQ, object), TRAP_UNRESOLVED);
-    else if (opcode == BC_CHECKCAST)
-        build_cast(builder, object, class, 1);
-
-    if (opcode == BC_CHECKCAST)
-        push_value(builder, object);
-    else
-        push_value(builder,
-                   class == SYMBOL_NONE ? build_int(builder, 0) : build_is_instance(builder, object, class));
+    if (class != SYMBOL_NONE) {
+        build_type_test(builder, opcode, object, class);
+        return;
+    }
+    build_speculation(builder, test_against_zero(builder, IF_EQ, object), TRAP_UNRESOLVED);
+    push_value(builder, opcode == BC_CHECKCAST ? object : build_int(builder, 0));
 }
 
 // ---- Initialization and allocation ----

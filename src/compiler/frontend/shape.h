@@ -31,6 +31,7 @@ typedef struct ShapeBlock {
     uint64_t *live;     // The locals that are live at its start.
     uint64_t *assigned; // Of a loop's header: the locals that the loop writes. Else NULL.
     bool *is_last_use;  // By bci - start: the local that this instruction names is dead after it.
+    float trips;        // Of a loop's header, once the builder has needed them.
     uint16_t loop_depth;
     bool ends_in_throw;
     Reach reach; // What the profile says; the builder fills it in.

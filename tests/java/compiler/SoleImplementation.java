@@ -1,0 +1,100 @@
+// stress: deopt
+package compiler;
+
+import java.util.concurrent.CountDownLatch;
+import support.Check;
+import support.NoInline;
+
+/** Code may assume that a type has one implementation only until a second is loaded, even in a running frame. */
+public class SoleImplementation {
+    abstract static class Meter { abstract int read(); }
+    abstract static class Digital extends Meter {}
+    static class Small extends Digital { int read() { return 1; } }
+    static class Large extends Digital { int read() { return 2; } }
+
+    interface Marked {}
+    interface Stamped extends Marked {}
+    static class Letter implements Marked {}
+    static class Parcel implements Stamped {}
+
+    interface Task { int cost(); }
+    static class Chore implements Task { public int cost() { return 5; } }
+
+    static volatile Meter meter;
+    static volatile Object item;
+
+    static Object create(String name) throws ReflectiveOperationException {
+        return Class.forName("compiler.SoleImplementation$" + name).getDeclaredConstructor().newInstance();
+    }
+
+    @NoInline static int awaitOtherReading(CountDownLatch isHot) {
+        for (int i = 0;; i++) {
+            int reading = meter.read(); // done devirtualize: the only loaded implementation of compiler.SoleImplementation$Meter
+            if (reading != 1) return reading;
+            if ((i & 0x3fff) == 0 && i >= 0) isHot.countDown();
+        }
+    }
+
+    @NoInline static boolean isMarked(Object object) {
+        return object instanceof Marked; // done typecheck: only loaded implementation
+    }
+
+    @NoInline static boolean isMarkedAfter(Runnable action) {
+        action.run();
+        return item instanceof Marked; // done typecheck: only loaded implementation
+    }
+
+    @NoInline static int cost(Object task) {
+        return ((Task) task).cost(); // done typecheck: only loaded implementation // done inline: Chore.cost
+    }
+
+    static void loopInAnotherThread() throws Exception {
+        meter = (Meter) create("Small");
+        CountDownLatch isHot = new CountDownLatch(8);
+        int[] result = new int[1];
+        Thread reader = new Thread(() -> result[0] = awaitOtherReading(isHot));
+        reader.start();
+        isHot.await();
+        meter = (Meter) create("Large");
+        reader.join();
+        Check.equal(2, result[0]);
+    }
+
+    static class Loader implements Runnable {
+        String name;
+
+        @NoInline public void run() {
+            try {
+                if (name != null) item = create(name);
+            } catch (ReflectiveOperationException e) {
+                throw new AssertionError(e);
+            }
+        }
+    }
+
+    static void frameThatLoads() throws Exception {
+        Object[] objects = {create("Letter"), "text", null};
+        Loader loader = new Loader();
+        for (int i = 0; i < Check.HOT; i++) {
+            item = objects[i % 3];
+            Check.equal(i % 3 == 0, isMarked(item));
+            Check.equal(i % 3 == 0, isMarkedAfter(loader));
+        }
+        loader.name = "Parcel";
+        Check.that(isMarkedAfter(loader));
+        Check.that(isMarked(item));
+    }
+
+    static void lambdaAsSecond() throws Exception {
+        Object chore = create("Chore");
+        for (int i = 0; i < Check.HOT; i++) Check.equal(5, cost(chore));
+        Check.thrown(ClassCastException.class, () -> cost("text"));
+        Check.equal(7, cost((Task) () -> 7));
+    }
+
+    public static void main(String[] args) throws Exception {
+        loopInAnotherThread();
+        frameThatLoads();
+        lambdaAsSecond();
+    }
+}
