@@ -74,7 +74,7 @@ typedef struct ClassAbi {
     ProbeTable supers;    // Of LowPointers to classes, by `hash`.
     ProbeTable selectors; // Of SelectorEntry, by the selector's hash.
     uint32_t depth;
-    uint32_t hash;                  // Of the name, so it is the same in every run.
+    uint32_t hash;                  // Of its identity, so it is the same in every run.
     LowPointer element;             // The component class of an array class, or 0.
     _Atomic LowPointer array_class; // Or 0, until someone needs it.
     LowPointer mirror;              // The root that holds the java.lang.Class object.
