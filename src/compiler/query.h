@@ -23,6 +23,7 @@ typedef struct ClassDescription {
     BasicType element_type; // TYPE_VOID unless it is an array.
     bool is_interface;
     bool is_primitive;
+    bool is_hidden;
     bool is_leaf; // It can have no subtypes.
     bool has_finalizer;
 } ClassDescription;
@@ -88,6 +89,8 @@ const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol);
     X(ELEMENT_CLASS,   element_class,   NONE,   CLASS)                                                      \
     X(ARRAY_CLASS,     array_class,     NONE,   CLASS)                                                      \
     X(MIRROR,          mirror,          NONE,   OBJECT)                                                     \
+    X(MODIFIERS,       modifiers,       NONE,   NUMBER) /* As Class.getModifiers has them. */               \
+    X(CLOSENESS,       closeness,       SYMBOL, NUMBER) /* A Closeness to the other class. */               \
     X(SAME_CLASS,      same_class,      SYMBOL, NUMBER)                                                     \
     /* Of an object. */                                                                                     \
     X(SAME_OBJECT,     same_object,     SYMBOL, NUMBER)                                                     \
@@ -129,6 +132,9 @@ enum {
     CALLEE_CHECKS_RECEIVER = 1 << 3,
 };
 
+// Each gives access to all that those before it do.
+typedef enum { CLOSENESS_EXPORTED = 1, CLOSENESS_PACKAGE, CLOSENESS_NEST } Closeness;
+
 // A field or an element of an object.
 typedef union Content {
     struct {
@@ -142,6 +148,7 @@ typedef union Content {
 // Where intrinsics find what they read: in objects of the JDK, and in the VM's classes past their ClassAbi.
 typedef enum {
     OFFSET_MIRROR_CLASS,
+    OFFSET_MIRROR_MODIFIERS, // 0 until they are known. They are in the low 16 bits.
     OFFSET_REFERENT,
     OFFSET_HANDLE_FORM,
     OFFSET_FORM_ENTRY,

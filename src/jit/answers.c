@@ -7,7 +7,9 @@
 // to fail. So nothing here trusts an object to be of the class that the question implies.
 #include "jit/answers.h"
 
+#include "jit/constancy.h"
 #include "jit/history.h"
+#include "runtime/access.h"
 #include "runtime/box.h"
 #include "runtime/loader.h"
 #include "runtime/method_handle.h"
@@ -67,27 +69,6 @@ static Reply answer_pool_object(Method *method, Argument index)
     return root_or_unknown(resolve_constant(NULL, method->holder, index.number));
 }
 
-// Reflection can write the final instance fields of all other classes.
-static bool trusts_final_fields(const Class *class)
-{
-    if (class->is_hidden || class->file->super_name == NAME("java/lang/Record"))
-        return true;
-    if (class->loader != loader_boot() || class == known_classes[CLASS_CallSite])
-        return false;
-    return class == known_classes[CLASS_String] || name_has_prefix(class->name, "java/lang/invoke/");
-}
-
-static bool is_constant(const Field *field)
-{
-    if (!field_is(field, ACC_FINAL))
-        return false;
-    if (!field_is(field, ACC_STATIC))
-        return trusts_final_fields(field->holder);
-
-    // System.setOut and its kin write final fields (JLS 17.5.4).
-    return field->holder != known_classes[CLASS_System] || field->type != TYPE_REF;
-}
-
 static Reply answer_field(Method *method, Argument bci)
 {
     const Field *field = resolve_field(NULL, method, bci.number);
@@ -98,8 +79,8 @@ static Reply answer_field(Method *method, Argument bci)
         .type = field->type,
         .is_volatile = field_is(field, ACC_VOLATILE),
         .is_final = field_is(field, ACC_FINAL),
-        .is_constant = is_constant(field),
-        .is_stable = (field->info->hints & HINT_STABLE) != 0,
+        .is_constant = field_is_constant(field),
+        .is_stable = field_is_stable(field),
     };
     if (facts.offset != field->offset)
         return UNKNOWN;
@@ -243,6 +224,24 @@ static Reply answer_mirror(Class *class, UNUSED Argument none)
     return object_reply(class_mirror(class));
 }
 
+static Reply answer_modifiers(Class *class, UNUSED Argument none)
+{
+    int32_t cached = GET(int32_t, class_mirror(class), Class, vm_modifiers);
+    return cached ? number_reply((uint16_t)cached) : UNKNOWN;
+}
+
+static Reply answer_closeness(Class *class, Argument argument)
+{
+    Class *other = argument.thing;
+    if (!class->file || !other->file || class->is_accessor || !class_can_access(class, other))
+        return UNKNOWN;
+    if (class->package != other->package)
+        return number_reply(CLOSENESS_EXPORTED);
+    const Class *host = class_nest_host(NULL, class), *other_host = class_nest_host(NULL, other);
+    return host && other_host ? number_reply(host == other_host ? CLOSENESS_NEST : CLOSENESS_PACKAGE)
+                              : UNKNOWN;
+}
+
 static Reply answer_same_class(Class *class, Argument other)
 {
     return number_reply(class == other.thing);
@@ -301,7 +300,7 @@ static Reply answer_content_object(Handle object, Argument argument)
     if (!address)
         return UNKNOWN;
     Ref value = atomic_load_explicit(address, memory_order_acquire);
-    return value || !content.unless_zero ? object_reply(value) : UNKNOWN;
+    return !content.unless_zero || (value && !object_is_provisional(value)) ? object_reply(value) : UNKNOWN;
 }
 
 static Reply answer_unboxed(Handle object, Argument type)
@@ -339,6 +338,7 @@ static Reply answer_offset(UNUSED Method *root, Argument which)
 {
     const uint32_t offsets[] = {
         [OFFSET_MIRROR_CLASS] = OFFSET(Class, vm_class),
+        [OFFSET_MIRROR_MODIFIERS] = OFFSET(Class, vm_modifiers),
         [OFFSET_REFERENT] = OFFSET(Reference, referent),
         [OFFSET_HANDLE_FORM] = OFFSET(MethodHandle, form),
         [OFFSET_FORM_ENTRY] = OFFSET(LambdaForm, vmentry),

@@ -58,6 +58,7 @@ static ClassDescription describe_class(const Class *class)
         .hash = class->abi.hash,
         .element_type = class_is_array(class) ? class_element(class)->type : TYPE_VOID,
         .is_interface = class_is_interface(class),
+        .is_hidden = class->is_hidden,
         .is_primitive = class->type != TYPE_REF,
         .is_leaf = bottom->type != TYPE_REF || (bottom->access & ACC_FINAL),
         .has_finalizer = class->abi.has_finalizer,

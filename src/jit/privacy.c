@@ -14,6 +14,19 @@ static bool is_handle_machinery(const Class *class)
            !name_has_prefix(class->name, "java/lang/invoke/BoundMethodHandle");
 }
 
+// These hold only offsets, modifiers and ordinals.
+static bool describes_members(Ref object, Content content)
+{
+    const Class *class = object_class(object);
+    if (class->loader == loader_boot() &&
+        (name_has_prefix(class->name, "java/lang/reflect/") ||
+         name_has_prefix(class->name, "jdk/internal/reflect/") || strstr(class->name->text, "FieldUpdater$")))
+        return true;
+    while (class && class->name != NAME("java/lang/Enum"))
+        class = class->super;
+    return class && content.offset < class->fields_end;
+}
+
 static bool holds_jdk_statics(Ref object)
 {
     return object_is(object, CLASS_Class) && mirror_class(object)->loader == loader_boot();
@@ -36,6 +49,7 @@ bool privacy_covers_number(Question question, Ref object, uint32_t argument)
         return true;
     Content content = {.bits = argument};
     return content.type != TYPE_BOOLEAN && !is_handle_machinery(object_class(object)) &&
+           !describes_members(object, content) &&
            !(holds_jdk_statics(object) && is_small_integer(object, content));
 }
 

@@ -8,7 +8,7 @@ Callee *callee_of(Builder *builder, SymbolId method)
     if (!callee) {
         const MethodDescription *description = oracle_method(builder->oracle, method);
         callee = arena_take(builder->arena, sizeof *callee);
-        *callee = (Callee){description, intrinsic_find(description), NULL, method};
+        *callee = (Callee){description, intrinsic_find(description), NULL, method, 0};
         map_put(&builder->callees, (uintptr_t)method + 1, callee);
     }
     return callee;

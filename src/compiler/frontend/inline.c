@@ -1,73 +1,24 @@
-// Which calls to inline. A call that runs more often may bring in more bytecode, until the unit's
-// budget is spent. Methods that are no larger than a call, and those that the JDK marks, always come.
+// Which calls to inline. Methods that are no larger than a call, and those that the JDK marks, always come.
+//
+// Quick code takes small callees until a small budget is spent. Full code weighs each callee's size, without
+// the code that has never run, against what inlining gains: a call that runs more often may bring in more,
+// and so may one that passes a lambda, a new object or a constant, which the callee's code can then fold.
+// Calls are decided in the order they are met, so the allowance shrinks as the unit grows and never just runs
+// out: a hot call late in a method still wins over a lukewarm one.
 #include "base/options.h"
 #include "compiler/frontend/builder.h"
 
-enum {
-    // Bytes of bytecode in the callee.
-    TRIVIAL_SIZE = 8,
-    SMALL_SIZE = 35,
-    WARM_SIZE = 60,
-    HOT_SIZE = 120,
+#include <math.h>
 
-    // Nodes in the graph.
-    NODE_BUDGET = 1200,
-    NODE_LIMIT = 12000,
+// Sizes are bytes of bytecode in the callee, budgets are nodes in the graph, and frequencies are runs of the
+// call per run of the unit.
+enum { TRIVIAL_SIZE = 8, NODE_LIMIT = 16000, DEPTH_LIMIT = 80 };
 
-    CHOSEN_DEPTH_LIMIT = 9,
-    DEPTH_LIMIT = 60,
-};
-
-// Runs of the call per run of the unit.
-#define RARE_FREQUENCY 0.05f
-#define WARM_FREQUENCY 0.6f
-#define HOT_FREQUENCY 3.0f
-
-static bool is_being_built(const Scope *scope, SymbolId method)
-{
-    for (; scope; scope = scope->caller)
-        if (scope->method == method)
-            return true;
-    return false;
-}
-
-static uint32_t size_allowed(const Builder *builder)
-{
-    float frequency = current_frequency(builder);
-    return frequency >= HOT_FREQUENCY ? HOT_SIZE : frequency >= WARM_FREQUENCY ? WARM_SIZE : SMALL_SIZE;
-}
-
-static const char *objection_by_cost(const Builder *builder, const Callee *callee)
-{
-    const Scope *scope = builder->scope;
-    const MethodInfo *info = callee->description->info;
-    if (info->hints & HINT_FORCE_INLINE)
-        return current_frequency(builder) > 0 ? NULL : "the call never ran";
-    if (is_being_built(scope, callee->symbol))
-        return "recursive";
-    if (scope->block->ends_in_throw && info->name == NAME("<init>"))
-        return "makes an exception";
-    if (info->code_length <= TRIVIAL_SIZE && current_frequency(builder) > 0)
-        return NULL;
-    if (current_frequency(builder) < RARE_FREQUENCY)
-        return "the call is rare";
-    if (info->code_length > size_allowed(builder))
-        return "too large";
-    if (scope->chosen_depth >= CHOSEN_DEPTH_LIMIT)
-        return "too deep";
-    return builder->graph->nodes.count > NODE_BUDGET ? "the unit's budget is spent" : NULL;
-}
-
-// Whether the caller knows more of an object that it passes than the callee could by itself.
-static bool passes_known_object(const Builder *builder, const Call *call)
-{
-    for (uint32_t i = 0; i < call->count; i++) {
-        const IrNode *argument = node_of(builder, call->arguments[i]);
-        if (argument->kind == KIND_REF && builder->types.items[call->arguments[i]].type.is_exact)
-            return true;
-    }
-    return false;
-}
+typedef struct Decision {
+    const char *objection; // Or NULL.
+    const char *gain;      // Or NULL.
+    uint32_t size, allowance;
+} Decision;
 
 static uint32_t recursion_depth(const Scope *scope, SymbolId method)
 {
@@ -77,59 +28,201 @@ static uint32_t recursion_depth(const Scope *scope, SymbolId method)
     return depth;
 }
 
-static const char *objection_by_benefit(const Builder *builder, const Call *call, const Callee *callee)
+static const Shape *shape_of(Builder *builder, Callee *callee)
 {
-    const char *objection = objection_by_cost(builder, callee);
-    float frequency = current_frequency(builder);
-    if (!objection || frequency < RARE_FREQUENCY || builder->scope->block->ends_in_throw)
-        return objection;
-    bool unlocks = passes_known_object(builder, call);
-    if (recursion_depth(builder->scope, callee->symbol) > (unlocks ? 6 : 0))
-        return "recursive";
-    if (callee->description->info->code_length > (unlocks || frequency >= WARM_FREQUENCY ? 325 : WARM_SIZE))
-        return "too large";
-    if (builder->scope->chosen_depth >= (unlocks ? 40 : 15))
-        return "too deep";
-    return builder->graph->nodes.count > (unlocks ? 8000 : 2500) ? "the unit's budget is spent" : NULL;
+    if (!callee->shape)
+        callee->shape = shape_find(builder->arena, callee->description->info, 0);
+    return callee->shape && !callee->shape->has_subroutines ? callee->shape : NULL;
 }
 
-// NULL if there is none.
-static const char *find_objection(Builder *builder, const Call *call, Callee *callee)
+// ---- Quick code ----
+
+enum {
+    QUICK_SMALL_SIZE = 35,
+    QUICK_WARM_SIZE = 60,
+    QUICK_HOT_SIZE = 120,
+    QUICK_BUDGET = 1200,
+    QUICK_DEPTH = 9
+};
+
+#define QUICK_RARE_FREQUENCY 0.05f
+#define QUICK_WARM_FREQUENCY 0.6f
+#define QUICK_HOT_FREQUENCY 3.0f
+
+static const char *weigh_quickly(const Builder *builder, const Callee *callee, Decision *decision)
+{
+    float frequency = current_frequency(builder);
+    if (recursion_depth(builder->scope, callee->symbol))
+        return "recursive";
+    if (decision->size <= TRIVIAL_SIZE)
+        return NULL;
+    if (frequency < QUICK_RARE_FREQUENCY)
+        return "the call is rare";
+    decision->allowance = frequency >= QUICK_HOT_FREQUENCY    ? QUICK_HOT_SIZE
+                          : frequency >= QUICK_WARM_FREQUENCY ? QUICK_WARM_SIZE
+                                                              : QUICK_SMALL_SIZE;
+    if (decision->size > decision->allowance)
+        return "too large for quick code";
+    if (builder->scope->chosen_depth >= QUICK_DEPTH)
+        return "too deep for quick code";
+    return builder->graph->nodes.count > QUICK_BUDGET ? "the budget of quick code is spent" : NULL;
+}
+
+// ---- Full code ----
+
+// The allowance of a call that runs once per run of the unit. It grows with the root of the frequency.
+#define PLAIN_ALLOWANCE 200.0f
+#define LARGEST_ALLOWANCE 500.0f
+#define BUDGET 1500.0f
+
+// However much of it is left out, a larger method is not even looked at.
+enum { LARGEST_SIZE = 2000 };
+
+// What the callee can make of an argument.
+typedef struct Gain {
+    const char *text;
+    float allowance, budget; // Factors.
+    uint32_t depth, recursions;
+} Gain;
+
+typedef enum { GAIN_NONE, GAIN_CONSTANT, GAIN_NEW_OBJECT, GAIN_LAMBDA } GainKind;
+
+static const Gain gains[] = {
+    [GAIN_NONE] = {NULL, 1, 1, 16, 1},
+    [GAIN_CONSTANT] = {"it is passed a constant", 1.25f, 1, 16, 1},
+    [GAIN_NEW_OBJECT] = {"it is passed a new object", 2, 3, 40, 8},
+    [GAIN_LAMBDA] = {"it is passed a lambda", 3, 3, 40, 8},
+};
+
+static GainKind gain_of_argument(const Builder *builder, IrRef argument)
+{
+    const IrNode *node = node_of(builder, argument);
+    bool is_constant = ir_has(node, OP_FLOATS);
+    if (node->kind != KIND_REF || !builder->types.items[argument].type.is_exact)
+        return is_constant ? GAIN_CONSTANT : GAIN_NONE;
+    if (oracle_class(builder->oracle, infer_class(builder, argument).symbol)->is_hidden)
+        return GAIN_LAMBDA;
+    return is_constant ? GAIN_CONSTANT : GAIN_NEW_OBJECT;
+}
+
+static const Gain *find_gain(const Builder *builder, const Call *call)
+{
+    GainKind best = GAIN_NONE;
+    for (uint32_t i = 0; i < call->count; i++) {
+        GainKind kind = gain_of_argument(builder, call->arguments[i]);
+        best = MAX(best, kind);
+    }
+    return &gains[best];
+}
+
+static uint32_t live_size(Builder *builder, Callee *callee)
+{
+    if (callee->live_size || !shape_of(builder, callee))
+        return callee->live_size;
+    Scope scope = {.method = callee->symbol,
+                   .code = callee->description->info->code,
+                   .has_profile = oracle_has_profile(builder->oracle, callee->symbol)};
+    for (uint32_t i = 0; i < callee->shape->block_count; i++) {
+        ShapeBlock *block = callee->shape->blocks[i];
+        callee->live_size += scope_may_reach(builder, &scope, block) ? block->end - block->start : 0;
+    }
+    return callee->live_size;
+}
+
+static const char *weigh_fully(Builder *builder, const Call *call, Callee *callee, Decision *decision)
+{
+    const Scope *scope = builder->scope;
+    uint32_t recursions = recursion_depth(scope, callee->symbol);
+    if (decision->size <= TRIVIAL_SIZE && !recursions)
+        return NULL;
+    const Gain *gain = find_gain(builder, call);
+    if (recursions > gain->recursions)
+        return "recursive";
+    if (scope->chosen_depth >= gain->depth)
+        return "too deep";
+
+    float allowance =
+        MIN(PLAIN_ALLOWANCE * sqrtf(current_frequency(builder)), LARGEST_ALLOWANCE) * gain->allowance;
+    float room = MIN(BUDGET * gain->budget / (float)builder->graph->nodes.count, 1);
+    decision->gain = gain->text;
+    decision->allowance = MAX((uint32_t)(allowance * room * room), TRIVIAL_SIZE);
+    if (decision->size > decision->allowance && decision->size <= MIN(8 * decision->allowance, LARGEST_SIZE))
+        decision->size = live_size(builder, callee);
+    if (decision->size <= decision->allowance)
+        return NULL;
+    return (float)decision->size <= allowance ? "the unit has grown too large"
+                                              : "too large for how often it is called";
+}
+
+// ---- Both ----
+
+static const char *find_objection(Builder *builder, const Call *call, Callee *callee, Decision *decision)
 {
     const MethodDescription *method = callee->description;
+    const MethodInfo *info = method->info;
     if (method->body != BODY_BYTECODE)
         return "no bytecode";
-    if (method->info->hints & HINT_DONT_INLINE)
+    if (info->hints & HINT_DONT_INLINE)
         return "kept out of line by an annotation";
     const char *pattern = builder->compilation->request->no_inline_pattern;
-    if (pattern && pattern_matches(pattern, method->file->name->text, method->info->name->text))
+    if (pattern && pattern_matches(pattern, method->file->name->text, info->name->text))
         return "kept out of line by --no-inline";
     if (!is_enabled(builder->compilation, PASS_INLINE))
         return "inlining is disabled";
     if (builder->scope->depth >= DEPTH_LIMIT || builder->graph->nodes.count > NODE_LIMIT)
         return "the unit is too large";
-    const char *objection = is_full_effort(builder->compilation) ? objection_by_benefit(builder, call, callee)
-                                                                 : objection_by_cost(builder, callee);
-    if (objection)
-        return objection;
+    if (current_frequency(builder) == 0)
+        return "the call never ran";
 
-    if (!callee->shape)
-        callee->shape = shape_find(builder->arena, method->info, 0);
-    return !callee->shape || callee->shape->has_subroutines ? "has subroutines" : NULL;
+    const char *objection = NULL;
+    if (info->hints & HINT_FORCE_INLINE)
+        decision->gain = "the JDK asks for it";
+    else if (builder->scope->block->ends_in_throw && info->name == NAME("<init>"))
+        objection = "makes an exception";
+    else if (is_full_effort(builder->compilation))
+        objection = weigh_fully(builder, call, callee, decision);
+    else
+        objection = weigh_quickly(builder, callee, decision);
+    return objection || shape_of(builder, callee) ? objection : "has subroutines";
+}
+
+static void remark_decision(Builder *builder, const Callee *callee, Decision decision)
+{
+    const char *why = decision.objection ? decision.objection : decision.gain;
+    const char *allowance =
+        decision.allowance ? arena_format(builder->arena, " of %u allowed", decision.allowance) : "";
+    REMARK_HERE(builder, PASS_INLINE, !decision.objection,
+                oracle_symbol_name(builder->oracle, callee->symbol), "%s%s%u bytes%s", why ? why : "",
+                why ? ", " : "", decision.size, allowance);
+}
+
+// A loop's trips come from all the method's callers, while this one may have folded some of its exits. That
+// must not make the code after the call look hotter or colder than the call.
+static void restore_frequency(Builder *builder, const Edge *first, float frequency)
+{
+    float total = 0;
+    for (const Edge *edge = first; edge; edge = edge->next)
+        total += ir_block(builder->graph, edge->block)->frequency;
+    for (const Edge *edge = first; edge && total > 0; edge = edge->next)
+        ir_block(builder->graph, edge->block)->frequency *= frequency / total;
 }
 
 bool call_inline(Builder *builder, Call *call, Callee *callee)
 {
-    const char *objection = find_objection(builder, call, callee);
-    REMARK(builder->compilation, scope_position(builder, builder->scope), PASS_INLINE, !objection,
-           oracle_symbol_name(builder->oracle, callee->symbol), "%s%s%u bytes", objection ? objection : "",
-           objection ? ", " : "", callee->description->info->code_length);
-    if (objection)
+    Decision decision = {.size = callee->description->info->code_length};
+    decision.objection = find_objection(builder, call, callee, &decision);
+    if (builder->compilation->wants_remarks)
+        remark_decision(builder, callee, decision);
+    if (decision.objection)
         return false;
 
+    float frequency = current_frequency(builder);
+    const Edge *earlier = call->results.edge_count ? call->results.last : NULL;
     Scope scope;
     scope_open(builder, &scope, callee, call);
     scope_take_arguments(builder, call->arguments, call->count);
     scope_build(builder);
+    if (callee->shape->has_loops && call->results.edge_count && is_full_effort(builder->compilation))
+        restore_frequency(builder, earlier ? earlier->next : call->results.first, frequency);
     return true;
 }

@@ -25,6 +25,7 @@ typedef enum { ORDER_PLAIN, ORDER_RELEASE, ORDER_VOLATILE } Order;
 const Intrinsic *intrinsic_find(const MethodDescription *method); // Or NULL.
 bool call_intrinsic(Builder *builder, Call *call, const Callee *callee);
 
+SymbolId constant_class(Builder *builder, IrRef mirror); // SYMBOL_NONE unless the mirror is a constant.
 IrRef build_vm_load(Builder *builder, IrRef object, VmOffset offset, BasicType type);
 
 // Goes on where the test holds. Elsewhere, which is rare, the real method is called. False if it never holds.
@@ -36,6 +37,9 @@ IntrinsicBuilder intrinsic_construct, intrinsic_get_class, intrinsic_hash_code, 
     intrinsic_is_instance, intrinsic_is_assignable, intrinsic_cast, intrinsic_is_array,
     intrinsic_is_primitive, intrinsic_is_interface, intrinsic_component_type, intrinsic_current_thread,
     intrinsic_refers_to;
+
+// intrinsics_reflect.c
+IntrinsicBuilder intrinsic_caller_class, intrinsic_verify_access, intrinsic_class_modifiers;
 
 // intrinsics_unsafe.c
 IntrinsicBuilder intrinsic_raw_get, intrinsic_raw_put, intrinsic_atomic, intrinsic_fence;

@@ -78,8 +78,7 @@ static IrRef class_of_mirror(Builder *builder, IrRef mirror)
     return build_numbered(builder, node, mirror, IR_NONE);
 }
 
-// SYMBOL_NONE unless the mirror is a constant.
-static SymbolId constant_class(Builder *builder, IrRef mirror)
+SymbolId constant_class(Builder *builder, IrRef mirror)
 {
     return symbol_in(builder, find_mirrored_class(builder, mirror), IR_SYMBOL);
 }
@@ -98,6 +97,9 @@ IrRef intrinsic_is_instance(Builder *builder, Call *call, UNUSED const Callee *c
 IrRef intrinsic_is_assignable(Builder *builder, Call *call, UNUSED const Callee *callee)
 {
     IrRef class = class_of_mirror(builder, non_null_argument(builder, call, 1));
+    SymbolId super = constant_class(builder, call->arguments[0]);
+    if (super != SYMBOL_NONE && node_of(builder, class)->op == IR_CLASS_OF)
+        return build_is_instance(builder, operand_of(builder, class, 0), super);
     return build_is_subtype(builder, class, class_of_mirror(builder, call->arguments[0]));
 }
 

@@ -1,0 +1,10 @@
+// Which fields the compiler may read ahead of the program, when it knows their object.
+#pragma once
+
+#include "runtime/class.h"
+
+bool field_is_constant(const Field *field); // It never changes once its object or class is initialized.
+bool field_is_stable(const Field *field);   // Once it is not zero, it is only ever replaced by an equivalent.
+
+// Whether the JDK will replace this value of a stable field with a faster one.
+bool object_is_provisional(Ref object);
