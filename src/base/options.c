@@ -21,9 +21,10 @@
 #define SMALLEST_STACK (136 * KB)
 #define LARGEST_STACK (1 * GB)
 
-Options options = {.verify = VERIFY_REMOTE};
+Options options = {.verify = VERIFY_REMOTE, .soft_millis_per_mb = 1000};
 
 static double max_heap_percent; // Of the machine's memory; 0 if it was not given.
+static size_t machine_memory;   // -XX:MaxRAM, or 0.
 static bool ignore_unknown_options;
 static bool ignore_unknown_flags;
 
@@ -109,9 +110,10 @@ static bool reject_removed(Argument argument)
                   argument.text);
 }
 
-static bool reject_agent(Argument argument)
+// For an option whose effect a user would miss. The row's target names the feature.
+static bool reject_unsupported(Argument argument)
 {
-    options_refuse("Hearth does not support agents: %s", argument.text);
+    options_refuse("Hearth does not support %s: %s", (const char *)argument.option->target, argument.text);
 }
 
 static bool set_stress(Argument argument)
@@ -291,6 +293,11 @@ static bool set_stack_size(Argument argument)
     return true;
 }
 
+static bool set_size(Argument argument)
+{
+    return parse_size(argument.value, argument.option->target) || reject_flag_value(argument);
+}
+
 static bool set_direct_memory(Argument argument)
 {
     size_t size;
@@ -374,6 +381,9 @@ static const Option table[] = {
     {"-XX:-DisableExplicitGC",      set_flag,               &options.ignores_explicit_gc, false},
     {"-XX:+ExitOnOutOfMemoryError", set_flag,               &options.exits_when_out_of_memory, true},
     {"-XX:-ExitOnOutOfMemoryError", set_flag,               &options.exits_when_out_of_memory, false},
+    {"-XX:MaxRAM=*",                set_size,               &machine_memory, 0},
+    {"-XX:SoftRefLRUPolicyMSPerMB=*", set_size,             &options.soft_millis_per_mb, 0},
+    {"-XX:StartFlightRecording*",   reject_unsupported,     "Flight Recorder", 0},
     {"-XX:*",                       check_hotspot_flag,     NULL, 0},
 
     {"-ea*",                        set_assertions,         NULL, true},
@@ -412,17 +422,21 @@ static const Option table[] = {
     {"--patch-module=*",            add_numbered_property,  "jdk.module.patch", 0},
     {"--enable-native-access=*",    add_numbered_property,  "jdk.module.enable.native.access", 0},
 
-    {"-javaagent:*",                reject_agent,           NULL, 0},
-    {"-agentlib:*",                 reject_agent,           NULL, 0},
-    {"-agentpath:*",                reject_agent,           NULL, 0},
-    {"-Xrun*",                      reject_agent,           NULL, 0},
+    {"-javaagent:*",                reject_unsupported,     "agents", 0},
+    {"-agentlib:*",                 reject_unsupported,     "agents", 0},
+    {"-agentpath:*",                reject_unsupported,     "agents", 0},
+    {"-Xrun*",                      reject_unsupported,     "agents", 0},
+    {"-Xshare:dump",                reject_unsupported,     "class data archives", 0},
 
     {"--illegal-access=*",          ignore,                 NULL, 0},
     {"-Xcheck:jni",                 ignore,                 NULL, 0},
     {"-Xdebug",                     ignore,                 NULL, 0},
     {"-Xlog*",                      ignore,                 NULL, 0},
+    {"-Xmaxf*",                     ignore,                 NULL, 0},
+    {"-Xminf*",                     ignore,                 NULL, 0},
     {"-Xnoagent",                   ignore,                 NULL, 0},
     {"-Xnoclassgc",                 ignore,                 NULL, 0},
+    {"-Xprof",                      ignore,                 NULL, 0},
     {"-Xshare:auto",                ignore,                 NULL, 0},
     {"-Xshare:off",                 ignore,                 NULL, 0},
     {"-Xshare:on",                  ignore,                 NULL, 0},
@@ -458,17 +472,14 @@ static bool apply_argument(const char *text)
            reject(stderr, "Unrecognized option: %s", text);
 }
 
-// Splits an environment variable at white space. Either kind of quote protects a part of a word.
-static bool add_variable(Words *words, const char *variable)
-{
-    const char *at = getenv(variable);
-    if (!at)
-        return true;
-    fprintf(stderr, "Picked up %s: %s\n", variable, at);
+static bool add_word(Words *words, const char *word, bool is_in_file);
 
+// Splits at white space. Either kind of quote protects a part of a word.
+static bool add_words(Words *words, const char *at, const char *source, bool is_file)
+{
     char *out = must_allocate(strlen(at) + 1);
     while (*(at += strspn(at, " \t\n\v\f\r"))) {
-        VECTOR_PUSH(NULL, *words, out);
+        const char *word = out;
         char quote = 0;
         for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
             if (quote ? *at == quote : *at == '"' || *at == '\'')
@@ -477,17 +488,48 @@ static bool add_variable(Words *words, const char *variable)
                 *out++ = *at;
         }
         if (quote)
-            return reject(stderr, "Unmatched quote in %s", variable);
+            return reject(stderr, "Unmatched quote in %s", source);
         out++;
+        if (!add_word(words, word, is_file))
+            return false;
     }
     return true;
 }
 
+static bool add_word(Words *words, const char *word, bool is_in_file)
+{
+    static const char file_option[] = "-XX:VMOptionsFile=";
+    if (!starts_with(word, file_option)) {
+        VECTOR_PUSH(NULL, *words, word);
+        return true;
+    }
+    if (is_in_file)
+        return reject(stderr, "A VM options file may not refer to a VM options file.");
+    const char *path = word + strlen(file_option);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return reject(stderr, "Could not open options file '%s'", path);
+    AUTO_FREE char *text = NULL;
+    bool has_text = getdelim(&text, &(size_t){0}, '\0', file) > 0;
+    fclose(file);
+    return !has_text || add_words(words, text, path, true);
+}
+
+static bool add_variable(Words *words, const char *variable)
+{
+    const char *text = getenv(variable);
+    if (text)
+        fprintf(stderr, "Picked up %s: %s\n", variable, text);
+    return !text || add_words(words, text, variable, false);
+}
+
 static void settle_heap_size(void)
 {
-    if (!options.max_heap && max_heap_percent > 0)
-        options.max_heap = MAX((size_t)((double)os_physical_memory() * max_heap_percent / 100),
-                               MAX(options.initial_heap, SMALLEST_HEAP));
+    if (!options.max_heap && (max_heap_percent > 0 || machine_memory))
+        options.max_heap =
+            MAX((size_t)((double)(machine_memory ? machine_memory : os_physical_memory()) *
+                         (max_heap_percent > 0 ? max_heap_percent / 100 : 1.0 / DEFAULT_HEAP_DIVISOR)),
+                MAX(options.initial_heap, SMALLEST_HEAP));
     if (options.max_heap && options.initial_heap > options.max_heap)
         options_refuse("Initial heap size set to a larger value than the maximum heap size");
     if (options.max_heap && options.max_heap < SMALLEST_HEAP)
@@ -501,7 +543,7 @@ bool options_parse(const char *const *arguments, size_t count, bool ignore_unkno
     Words words = {0};
     bool valid = add_variable(&words, "JAVA_TOOL_OPTIONS");
     for (size_t i = 0; i < count; i++)
-        VECTOR_PUSH(NULL, words, must_format("%s", arguments[i]));
+        valid = valid && add_word(&words, must_format("%s", arguments[i]), false);
     valid = valid && add_variable(&words, "_JAVA_OPTIONS");
 
     ignore_unknown_options = ignore_unknown;

@@ -27,6 +27,8 @@ typedef struct AssertionRule {
     bool enabled;
 } AssertionRule;
 
+enum { DEFAULT_HEAP_DIVISOR = 4 }; // Of the machine's memory.
+
 typedef struct Options {
     const char *java_home;
     const char *boot_class_path; // -Xbootclasspath/a, or NULL.
@@ -34,6 +36,7 @@ typedef struct Options {
     size_t initial_heap;
     size_t stack_size;
     size_t max_direct_memory;
+    size_t soft_millis_per_mb; // How long an unused soft reference lasts, for each free megabyte of the heap.
     int processor_count;
     ExecutionMode mode;
     VerifyMode verify;

@@ -55,9 +55,13 @@ typedef struct ReferenceFields {
     uint32_t referent;
     uint32_t next;
     uint32_t discovered;
+    uint32_t timestamp; // Of a SoftReference: when it was last used.
 } ReferenceFields;
 
 extern ReferenceFields heap_reference_fields;
+
+// Soft references with an earlier timestamp are cleared even if memory is not short.
+extern int64_t heap_soft_expiry;
 
 // References that collections have cleared or found finalizable, linked through `discovered`.
 bool heap_has_pending_references(void);

@@ -4,6 +4,7 @@
 #include "heap/references.h"
 
 ReferenceFields heap_reference_fields;
+int64_t heap_soft_expiry;
 
 static Ref pending_list;
 
@@ -23,10 +24,15 @@ void references_visit_strong_roots(const HeapRoots *roots, RefVisitor *visitor)
     roots->visit_strong(visitor);
 }
 
+static bool has_expired(Ref soft_reference)
+{
+    return FIELD(int64_t, soft_reference, heap_reference_fields.timestamp) < heap_soft_expiry;
+}
+
 Ref *references_discover(Worker *worker, Ref reference, bool clear_soft)
 {
     Strength strength = object_layout(reference)->strength;
-    if (!*referent_field(reference) || (strength == STRENGTH_SOFT && !clear_soft))
+    if (!*referent_field(reference) || (strength == STRENGTH_SOFT && !clear_soft && !has_expired(reference)))
         return NULL;
     // A final reference that has been found once holds its referent for the finalizer.
     if (strength == STRENGTH_FINAL && FIELD(Ref, reference, heap_reference_fields.next))

@@ -105,9 +105,15 @@ Next unwind_frames(Thread *thread)
 
 // ---- Calls ----
 
+// A round trip through compiled code takes ten times the stack of a call. So that a recursion which is
+// half compiled goes as deep as any other, past some number of them the interpreter keeps most calls.
 static Next call_compiled(Thread *thread, Method *method, uintptr_t entry, uint32_t *resume)
 {
+    enum { STACK_PER_FREE_TRIP = 2 * KB, CALLS_PER_DEEP_TRIP = 64 };
+    if (UNLIKELY(thread->round_trips++ > thread->stack_size / STACK_PER_FREE_TRIP))
+        thread->burst_calls = CALLS_PER_DEEP_TRIP;
     Value result = invoke_compiled(thread, method, entry, thread->frame->top);
+    thread->round_trips--;
     return deliver(thread, resume, method->signature->result, result);
 }
 

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "runtime/bias.h"
+#include "runtime/blocking.h"
 #include "runtime/code_heap.h"
 #include "runtime/frame.h"
 #include "runtime/hooks.h"
@@ -63,11 +64,27 @@ static void visit_weak_roots(RefVisitor *visitor)
     code_visit_weak_roots(visitor);
 }
 
+// SoftReference.get stamps a reference with a clock that only collections advance. As on HotSpot, one
+// lasts unused for a time that is in proportion to the free part of the heap.
+static void advance_soft_clock(HeapUsage usage, int64_t now_nanos)
+{
+    const Class *class = known_classes[CLASS_SoftReference];
+    if (!class)
+        return;
+    static int64_t epoch_nanos;
+    epoch_nanos = epoch_nanos ? epoch_nanos : now_nanos;
+    int64_t clock = (now_nanos - epoch_nanos) / NANOS_PER_MILLI;
+    GET(int64_t, class_mirror(class), SoftReference, clock) = clock;
+    heap_soft_expiry =
+        clock - (int64_t)((usage.limit - usage.used) / MB * MIN(options.soft_millis_per_mb, INT32_MAX));
+}
+
 static bool collect_in_stopped_world(CollectionKind kind, size_t request)
 {
     static const HeapRoots roots = {visit_strong_roots, visit_weak_roots};
-    heap_reference_fields = (ReferenceFields){OFFSET(Reference, referent), OFFSET(Reference, next),
-                                              OFFSET(Reference, discovered)};
+    heap_reference_fields =
+        (ReferenceFields){OFFSET(Reference, referent), OFFSET(Reference, next), OFFSET(Reference, discovered),
+                          OFFSET(SoftReference, timestamp)};
     for (Thread *thread = world_first_thread(); thread; thread = thread->next)
         collector_retire_buffer(thread);
     monitors_deflate_idle();
@@ -83,6 +100,7 @@ static bool collect_in_stopped_world(CollectionKind kind, size_t request)
     bool was_full = heap_collection_totals(COLLECTION_FULL).count != full_count;
     record.after = heap_usage();
     record.ended = os_monotonic_nanos();
+    advance_soft_clock(record.after, record.ended);
     heap_history.last[was_full ? COLLECTION_FULL : COLLECTION_YOUNG] = record;
 
     if (hooks.collection_ended)

@@ -150,6 +150,8 @@ extern int jdk_release; // Of the running JDK.
     X(Reference, referent, 17, ANY_RELEASE)    \
     X(Reference, discovered, 17, ANY_RELEASE)  \
     X(Reference, next, 17, ANY_RELEASE)        \
+    X(SoftReference, clock, 17, ANY_RELEASE)   \
+    X(SoftReference, timestamp, 17, ANY_RELEASE) \
     X(MethodHandle, form, 17, ANY_RELEASE)     \
     X(LambdaForm, vmentry, 17, ANY_RELEASE)    \
     /* Class loading and modules */            \

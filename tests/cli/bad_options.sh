@@ -30,6 +30,9 @@ refuses stdout 'Initial heap size set to a larger value than the maximum heap si
 refuses stdout 'The Java thread stack size specified is too small' -Xss1k
 refuses stdout '-Xbootclasspath/p is no longer a supported option.' -Xbootclasspath/p:x
 JAVA_TOOL_OPTIONS='"open' refuses stderr 'Unmatched quote in JAVA_TOOL_OPTIONS'
+refuses stderr "Could not open options file 'absent'" -XX:VMOptionsFile=absent
+echo -XX:VMOptionsFile=itself >itself
+refuses stderr 'A VM options file may not refer to a VM options file.' -XX:VMOptionsFile=itself
 refuses stderr "Error: could not open \`absent'" @absent
 
 refuses stdout 'java.lang.module.FindException: Module absent not found' --add-modules absent

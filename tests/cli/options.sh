@@ -18,6 +18,12 @@ public class Show {
             case "heap" -> runtime.maxMemory() > 24 << 20 && runtime.maxMemory() <= 32 << 20;
             case "processors" -> runtime.availableProcessors();
             case "direct" -> java.nio.ByteBuffer.allocateDirect(2 << 20).capacity();
+            case "huge" -> new long[1 << 28].length;
+            case "collected" -> {
+                var weak = new java.lang.ref.WeakReference<>(new Object());
+                System.gc();
+                yield weak.refersTo(null);
+            }
             case "open" -> String.class.getDeclaredField("value").trySetAccessible();
             case "arguments" -> java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments();
             default -> System.getProperty(args[0]);
@@ -43,6 +49,12 @@ shows directives false -ea -da:p.Show
 
 shows heap true -Xmx32m -Xms8M -Xss256k
 shows heap true -Xmx1g -XX:MaxHeapSize=0x2000000
+shows heap true -XX:MaxRAM=128m
+shows heap true -XX:MaxRAM=64m -XX:MaxRAMPercentage=50
+shows collected true
+shows collected false -XX:+DisableExplicitGC
+printf -- '-Dkey=early\r\n-Dkey="a b"\r\n' >options
+shows key 'a b' -Dkey=earlier -XX:VMOptionsFile=options
 shows processors 7 -XX:ActiveProcessorCount=7
 shows open false
 shows open true --add-opens java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
@@ -53,3 +65,7 @@ shows java.vm.specification.version 17 -XX:+Unknown -XX:+IgnoreUnrecognizedVMOpt
 vm -XX:MaxDirectMemorySize=1m -cp classes p.Show direct
 expect_status 1
 expect_contains stderr 'OutOfMemoryError: Cannot reserve 2097152 bytes of direct buffer memory'
+
+vm -Xmx32m -XX:+ExitOnOutOfMemoryError -cp classes p.Show huge
+expect_status 3
+expect_stdout 'Terminating due to java.lang.OutOfMemoryError: Java heap space'
