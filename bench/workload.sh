@@ -1,13 +1,18 @@
 # shellcheck shell=bash
 # Prepares and runs the programs in workloads/. Source it after scripts/common.sh.
 
+WORKLOADS=$ROOT/bench/workloads
 PREPARED=$ROOT/build/workloads
 BENCH_CLASSES=$ROOT/build/bench/classes
 TIMEOUT=600
 
+# Runs its arguments, and leaves their peak memory and then their start and end in the file `peak`.
+# shellcheck disable=SC2016
+TIMER='start=$EPOCHREALTIME && /usr/bin/time -f %M -o peak "$@" && echo "$start $EPOCHREALTIME" >>peak'
+
 # Defines PACKAGES, ARGS, prepare and result, and enters the workload's folder. Call it in a subshell.
 enter_workload() {
-    export HERE=$ROOT/bench/workloads/$1 WORK=$PREPARED/$1
+    export HERE=$WORKLOADS/$1 WORK=$PREPARED/$1
     [[ -f $HERE/workload.sh ]] || die "no workload is named $1"
     mkdir -p "$WORK" && cd "$WORK" || exit
     # shellcheck source=/dev/null
@@ -29,19 +34,21 @@ prepare_workload() (
 )
 
 # run_workload NAME VM [OPTION...]: prints seconds and peak kilobytes, or fails if the result is not
-# HotSpot's. The run's standard error stays in the file `stderr` of the workload's folder.
+# HotSpot's. The run's standard error stays in the file `stderr` of the workload's folder. EXPECTED may name another
+# file with the result, and FIRST_ON_PATH a folder to put before the class path.
 run_workload() (
     enter_workload "$1"
+    arguments=("${ARGS[@]}")
+    [[ ! -v FIRST_ON_PATH ]] || arguments[1]=$FIRST_ON_PATH:${arguments[1]}
     status=0
-    start=$EPOCHREALTIME
-    timeout -k 5 $TIMEOUT /usr/bin/time -f %M -o peak "${@:2}" "${ARGS[@]}" </dev/null >stdout 2>stderr || status=$?
-    end=$EPOCHREALTIME
-    if [[ $(result 2>&1) != "$(<expected)" ]] || ((status != 0)); then
+    rm -f stdout stderr peak # A file system may flush a file that is truncated and written again.
+    timeout -k 5 $TIMEOUT bash -c "$TIMER" - "${@:2}" "${arguments[@]}" </dev/null >stdout 2>stderr || status=$?
+    if [[ $(result 2>&1) != "$(<"${EXPECTED:-expected}")" ]] || ((status != 0)); then
         echo "FAIL $1: wrong result from ${*:2}, with exit status $status" >&2
         head -n 25 stderr >&2
         return 1
     fi
-    awk -v start="$start" -v end="$end" '{ print end - start, $1 }' peak
+    awk 'NR == 1 { peak = $1 } NR == 2 { print $2 - $1, peak }' peak
 )
 
 # repeat_workload NAME COUNT VM [OPTION...]: runs the program COUNT times in one VM, and prints the seconds of each
