@@ -1,6 +1,6 @@
 // Services of HotSpot that the class library calls and Hearth does not have: class data sharing,
-// shared performance counters and the Vector API's intrinsics. Each answers as HotSpot does
-// when that service is turned off.
+// shared performance counters, the foreign linker and the Vector API's intrinsics. Where HotSpot can
+// turn a service off, each answers as it does then.
 
 #include "jdk/boot.h"
 #include "jdk/jni_functions.h"
@@ -96,6 +96,18 @@ BUILTIN(perf_frequency, PERF, "highResFrequency", NULL)
 {
     return (Value){.j = 1000000000};
 }
+
+// ---- The incubating foreign linker ----
+
+#define NEEDS_LINKER(function, class_name)                                                                 \
+    BUILTIN(function, "jdk/internal/foreign/abi/" class_name, "registerNatives", NULL)                     \
+    {                                                                                                      \
+        throw_new(thread, CLASS_UnsupportedOperationException, "Hearth has no foreign linker; use JNI");   \
+        return (Value){0};                                                                                 \
+    }
+
+NEEDS_LINKER(downcalls_register_natives, "ProgrammableInvoker")
+NEEDS_LINKER(upcalls_register_natives, "ProgrammableUpcallHandler")
 
 // ---- The Vector API, which then runs as plain Java ----
 

@@ -42,12 +42,12 @@ static Ref pool_bean(Thread *thread, void *first, int32_t index)
         return *pool_beans[pool];
     HANDLE_SCOPE(thread);
     Handle name = handle_new(thread, string_from_utf8(thread, pool_names[pool]));
-    int64_t threshold = pool == POOL_HEAP ? 0 : -1; // -1 says that it has none.
-    return *name ? publish(&pool_beans[pool],
-                           INVOKE_KNOWN(thread, METHOD_ManagementFactoryHelper_createPool, {.ref = *name},
-                                        {.i = pool == POOL_HEAP}, {.j = threshold}, {.j = threshold})
-                               .ref)
-                 : 0;
+    if (!*name)
+        return 0;
+    int64_t collection_threshold = pool == POOL_HEAP ? 0 : -1; // -1 says that it can have none.
+    Value bean = INVOKE_KNOWN(thread, METHOD_ManagementFactoryHelper_createPool, {.ref = *name},
+                              {.i = pool == POOL_HEAP}, {.j = 0}, {.j = collection_threshold});
+    return publish(&pool_beans[pool], bean.ref);
 }
 
 static KnownMethod manager_factory(Thread *thread, int manager)
@@ -239,13 +239,13 @@ typedef struct Gauge {
     bool is_over;
 } Gauge;
 
-static Gauge usage_gauge, survivor_gauge;
+static Gauge usage_gauges[POOL_COUNT], survivor_gauge;
 static _Atomic bool has_listeners[COLLECTION_KIND_COUNT];
 static _Atomic uint64_t reported_counts[COLLECTION_KIND_COUNT];
 
-static Gauge *find_gauge(int threshold)
+static Gauge *find_gauge(Ref pool, int threshold)
 {
-    return threshold < THRESHOLD_AFTER_COLLECTION_HIGH ? &usage_gauge : &survivor_gauge;
+    return threshold < THRESHOLD_AFTER_COLLECTION_HIGH ? &usage_gauges[find_pool(pool)] : &survivor_gauge;
 }
 
 static void read_gauge(Thread *thread, Gauge *gauge, HeapUsage usage, bool repeats)
@@ -301,7 +301,8 @@ static void run_notifier(Thread *thread)
             if (has_listeners[kind])
                 tell_listeners(thread, kind);
         }
-        read_gauge(thread, &usage_gauge, heap_usage(), false);
+        for (Pool pool = 0; pool < POOL_COUNT; pool++)
+            read_gauge(thread, &usage_gauges[pool], pool_usage(pool), false);
     }
 }
 
@@ -315,16 +316,17 @@ static void start_notifier(void)
     thread_start_internal("Notification", run_notifier);
 }
 
-void management_set_sensor(JNIEnv *env, UNUSED jobject pool, int threshold, jobject sensor)
+void management_set_sensor(JNIEnv *env, jobject pool, int threshold, jobject sensor)
 {
     VM_ENTER(env);
-    publish(&find_gauge(threshold)->sensor, jni_ref(sensor));
+    publish(&find_gauge(jni_ref(pool), threshold)->sensor, jni_ref(sensor));
     start_notifier();
 }
 
-jlong management_set_threshold(UNUSED JNIEnv *env, UNUSED jobject pool, int threshold, jlong bytes)
+jlong management_set_threshold(JNIEnv *env, jobject pool, int threshold, jlong bytes)
 {
-    return atomic_exchange(&find_gauge(threshold)->threshold, bytes);
+    VM_ENTER(env);
+    return atomic_exchange(&find_gauge(jni_ref(pool), threshold)->threshold, bytes);
 }
 
 void management_notify_of_collections(JNIEnv *env, jobject collector, jboolean enabled)
