@@ -1,14 +1,23 @@
 // The encoding of sites and frame states. All numbers but the landing pad are varints, packed so
 // that a frame usually takes one byte and a value two.
 //
-//   site    | result or reason | has pad: 1 | needs unwinding: 1 | kind: 2 |
+//   site    | result or reason | has objects: 1 | has pad: 1 | needs unwinding: 1 | kind: 2 |
 //           the landing pad in four bytes, if any; the position; ref_registers, unless it is a call;
 //           ref_slot_bytes; ref_slots; the state
 //   frame   | value count | stack depth, or DEEP_STACK: 3 |, and then a deep stack's depth
 //   value   | slot | place: 2 |, | where | kind: 3 |; a constant's bits follow, zigzagged
+//
+// The only constant reference is null, so the others, less one, stand for virtual objects.
 #include "code/site.h"
 
-enum { KIND_MASK = 3, NEEDS_UNWINDING = 1 << 2, HAS_PAD = 1 << 3, DETAIL_SHIFT = 4, DEEP_STACK = 7 };
+enum {
+    KIND_MASK = 3,
+    NEEDS_UNWINDING = 1 << 2,
+    HAS_PAD = 1 << 3,
+    HAS_OBJECTS = 1 << 4,
+    DETAIL_SHIFT = 5,
+    DEEP_STACK = 7
+};
 
 ALWAYS_INLINE uint8_t *write_varint(uint8_t *at, uint64_t value)
 {
@@ -32,7 +41,8 @@ ALWAYS_INLINE uint64_t read_varint(const uint8_t **cursor)
 uint8_t *site_write(uint8_t *at, const Site *site)
 {
     unsigned detail = site->kind == SITE_CALL ? (unsigned)site->result : (unsigned)site->reason;
-    at = write_varint(at, detail << DETAIL_SHIFT | (site->landing_pad ? HAS_PAD : 0) |
+    at = write_varint(at, detail << DETAIL_SHIFT | (site->has_objects ? HAS_OBJECTS : 0) |
+                              (site->landing_pad ? HAS_PAD : 0) |
                               (site->needs_unwinding ? NEEDS_UNWINDING : 0) | site->kind);
     if (site->landing_pad)
         at = mempcpy(at, &site->landing_pad, sizeof site->landing_pad);
@@ -55,7 +65,9 @@ void site_at(const SiteTables *tables, uint32_t index, Site *site)
 {
     const uint8_t *cursor = tables->data + tables->index[index].data;
     uint64_t head = read_varint(&cursor);
-    *site = (Site){.kind = (SiteKind)(head & KIND_MASK), .needs_unwinding = head & NEEDS_UNWINDING};
+    *site = (Site){.kind = (SiteKind)(head & KIND_MASK),
+                   .needs_unwinding = head & NEEDS_UNWINDING,
+                   .has_objects = head & HAS_OBJECTS};
     if (head & HAS_PAD) {
         memcpy(&site->landing_pad, cursor, sizeof site->landing_pad);
         cursor += sizeof site->landing_pad;
@@ -107,6 +119,8 @@ static bool is_wide(Kind kind)
 
 uint8_t *state_write_value(uint8_t *at, StateValue value)
 {
+    if (value.place == PLACE_VIRTUAL)
+        value = (StateValue){value.slot, KIND_REF, PLACE_CONSTANT, value.where + 1};
     at = write_varint(at, value.slot << 2 | value.place);
     if (value.place != PLACE_CONSTANT)
         return write_varint(at, value.where << 3 | value.kind);
@@ -125,6 +139,14 @@ StateValue state_read_value(const uint8_t **cursor)
         uint64_t zigzag = read_varint(cursor);
         uint64_t bits = zigzag >> 1 ^ -(zigzag & 1);
         value.where = is_wide(value.kind) ? bits : (uint32_t)bits;
+        if (value.kind == KIND_REF && bits)
+            value = (StateValue){value.slot, KIND_REF, PLACE_VIRTUAL, bits - 1};
     }
     return value;
+}
+
+void state_skip_frame(const uint8_t **cursor)
+{
+    for (uint32_t left = state_read_frame(cursor).value_count; left > 0; left--)
+        state_read_value(cursor);
 }

@@ -2,6 +2,7 @@
 // references, which bytecode it is executing, and how to rebuild it as interpreted frames.
 #pragma once
 
+#include "classfile/descriptor.h"
 #include "code/unit.h"
 
 // How a value is held, in the compiler and in frames.
@@ -35,6 +36,7 @@ typedef enum __attribute__((packed)) {
     X(BOUND_GUESS, "bound guess",      true)  \
     X(BOLD_GUESS,  "bold loop guess",  true)  \
     X(VALUE_GUESS, "value guess",      true)  \
+    X(ESCAPE,      "escape",           true)  \
     X(INVALIDATED, "invalidated",      false) \
     X(OUTDATED,    "outdated",         false) \
     X(STRESS,      "stress",           false)
@@ -54,6 +56,7 @@ typedef struct Site {
     Kind result;          // Of a call.
     bool needs_unwinding; // Its frames have a handler or a lock. An exception that finds no landing
                           // pad then deoptimizes, and otherwise just pops the frame.
+    bool has_objects;     // Its state starts with virtual objects.
     uint32_t landing_pad; // The offset where an exception continues, or 0. Registers there are as
                           // after a return, and the exception is in ThreadAbi.exception.
     uint32_t position;
@@ -77,6 +80,7 @@ typedef enum __attribute__((packed)) {
     PLACE_STACK,    // The word at sp + 8 * where. Only its low half counts for a 32-bit kind.
     PLACE_CONSTANT, // `where` is the bits.
     PLACE_OBJECT,   // `where` is a SymbolId.
+    PLACE_VIRTUAL,  // `where` is the name of one of the state's virtual objects.
 } Place;
 
 typedef struct StateValue {
@@ -94,6 +98,52 @@ typedef struct StateFrame {
 // These read at *cursor, which starts as Site.state, and advance it. Each frame is followed by its values.
 StateFrame state_read_frame(const uint8_t **cursor);
 StateValue state_read_value(const uint8_t **cursor);
+void state_skip_frame(const uint8_t **cursor);
+
+// ---- Virtual objects ----
+//
+// Objects that the code has not allocated come before the frames, in the form of one more frame. Its values
+// are their parts, and its slots the tags of those: an offset and a type. Each object starts with its name,
+// and its parts follow in order of tag. One that is missing is zero.
+
+#define PART_TAG(offset, type) ((offset) << 4 | (type))
+
+enum {
+    PART_NAME = PART_TAG(0, TYPE_REF),
+    PART_CLASS = PART_TAG(1, TYPE_INT), // A constant SymbolId. Without it the object is PART_OTHER, or null.
+    PART_LENGTH = PART_TAG(2, TYPE_INT),
+    PART_LOCKS = PART_TAG(3, TYPE_INT),  // How often the frames have locked it without the code doing so.
+    PART_ABSENT = PART_TAG(4, TYPE_INT), // If not 0, the name stands for null.
+    PART_OTHER = PART_TAG(5, TYPE_REF),  // If not null, the name stands for this real object.
+    PART_CACHE = PART_TAG(6, TYPE_REF),  // Of a box: the array where valueOf looks for its one field's value.
+    PART_FIRST_FIELD = PART_TAG(8, 0),
+};
+
+static inline uint32_t part_tag(uint32_t offset, BasicType type)
+{
+    return PART_TAG(offset, (uint32_t)type);
+}
+
+static inline uint32_t part_offset(uint32_t tag)
+{
+    return tag >> 4;
+}
+
+static inline BasicType part_type(uint32_t tag)
+{
+    return (BasicType)(tag & 15);
+}
+
+static inline bool part_is_field(uint32_t tag)
+{
+    return tag >= PART_FIRST_FIELD;
+}
+
+// The value of the first box in a cache.
+static inline int box_cache_start(BasicType type)
+{
+    return type == TYPE_CHAR ? 0 : INT8_MIN;
+}
 
 // ---- Writing ----
 //

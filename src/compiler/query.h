@@ -26,6 +26,7 @@ typedef struct ClassDescription {
     bool is_hidden;
     bool is_leaf; // It can have no subtypes.
     bool has_finalizer;
+    bool is_watched; // The collector or stack walks look for its instances, so they must be on the heap.
 } ClassDescription;
 
 // What a method runs. The last five are the primitives of method handles.
@@ -92,6 +93,7 @@ const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol);
     X(MODIFIERS,       modifiers,       NONE,   NUMBER) /* As Class.getModifiers has them. */               \
     X(CLOSENESS,       closeness,       SYMBOL, NUMBER) /* A Closeness to the other class. */               \
     X(SAME_CLASS,      same_class,      SYMBOL, NUMBER)                                                     \
+    X(BOX_CACHE,       box_cache,       NUMBER, OBJECT) /* (its BasicType): valueOf's array; a FieldFacts. */ \
     /* Of an object. */                                                                                     \
     X(SAME_OBJECT,     same_object,     SYMBOL, NUMBER)                                                     \
     X(CLASS_OF,        class_of,        NONE,   CLASS)                                                      \

@@ -69,11 +69,8 @@ static Reply answer_pool_object(Method *method, Argument index)
     return root_or_unknown(resolve_constant(NULL, method->holder, index.number));
 }
 
-static Reply answer_field(Method *method, Argument bci)
+static Reply field_reply(const Field *field)
 {
-    const Field *field = resolve_field(NULL, method, bci.number);
-    if (!field)
-        return UNKNOWN;
     FieldFacts facts = {
         .offset = field->offset,
         .type = field->type,
@@ -85,6 +82,12 @@ static Reply answer_field(Method *method, Argument bci)
     if (facts.offset != field->offset)
         return UNKNOWN;
     return (Reply){.is_known = true, .thing = field->holder, .number = facts.bits};
+}
+
+static Reply answer_field(Method *method, Argument bci)
+{
+    const Field *field = resolve_field(NULL, method, bci.number);
+    return field ? field_reply(field) : UNKNOWN;
 }
 
 // All zero if the call is unresolved.
@@ -245,6 +248,32 @@ static Reply answer_closeness(Class *class, Argument argument)
 static Reply answer_same_class(Class *class, Argument other)
 {
     return number_reply(class == other.thing);
+}
+
+static const Field *field_named(const Class *class, const Name *name)
+{
+    for (uint32_t i = 0; i < class->field_count; i++)
+        if (class->fields[i].info->name == name)
+            return &class->fields[i];
+    return NULL;
+}
+
+static Reply answer_box_cache(Class *class, Argument type)
+{
+    const Name *const holders[TYPE_LIMIT] = {
+        [TYPE_BYTE] = NAME("java/lang/Byte$ByteCache"),
+        [TYPE_CHAR] = NAME("java/lang/Character$CharacterCache"),
+        [TYPE_SHORT] = NAME("java/lang/Short$ShortCache"),
+        [TYPE_INT] = NAME("java/lang/Integer$IntegerCache"),
+        [TYPE_LONG] = NAME("java/lang/Long$LongCache"),
+    };
+    const Class *holder = loader_find_loaded(loader_boot(), holders[type.number]);
+    const Field *cache = holder && class_is_initialized(holder) ? field_named(holder, NAME("cache")) : NULL;
+    if (!cache)
+        return UNKNOWN;
+    Reply reply = object_reply(FIELD(Ref, class_mirror(holder), cache->offset));
+    reply.number = field_reply(field_named(class, NAME("value"))).number;
+    return reply;
 }
 
 // ---- Of an object ----

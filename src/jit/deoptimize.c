@@ -5,6 +5,7 @@
 
 #include "interpreter/interpreter.h"
 #include "jit/policy.h"
+#include "jit/virtual_objects.h"
 #include "runtime/code_heap.h"
 #include "runtime/exception.h"
 
@@ -23,7 +24,8 @@ static BasicType type_of_kind(Kind kind)
     return types[kind];
 }
 
-static Frame *rebuild_frame(Thread *thread, const CompiledExit *exit, const Code *code, Level level)
+static Frame *rebuild_frame(Thread *thread, const CompiledExit *exit, const Code *code, Level level,
+                            VirtualObjects *objects)
 {
     Method *method = code_method_at(code, level.position);
     Position position = code->sites.positions[level.position];
@@ -35,6 +37,10 @@ static Frame *rebuild_frame(Thread *thread, const CompiledExit *exit, const Code
         StateValue value = state_read_value(&level.state);
         Slot *slot = value.slot < first_operand ? &frame->locals[value.slot]
                                                 : &frame_operands(frame)[value.slot - first_operand];
+        if (value.place == PLACE_VIRTUAL) {
+            virtual_objects_add_use(objects, (uint32_t)value.where, slot);
+            continue;
+        }
         uint64_t bits = compiled_frame_value(code, exit->return_address, exit->registers, value);
         slots_write(slot, type_of_kind(value.kind), (Value){.bits = bits});
     }
@@ -42,15 +48,15 @@ static Frame *rebuild_frame(Thread *thread, const CompiledExit *exit, const Code
 }
 
 // Rebuilds this level after its callers. Returns the outermost frame.
-static Frame *rebuild_frames(Thread *thread, const CompiledExit *exit, const Code *code, Level level)
+static Frame *rebuild_frames(Thread *thread, const CompiledExit *exit, const Code *code, Level level,
+                             VirtualObjects *objects)
 {
     Level caller = {code->sites.positions[level.position].caller, level.state};
     if (caller.position == POSITION_NONE)
-        return rebuild_frame(thread, exit, code, level);
-    for (uint32_t left = state_read_frame(&caller.state).value_count; left > 0; left--)
-        state_read_value(&caller.state);
-    Frame *outermost = rebuild_frames(thread, exit, code, caller);
-    rebuild_frame(thread, exit, code, level);
+        return rebuild_frame(thread, exit, code, level, objects);
+    state_skip_frame(&caller.state);
+    Frame *outermost = rebuild_frames(thread, exit, code, caller, objects);
+    rebuild_frame(thread, exit, code, level, objects);
     return outermost;
 }
 
@@ -72,7 +78,10 @@ void deoptimize(Thread *thread, CompiledExit *exit)
     if (entered_at_loop)
         thread->frame = exit->frame.caller;
 
-    Frame *outermost = rebuild_frames(thread, exit, code, (Level){site.position, site.state});
+    VirtualObjects objects = {0};
+    if (site.has_objects)
+        virtual_objects_read(&objects, thread, code, exit, &site.state);
+    Frame *outermost = rebuild_frames(thread, exit, code, (Level){site.position, site.state}, &objects);
     if (site.kind == SITE_CALL && !thread_has_exception(thread)) {
         BasicType type = type_of_kind(site.result);
         Value result = {.bits = registers[type_is_float(type) ? FLOAT_RESULT_REGISTER : RESULT_REGISTER]};
@@ -82,6 +91,8 @@ void deoptimize(Thread *thread, CompiledExit *exit)
     exit->registers = NULL;
 
     policy_note_trap(thread, code, site.position, reason_of(thread, code, &site));
+    if (site.has_objects)
+        virtual_objects_make(&objects, thread);
     if (!entered_at_loop)
         registers[RESULT_REGISTER] = registers[FLOAT_RESULT_REGISTER] =
             interpreter_resume(thread, outermost).bits;

@@ -62,6 +62,8 @@ static ClassDescription describe_class(const Class *class)
         .is_primitive = class->type != TYPE_REF,
         .is_leaf = bottom->type != TYPE_REF || (bottom->access & ACC_FINAL),
         .has_finalizer = class->abi.has_finalizer,
+        .is_watched = class->abi.layout.strength != STRENGTH_STRONG ||
+                      class->name == NAME("java/security/AccessControlContext"),
     };
 }
 

@@ -27,6 +27,12 @@ static bool describes_members(Ref object, Content content)
     return class && content.offset < class->fields_end;
 }
 
+// Those of a stream's stages are worked out from masks in these constants.
+static bool is_stream_flag(const Class *class)
+{
+    return class->loader == loader_boot() && class->name == NAME("java/util/stream/StreamOpFlag");
+}
+
 static bool holds_jdk_statics(Ref object)
 {
     return object_is(object, CLASS_Class) && mirror_class(object)->loader == loader_boot();
@@ -49,7 +55,7 @@ bool privacy_covers_number(Question question, Ref object, uint32_t argument)
         return true;
     Content content = {.bits = argument};
     return content.type != TYPE_BOOLEAN && !is_handle_machinery(object_class(object)) &&
-           !describes_members(object, content) &&
+           !is_stream_flag(object_class(object)) && !describes_members(object, content) &&
            !(holds_jdk_statics(object) && is_small_integer(object, content));
 }
 

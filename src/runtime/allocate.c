@@ -121,6 +121,24 @@ Ref allocate_array(Thread *thread, Class *array_class, int32_t length)
     return publish(array);
 }
 
+Ref allocate_from_reserve(Thread *thread, Class *class, int32_t length)
+{
+    enum { ATTEMPTS = 16 }; // Other threads may use up that room, but each collection brings it back.
+    bool is_array = class_is_array(class);
+    size_t size = is_array ? array_size(&class->abi.layout, length) : class->abi.layout.size;
+    Ref object = 0;
+    for (int attempt = 0; !object; attempt++) {
+        if (attempt == ATTEMPTS)
+            exit_with_error("java.lang.OutOfMemoryError: Java heap space: no room to leave compiled code");
+        object = collector_allocate(thread, size);
+        object = object ? object : heap_allocate(&thread->abi.buffer, size);
+    }
+    object_header(object)->class_id = low_pointer(class);
+    if (is_array)
+        FIELD(int32_t, object, ARRAY_LENGTH_OFFSET) = length;
+    return object;
+}
+
 Ref allocate_multi_array(Thread *thread, Class *array_class, const int32_t *lengths, int count)
 {
     HANDLE_SCOPE(thread);

@@ -7,6 +7,10 @@ Ref allocate_instance(Thread *thread, Class *class);                    // Does 
 Ref allocate_array(Thread *thread, Class *array_class, int32_t length); // Throws if the length is negative.
 Ref allocate_multi_array(Thread *thread, Class *array_class, const int32_t *lengths, int count);
 
+// A small instance or array that the program believes it has already. Never throws: if the heap is exhausted,
+// it uses the room that is kept back then.
+Ref allocate_from_reserve(Thread *thread, Class *class, int32_t length);
+
 // An instance of java.lang.Class, `size` bytes long with its static fields.
 Ref allocate_mirror(Thread *thread, uint32_t size, uint32_t static_ref_count);
 

@@ -81,17 +81,36 @@ uint64_t compiled_frame_value(const Code *code, const uintptr_t *return_address,
     }
 }
 
+// Null unless the code has allocated it.
+static Ref real_object(const FrameWalk *walk, uint64_t name)
+{
+    const uint8_t *cursor = current_site(walk).state;
+    bool is_wanted = false;
+    for (uint32_t left = state_read_frame(&cursor).value_count; left > 0; left--) {
+        StateValue part = state_read_value(&cursor);
+        if (part.slot == PART_NAME)
+            is_wanted = part.where == name;
+        else if (is_wanted && part.slot == PART_OTHER)
+            return (Ref)compiled_frame_value(walk->code, walk->return_address, walk->registers, part);
+    }
+    return 0;
+}
+
 Ref walk_local(const FrameWalk *walk, unsigned index)
 {
     if (!walk->code)
         return walk->record->locals[index].ref;
-    const uint8_t *cursor = current_site(walk).state;
-    for (uint32_t depth = 0; depth <= walk->inlining_depth; depth++) {
-        for (uint32_t left = state_read_frame(&cursor).value_count; left > 0; left--) {
-            StateValue value = state_read_value(&cursor);
-            if (depth == walk->inlining_depth && value.slot == index)
-                return (Ref)compiled_frame_value(walk->code, walk->return_address, walk->registers, value);
-        }
+    Site site = current_site(walk);
+    const uint8_t *cursor = site.state;
+    for (uint32_t skipped = site.has_objects + walk->inlining_depth; skipped > 0; skipped--)
+        state_skip_frame(&cursor);
+    for (uint32_t left = state_read_frame(&cursor).value_count; left > 0; left--) {
+        StateValue value = state_read_value(&cursor);
+        if (value.slot != index)
+            continue;
+        return value.place == PLACE_VIRTUAL
+                   ? real_object(walk, value.where)
+                   : (Ref)compiled_frame_value(walk->code, walk->return_address, walk->registers, value);
     }
     return 0;
 }

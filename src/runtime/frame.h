@@ -118,7 +118,8 @@ typedef struct FrameWalk {
 FrameWalk walk_start(const Thread *thread);
 bool walk_next(FrameWalk *walk);
 
-// A reference in a local of the current frame. Null if a compiled frame has no more use for it.
+// A reference in a local of the current frame. Null if a compiled frame has no more use for it, or
+// has not allocated it.
 Ref walk_local(const FrameWalk *walk, unsigned index);
 
 // The bits of a value of a compiled frame's state. `registers` are those of a CompiledExit.

@@ -68,6 +68,7 @@ static bool emit_node(Generator *gen, IrRef ref)
     switch (node->op) {
     case IR_NOP:
     case IR_PARAMETER:
+    case IR_KEEP_ALIVE:
     case IR_PHI: return true;
     case IR_JUMP:
     case IR_TRY: code_jump(&gen->code, successor_label(gen, 0)); return true;

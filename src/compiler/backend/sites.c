@@ -9,7 +9,9 @@ static StateValue describe_value(const Generator *gen, IrStateValue entry)
     if (!value->is_constant)
         return (StateValue){entry.slot, value->kind, PLACE_STACK, value->word};
     const IrNode *node = node_of(gen, entry.value);
-    Place place = node->op == IR_OBJECT ? PLACE_OBJECT : PLACE_CONSTANT;
+    Place place = node->op == IR_OBJECT    ? PLACE_OBJECT
+                  : node->op == IR_VIRTUAL ? PLACE_VIRTUAL
+                                           : PLACE_CONSTANT;
     return (StateValue){entry.slot, value->kind, place, (uint64_t)node->immediate};
 }
 
@@ -24,19 +26,26 @@ static void end_writing(Generator *gen, const uint8_t *end)
     gen->site_data.count = (uint32_t)(end - gen->site_data.items);
 }
 
+// Returns the outer one.
+static const IrState *write_frame(Generator *gen, const IrState *state)
+{
+    const IrGraph *graph = gen->graph;
+    uint8_t *at = begin_writing(gen, (state->value_count + 1) * STATE_ITEM_SIZE_LIMIT);
+    at = state_write_frame(at, (StateFrame){state->stack_depth, state->value_count});
+    for (uint32_t i = 0; i < state->value_count; i++)
+        at = state_write_value(at, describe_value(gen, graph->state_values.items[state->values + i]));
+    end_writing(gen, at);
+    return &graph->states.items[state->outer];
+}
+
 // State 0, which stands in for callers that have none, is empty.
 static void write_state(Generator *gen, const IrState *state)
 {
-    const IrGraph *graph = gen->graph;
+    if (state->holds_objects)
+        state = write_frame(gen, state);
     for (uint32_t position = state->position; position != POSITION_NONE;
-         position = graph->positions.items[position].caller) {
-        uint8_t *at = begin_writing(gen, (state->value_count + 1) * STATE_ITEM_SIZE_LIMIT);
-        at = state_write_frame(at, (StateFrame){state->stack_depth, state->value_count});
-        for (uint32_t i = 0; i < state->value_count; i++)
-            at = state_write_value(at, describe_value(gen, graph->state_values.items[state->values + i]));
-        end_writing(gen, at);
-        state = &graph->states.items[state->outer];
-    }
+         position = gen->graph->positions.items[position].caller)
+        state = write_frame(gen, state);
 }
 
 void sites_add(Generator *gen, const IrNode *node, SiteKind kind)
@@ -47,6 +56,7 @@ void sites_add(Generator *gen, const IrNode *node, SiteKind kind)
         .reason = node->reason,
         .result = node->kind,
         .needs_unwinding = state->needs_unwinding,
+        .has_objects = state->holds_objects,
         .position = state->position,
         .ref_slot_bytes = gen->ref_words.count,
         .ref_slots = gen->ref_words.items,

@@ -67,6 +67,7 @@ enum { ELEMENT_ALIAS_COUNT = 8, ALIAS_COUNT = 30 };
 typedef struct Memory {
     uint16_t versions[ALIAS_COUNT];
     IrRef fresh; // An object that was allocated since the last safepoint, so it needs no barrier.
+    const struct Bindings *objects; // Those of virtual.h, or NULL.
 } Memory;
 
 // ---- Value numbering ----
@@ -140,6 +141,7 @@ typedef struct BlockState {
     Join join;
     IrBlockId header; // Once a loop's header is built; `join` then gathers the edges that lead back.
     IrRef *header_slots;
+    const struct Bindings *header_objects;
     uint32_t switch_successor; // Scratch.
     bool is_built;
 } BlockState;
@@ -155,8 +157,10 @@ typedef struct Scope {
     BlockState *blocks; // By order.
     uint32_t next_block;
     IrBlockId entry;
-    uint32_t depth;        // Of inlining.
-    uint32_t chosen_depth; // The same, without the calls that the JDK wants inlined.
+    uint64_t key;            // Tells it from other scopes, and is the same when the graph is built again.
+    struct Peeling *peeling; // The innermost loop that is being peeled, or NULL.
+    uint32_t depth;          // Of inlining.
+    uint32_t chosen_depth;   // The same, without the calls that the JDK wants inlined.
     bool is_synchronized;
     bool outer_unwinds; // It is synchronized, or a caller is or has a handler for the call.
     bool has_profile;
@@ -197,6 +201,8 @@ typedef struct Builder {
     IrRef small_ints[32];
     Map callees;
     bool has_calls;
+    bool has_virtuals;         // Some object has been virtual.
+    struct Virtuals *virtuals; // NULL unless objects may be.
 } Builder;
 
 static inline IrNode *node_of(const Builder *builder, IrRef ref)
@@ -359,6 +365,7 @@ Verdict infer_instance(const Builder *builder, IrRef object, SymbolId class); //
 
 // These add to it.
 void refine_range(Builder *builder, IrRef value, int64_t min, int64_t max);
+void refine_declared(Builder *builder, IrRef object, Type declared); // If its class is unknown.
 void refine_non_null(Builder *builder, IrRef object);
 void refine_class(Builder *builder, IrRef object, SymbolId class, bool is_exact);
 
@@ -415,13 +422,28 @@ void join_add(Join *join, Edge *edge, const IrRef *values, uint32_t count);
 // Values past those that `live` covers are all live. Returns false if there are no edges.
 bool join_resume(Builder *builder, Join *join, IrRef *values, const uint64_t *live, uint32_t covered);
 
+// The same where the values are the scope's slots, or the result of the call before `next_bci`, which is
+// pushed.
+bool join_resume_block(Builder *builder, ShapeBlock *block);
+void join_resume_call(Builder *builder, Call *call, uint32_t next_bci);
+
+// The core of those. `values` start as those of the first edge, and none of them that differ is virtual.
+void join_merge(Builder *builder, const Join *join, IrRef *values);
+
 // Starts the header of a loop, and gives it its back edges once they are all known.
 void loop_open(Builder *builder, BlockState *state);
-void loop_close(Builder *builder, BlockState *state);
+void loop_close(Builder *builder, ShapeBlock *header);
+IrRef loop_add_phi(Builder *builder, const BlockState *state, IrRef first_value);
+
+static inline bool loop_has_phi(const Builder *builder, const BlockState *state, IrRef value)
+{
+    return node_of(builder, value)->op == IR_PHI && node_of(builder, value)->block == state->header;
+}
 
 // ---- states.c ----
 
 uint32_t scope_position(Builder *builder, Scope *scope);
+uint32_t scope_position_at(Builder *builder, uint32_t bci); // In the current scope.
 
 // A remark about the current instruction: (builder, pass, is_done, subject, reason, ...).
 #define REMARK_HERE(builder, ...) REMARK((builder)->compilation, scope_position(builder, (builder)->scope), __VA_ARGS__)
@@ -433,6 +455,7 @@ static inline bool scope_unwinds(const Scope *scope)
 
 IrStateId state_before(Builder *builder); // Resumes at the current instruction,
 IrStateId state_after(Builder *builder);  // or at the next, with the stack as it is.
+IrStateId state_at(Builder *builder, uint32_t bci, IrRef *slots, uint32_t count);
 IrStateId state_during_call(Builder *builder, Scope *scope);
 
 // For an instruction that is sure to throw if the given number of slots are on top of the stack.
@@ -473,6 +496,11 @@ void build_cast(Builder *builder, IrRef object, SymbolId class, uint32_t needed_
 void build_initialize(Builder *builder, SymbolId class);
 IrRef build_new(Builder *builder, SymbolId class);
 IrRef build_new_array(Builder *builder, IrRef class, BasicType element, IrRef length);
+
+// These two are never virtual.
+IrRef build_allocation(Builder *builder, SymbolId class, IrStateId state);
+IrRef build_array_allocation(Builder *builder, IrRef class, BasicType element, IrRef length, IrStateId state);
+
 void build_lock(Builder *builder, IrRef object, IrStateId state);
 void build_unlock(Builder *builder, IrRef object);
 void build_finalizer_check(Builder *builder, IrRef object);
@@ -537,6 +565,9 @@ bool build_throwing_cast(Builder *builder, IrRef object, IrRef class);
 void scope_open(Builder *builder, Scope *scope, const Callee *callee, Call *call);
 void scope_take_arguments(Builder *builder, const IrRef *arguments, uint32_t count);
 void scope_build(Builder *builder); // All its blocks. Its caller is then current again.
+
+// Builds one trip of a loop, from its header. Returns true if it is then back at the header.
+bool scope_build_trip(Builder *builder, ShapeBlock *header);
 
 // Sends an edge to a block of the scope. `values` are its slots up to the top of the stack.
 void scope_send(Scope *scope, Edge *edge, const ShapeBlock *target, const IrRef *values, uint32_t count);

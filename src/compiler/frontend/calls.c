@@ -91,11 +91,11 @@ static void thread_results(Builder *builder, Call *call)
 
 void call_finish(Builder *builder, Call *call)
 {
+    const Scope *scope = builder->scope;
+    uint32_t next = scope->bci + bytecode_length(scope->code, scope->bci);
     if (call->results.edge_count > 1 && call->result != TYPE_VOID)
         thread_results(builder, call);
-    IrRef value;
-    if (join_resume(builder, &call->results, &value, NULL, 0) && call->result != TYPE_VOID)
-        push_value(builder, value);
+    join_resume_call(builder, call, next);
 }
 
 static Call pop_arguments(Builder *builder, const MethodDescription *method, IrRef appendix)

@@ -3,7 +3,7 @@
 //
 // What a test teaches goes into the types of its operands, and the test itself into the table of
 // values, where a later one finds it.
-#include "compiler/frontend/builder.h"
+#include "compiler/frontend/virtual.h"
 
 static bool is_floating(const Builder *builder, IrRef value)
 {
@@ -144,6 +144,8 @@ static Verdict are_same_symbols(const Builder *builder, IrRef left, IrRef right)
 
 Verdict infer_test(Builder *builder, Test *test)
 {
+    if (builder->has_virtuals && node_of(builder, test->left)->kind == KIND_REF)
+        virtual_rewrite_test(builder, test);
     simplify(builder, test);
     const IrNode *left = node_of(builder, test->left), *right = node_of(builder, test->right);
     if (is_floating(builder, test->left))
@@ -283,8 +285,13 @@ void build_speculation(Builder *builder, Test test, TrapReason reason)
 
 void build_null_check(Builder *builder, IrRef object, uint32_t needed_slots)
 {
+    object = resolve(builder, object);
     if (infer_type(builder, object).is_non_null)
         return;
+    if (is_name(builder, object)) {
+        build_check(builder, test_against_zero(builder, IF_NE, object), needed_slots);
+        return;
+    }
     if (throws_often(builder) && build_throwing_check(builder, test_against_zero(builder, IF_NE, object)))
         return;
     IrNode node = {

@@ -1,5 +1,5 @@
 // Jumps, branches, switches and returns, and the pruning of those ways that the profile has never seen taken.
-#include "compiler/frontend/builder.h"
+#include "compiler/frontend/virtual.h"
 
 static uint32_t slot_count(const Scope *scope)
 {
@@ -74,6 +74,8 @@ void build_branch(Builder *builder, Opcode opcode)
     ShapeBlock *const *sides = scope->block->successors;
     Test written = pop_test(builder, opcode), test = written;
     Verdict verdict = infer_test(builder, &test);
+    if (scope->peeling)
+        virtual_note_branch(scope, verdict);
     if (verdict != SOMETIMES) {
         REMARK_HERE(builder, PASS_BRANCH, true, "branch", "its outcome is known");
         build_goto(builder, sides[verdict == NEVER]);
@@ -191,6 +193,8 @@ void build_return(Builder *builder)
     Scope *scope = builder->scope;
     BasicType type = scope->description->signature->result;
     IrRef value = type == TYPE_VOID ? IR_NONE : build_narrow(builder, pop_value(builder), type);
+    if (!scope->call)
+        value = build_real(builder, value); // While the state still holds the method's lock.
 
     // Whoever sees the object must see its final fields (JLS 17.5).
     if (scope->wrote_final)

@@ -190,6 +190,13 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/invoke/MethodHandleImpl", "profileBoolean",    NULL, first_argument, 0, 0},
     {"jdk/internal/util/Preconditions",   "checkIndex",        NULL, check_index, 0, 0},
 
+    {"java/lang/ref/Reference",           "reachabilityFence", NULL, intrinsic_keep_alive, 0, 0},
+    {"java/lang/Byte",      "valueOf", "(B)Ljava/lang/Byte;",      intrinsic_box, 0, 0},
+    {"java/lang/Character", "valueOf", "(C)Ljava/lang/Character;", intrinsic_box, 0, 0},
+    {"java/lang/Short",     "valueOf", "(S)Ljava/lang/Short;",     intrinsic_box, 0, 0},
+    {"java/lang/Integer",   "valueOf", "(I)Ljava/lang/Integer;",   intrinsic_box, 0, 0},
+    {"java/lang/Long",      "valueOf", "(J)Ljava/lang/Long;",      intrinsic_box, 0, 0},
+
     {"java/lang/Math",       "abs",                 NULL, absolute, IR_ABS, 0},
     {"java/lang/Math",       "min",                 NULL, extreme, IF_LT, 0},
     {"java/lang/Math",       "max",                 NULL, extreme, IF_GT, 0},

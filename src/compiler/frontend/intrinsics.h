@@ -41,5 +41,8 @@ IntrinsicBuilder intrinsic_construct, intrinsic_get_class, intrinsic_hash_code, 
 // intrinsics_reflect.c
 IntrinsicBuilder intrinsic_caller_class, intrinsic_verify_access, intrinsic_class_modifiers;
 
+// intrinsics_virtual.c
+IntrinsicBuilder intrinsic_box, intrinsic_keep_alive;
+
 // intrinsics_unsafe.c
 IntrinsicBuilder intrinsic_raw_get, intrinsic_raw_put, intrinsic_atomic, intrinsic_fence;

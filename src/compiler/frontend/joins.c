@@ -1,5 +1,5 @@
 // Where control flow forks and meets: branches, phis, loop headers, and diamonds that need no branch.
-#include "compiler/frontend/builder.h"
+#include "compiler/frontend/virtual.h"
 
 #define FREQUENCY_LIMIT 1e6f
 
@@ -241,25 +241,91 @@ static void merge(Builder *builder, const Join *join, IrRef *values)
     }
 }
 
-bool join_resume(Builder *builder, Join *join, IrRef *values, const uint64_t *live, uint32_t covered)
+void join_merge(Builder *builder, const Join *join, IrRef *values)
 {
-    if (!join->edge_count)
-        return false;
-    const IrRef *first = join->first->values;
-    for (uint32_t slot = 0; slot < covered; slot++)
-        values[slot] = set_has(live, slot) ? first[slot] : IR_NONE;
-    for (uint32_t slot = covered; slot < join->value_count; slot++)
-        values[slot] = first[slot];
-
     if (join->edge_count == 1)
         edge_resume(builder, join->first);
     else
         merge(builder, join, values);
+}
+
+static bool resume(Builder *builder, Meeting meeting, const uint64_t *live, uint32_t covered)
+{
+    Join *join = meeting.join;
+    if (!join->edge_count)
+        return false;
+    const IrRef *first = join->first->values;
+    for (uint32_t slot = 0; slot < covered; slot++)
+        meeting.values[slot] = set_has(live, slot) ? first[slot] : IR_NONE;
+    for (uint32_t slot = covered; slot < join->value_count; slot++)
+        meeting.values[slot] = first[slot];
+
+    if (builder->has_virtuals)
+        virtual_meet(builder, &meeting);
+    else
+        join_merge(builder, join, meeting.values);
     join->edge_count = 0;
     return true;
 }
 
+bool join_resume(Builder *builder, Join *join, IrRef *values, const uint64_t *live, uint32_t covered)
+{
+    return resume(builder, (Meeting){join, values, BCI_WITHIN_INSTRUCTION}, live, covered);
+}
+
+bool join_resume_block(Builder *builder, ShapeBlock *block)
+{
+    Scope *scope = builder->scope;
+    Join *join = &scope->blocks[block->order].join;
+    scope->block = block;
+    if (!resume(builder, (Meeting){join, scope->slots, block->start}, block->live,
+                scope->description->info->max_locals))
+        return false;
+    scope->top = scope->slots + join->value_count;
+    virtual_tidy_frame(builder);
+    return true;
+}
+
+// An object that has to become real on an edge needs a whole frame there.
+static void resume_with_frames(Builder *builder, Call *call, uint32_t next_bci)
+{
+    Scope *scope = builder->scope;
+    Join *join = &call->results;
+    uint32_t below = (uint32_t)(scope->top - scope->slots);
+    join->value_count = below + type_slot_count(call->result);
+    for (Edge *edge = join->first; edge; edge = edge->next) {
+        IrRef *slots = ARENA_ARRAY(builder->arena, IrRef, below + 2);
+        memcpy(slots, scope->slots, below * sizeof *slots);
+        slots[below] = edge->values[0];
+        edge->values = slots;
+    }
+    resume(builder, (Meeting){join, scope->slots, next_bci}, NULL, 0);
+    scope->top = scope->slots + join->value_count;
+}
+
+void join_resume_call(Builder *builder, Call *call, uint32_t next_bci)
+{
+    IrRef value;
+    if (call->results.edge_count > 1 && builder->has_virtuals)
+        resume_with_frames(builder, call, next_bci);
+    else if (!join_resume(builder, &call->results, &value, NULL, 0))
+        return;
+    else if (call->result != TYPE_VOID)
+        push_value(builder, value);
+    virtual_tidy_frame(builder);
+}
+
 // ---- Loops ----
+
+IrRef loop_add_phi(Builder *builder, const BlockState *state, IrRef first_value)
+{
+    IrNode node = {.op = IR_PHI, .kind = node_of(builder, first_value)->kind};
+    if (node.kind == KIND_INT && infer_type(builder, first_value).min >= 0)
+        node.flags = IR_STARTS_NOT_NEGATIVE;
+    IrRef phi = build_detached(builder, node, OPERANDS(first_value));
+    ir_append(builder->graph, state->header, phi);
+    return phi;
+}
 
 // Where loops have several entries, any block may get more edges after it is built. So every block
 // is made a header, with a phi for each value and no dominator but the method's entry.
@@ -280,12 +346,11 @@ void loop_open(Builder *builder, BlockState *state)
             continue;
         if (!is_irreducible && slot < local_count && !set_has(scope->block->assigned, slot))
             continue;
-        IrNode phi = {.op = IR_PHI, .kind = node_of(builder, value)->kind};
-        if (phi.kind == KIND_INT && infer_type(builder, value).min >= 0)
-            phi.flags = IR_STARTS_NOT_NEGATIVE;
-        scope->slots[slot] = build_detached(builder, phi, OPERANDS(value));
-        ir_append(builder->graph, state->header, scope->slots[slot]);
+        if (!is_name(builder, value))
+            scope->slots[slot] = loop_add_phi(builder, state, value);
     }
+    if (builder->has_virtuals)
+        virtual_open_loop(builder, state);
     state->header_slots = arena_copy(builder->arena, scope->slots, count * sizeof(IrRef));
 
     jump(builder, builder->block, state->header);
@@ -294,18 +359,22 @@ void loop_open(Builder *builder, BlockState *state)
     builder->compilation->has_loops = true;
 }
 
-void loop_close(Builder *builder, BlockState *state)
+void loop_close(Builder *builder, ShapeBlock *header)
 {
     IrGraph *graph = builder->graph;
+    BlockState *state = &builder->scope->blocks[header->order];
     const Join *join = &state->join;
     if (!join->edge_count)
         return;
+    builder->scope->block = header;
+    if (builder->has_virtuals)
+        virtual_close_loop(builder, state);
     for (const Edge *edge = join->first; edge; edge = edge->next)
         jump(builder, edge->block, state->header);
 
     for (uint32_t slot = 0; slot < join->value_count; slot++) {
         IrRef phi = state->header_slots[slot];
-        if (node_of(builder, phi)->block != state->header || node_of(builder, phi)->op != IR_PHI)
+        if (!loop_has_phi(builder, state, phi))
             continue;
         uint32_t start = graph->operands.count;
         VECTOR_PUSH(builder->arena, graph->operands, operand_of(builder, phi, 0));

@@ -3,7 +3,7 @@
 // Each type of element is an alias class, and fields are hashed to the other classes. A load is
 // numbered together with the version of its class, and a store leaves a memo for the load that would
 // follow it. Calls, locks, acquiring fences and loop headers give every class a new version.
-#include "compiler/frontend/builder.h"
+#include "compiler/frontend/virtual.h"
 #include "heap/object.h"
 
 // When versions run out, all get this one, under which nothing is remembered.
@@ -107,7 +107,7 @@ static bool fits(const Builder *builder, IrRef value, BasicType type)
     return known.min >= room.min && known.max <= room.max;
 }
 
-static void store(Builder *builder, Location location, IrRef value)
+static void add_store(Builder *builder, Location location, IrRef value)
 {
     IrNode node = {.detail = location.type, .flags = location.flags};
     if (location.type == TYPE_REF &&
@@ -121,6 +121,12 @@ static void store(Builder *builder, Location location, IrRef value)
         node.op = IR_STORE_ELEMENT;
         build_node(builder, node, OPERANDS(location.object, location.where, value));
     }
+}
+
+// Both the object and the value are real.
+static void store(Builder *builder, Location location, IrRef value)
+{
+    add_store(builder, location, value);
     builder->memory.versions[location.alias] = new_version(builder);
     if (fits(builder, value, location.type))
         memo_set(builder, location_memo(builder, location), value);
@@ -188,6 +194,63 @@ static IrRef fold_element(Builder *builder, IrRef array, IrRef index, BasicType 
     return value;
 }
 
+// ---- Parts of objects that were virtual ----
+
+Part field_part(SymbolId holder, FieldFacts field, IrRef value)
+{
+    return (Part){part_tag(field.offset, field.type), value, field_location(IR_NONE, holder, field).alias,
+                  field.is_final, field.is_constant};
+}
+
+static Location part_location(Builder *builder, IrRef object, Part part)
+{
+    BasicType type = part_type(part.tag);
+    uint32_t offset = part_offset(part.tag);
+    if (part.alias >= ELEMENT_ALIAS_COUNT)
+        return (Location){IR_LOAD, type, part.alias, object, offset, 0};
+    IrRef index = build_int(builder, (int32_t)((offset - ARRAY_ELEMENTS_OFFSET) >> type_size_log2(type)));
+    return element_location(object, index, type, type);
+}
+
+// What a field that never changes held when its object became real, it holds after any call.
+static Memo *lasting_memo(Builder *builder, IrRef object, uint32_t tag)
+{
+    return memo_find(builder, (MemoKey){memo_tag(IR_VIRTUAL, 0, 0), object, tag, 0});
+}
+
+IrRef build_part_load(Builder *builder, IrRef object, Part part)
+{
+    BasicType type = part_type(part.tag);
+    SymbolId symbol = symbol_in(builder, object, IR_OBJECT);
+    IrRef value =
+        symbol != SYMBOL_NONE && part.is_constant
+            ? fold_content(builder, symbol, (Content){.offset = part_offset(part.tag), .type = type})
+            : IR_NONE;
+    return value ? value : load(builder, part_location(builder, object, part), type_of_basic(type));
+}
+
+// No load that was made before can be of this object, so the version stays.
+void build_part_store(Builder *builder, IrRef fresh_object, Part part)
+{
+    add_store(builder, part_location(builder, fresh_object, part), part.value);
+}
+
+void memory_remember_part(Builder *builder, IrRef object, Part part)
+{
+    memo_set(builder, location_memo(builder, part_location(builder, object, part)), part.value);
+    if (part.is_constant)
+        memo_set(builder, lasting_memo(builder, object, part.tag), part.value);
+}
+
+// A value that comes through a phi may have lost the class that its place declares.
+static IrRef load_virtually(Builder *builder, IrRef object, uint32_t tag, Type declared)
+{
+    IrRef value = virtual_load(builder, object, tag);
+    if (value && part_type(tag) == TYPE_REF)
+        refine_declared(builder, value, declared);
+    return value;
+}
+
 // ---- Fields ----
 
 static IrRef get_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, bool is_static)
@@ -196,6 +259,16 @@ static IrRef get_field(Builder *builder, IrRef object, SymbolId holder, FieldFac
     if (value)
         return value;
     Type type = type_of_member(builder, field.type);
+    if (builder->has_virtuals && !is_static) {
+        uint32_t tag = part_tag(field.offset, field.type);
+        value = load_virtually(builder, object, tag, type);
+        if (value)
+            return value;
+        object = build_real(builder, object);
+        const Memo *lasting = field.is_constant ? lasting_memo(builder, object, tag) : NULL;
+        if (lasting && memo_holds(builder, lasting))
+            return lasting->value;
+    }
     if (!field.is_volatile)
         return load(builder, field_location(object, holder, field), type);
     value = with_type(builder, build_plain_load(builder, object, field.offset, field.type), type);
@@ -207,6 +280,15 @@ static void put_field(Builder *builder, IrRef object, SymbolId holder, FieldFact
 {
     if (field.type == TYPE_BOOLEAN)
         value = build_narrow(builder, value, TYPE_BOOLEAN);
+    if (builder->has_virtuals) {
+        Part part = field_part(holder, field, value);
+        if (virtual_store(builder, object, part))
+            return;
+        value = build_real(builder, value);
+        object = build_real(builder, object);
+        if (field.is_constant)
+            lasting_memo(builder, object, part.tag)->block = IR_NONE;
+    }
     if (field.is_volatile)
         build_fence(builder, FENCE_RELEASE);
     store(builder, field_location(object, holder, field), value);
@@ -243,6 +325,8 @@ void build_field_access(Builder *builder, Opcode opcode)
 
 IrRef build_length(Builder *builder, IrRef array)
 {
+    if (is_name(builder, array))
+        return build_int(builder, (int32_t)allocation_of(builder, array)->length);
     if (node_of(builder, array)->op == IR_NEW_ARRAY)
         return operand_of(builder, array, 1);
     SymbolId symbol = symbol_in(builder, array, IR_OBJECT);
@@ -259,13 +343,23 @@ IrRef build_load_element(Builder *builder, IrRef array, IrRef index, BasicType e
     if (value)
         return value;
     Type type = access == TYPE_REF ? (Type){.index = array, .origin = ORIGIN_ELEMENT} : type_of_basic(access);
-    return load(builder, element_location(array, index, element, access), type);
+    value = load_virtually(builder, array, virtual_element_tag(builder, array, index, access), type);
+    return value ? value
+                 : load(builder, element_location(build_real(builder, array), index, element, access), type);
 }
 
 void build_store_element(Builder *builder, IrRef array, IrRef index, IrRef value, BasicType element,
                          BasicType access)
 {
-    store(builder, element_location(array, index, element, access), value);
+    Location location = element_location(array, index, element, access);
+    if (builder->has_virtuals) {
+        Part part = {virtual_element_tag(builder, array, index, access), value, location.alias, false, false};
+        if (virtual_store(builder, array, part))
+            return;
+        value = build_real(builder, value);
+        location.object = build_real(builder, array);
+    }
+    store(builder, location, value);
 }
 
 static void check_element(Builder *builder, IrRef array, IrRef index)

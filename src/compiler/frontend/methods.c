@@ -1,10 +1,13 @@
 // Building a method block by block, whether it is the root or inlined, and the ways into the root.
 #include "code/abi.h"
-#include "compiler/frontend/builder.h"
 #include "compiler/frontend/frontend.h"
+#include "compiler/frontend/virtual.h"
 
 // Without calls, a method with fewer nodes is too brief and its frame too small to need a poll at its entry.
 enum { UNPOLLED_NODE_LIMIT = 200 };
+
+// Of the graphs that are thrown away before one is built without guesses.
+enum { ATTEMPT_LIMIT = 12, SPENT_NODE_LIMIT = 30000 };
 
 static uint32_t local_count(const Scope *scope)
 {
@@ -27,6 +30,7 @@ void scope_open(Builder *builder, Scope *scope, const Callee *callee, Call *call
         .code = info->code,
         .shape = callee->shape,
         .blocks = ARENA_ARRAY(builder->arena, BlockState, callee->shape->block_count),
+        .key = key_mix(caller ? key_mix(caller->key, caller->bci) : 0, callee->symbol),
         .depth = caller ? caller->depth + 1 : 0,
         .chosen_depth = caller ? caller->chosen_depth + !(info->hints & HINT_FORCE_INLINE) : 0,
         .is_synchronized = is_synchronized,
@@ -58,6 +62,12 @@ void scope_take_arguments(Builder *builder, const IrRef *arguments, uint32_t cou
             build_mirror(builder, build_symbol(builder, ask_symbol(builder, ASK_HOLDER, scope->method, 0)));
     else
         *locked = arguments[0];
+    if (is_name(builder, *locked) && !virtual_can_lock(builder, *locked)) {
+        // The callee has no state in which it does not hold the lock.
+        builder->scope = scope->caller;
+        build_real_at(builder, *locked, state_before(builder), "locked");
+        builder->scope = scope;
+    }
     build_lock(builder, *locked, state_before(builder));
 }
 
@@ -95,14 +105,27 @@ static IrRef build_poll(Builder *builder)
     return build_node(builder, (IrNode){.op = IR_POLL, .state = state_before(builder)}, NO_OPERANDS);
 }
 
+static bool is_abandoned(const Builder *builder)
+{
+    return builder->virtuals && builder->virtuals->is_abandoned;
+}
+
 // The slots hold the values at the start of the block.
 static void build_block(Builder *builder, ShapeBlock *block)
 {
     Scope *scope = builder->scope;
     BlockState *state = &scope->blocks[block->order];
+    bool is_header = block->assigned || scope->shape->is_irreducible;
+    if (is_header && builder->memory.objects) {
+        if (virtual_peel_loop(builder))
+            return;
+        scope_start_instruction(scope, block->start);
+        virtual_enter_loop(builder);
+    }
+    if (block->order == 0)
+        scope->entry = builder->block;
     state->is_built = true;
-    scope->block = block;
-    if (block->assigned || scope->shape->is_irreducible)
+    if (is_header)
         loop_open(builder, state);
     if (block->assigned) {
         scope_start_instruction(scope, block->start);
@@ -111,25 +134,43 @@ static void build_block(Builder *builder, ShapeBlock *block)
     build_instructions(builder, block->start);
 }
 
+static void build_if_reached(Builder *builder, ShapeBlock *block)
+{
+    if (!builder->scope->blocks[block->order].is_built && !is_abandoned(builder) &&
+        join_resume_block(builder, block))
+        build_block(builder, block);
+}
+
+bool scope_build_trip(Builder *builder, ShapeBlock *header)
+{
+    Scope *scope = builder->scope;
+    ShapeBlock **first = scope->shape->blocks + header->order + 1,
+               **end = scope->shape->blocks + header->loop_end;
+    build_instructions(builder, header->start);
+    for (ShapeBlock **block = first; block < end; block++)
+        if (shape_loop_contains(header, *block))
+            build_if_reached(builder, *block);
+    if (is_abandoned(builder))
+        return false;
+    for (ShapeBlock **block = first; block < end; block++) {
+        if (shape_loop_contains(header, *block)) {
+            loop_close(builder, *block);
+            scope->blocks[(*block)->order] = (BlockState){0};
+        }
+    }
+    return join_resume_block(builder, header);
+}
+
 void scope_build(Builder *builder)
 {
     Scope *scope = builder->scope;
     const Shape *shape = scope->shape;
-    scope->entry = builder->block;
     scope->next_block = shape->block_count;
     build_block(builder, shape->blocks[0]);
-
-    while (scope->next_block < shape->block_count) {
-        ShapeBlock *block = shape->blocks[scope->next_block++];
-        BlockState *state = &scope->blocks[block->order];
-        if (state->is_built ||
-            !join_resume(builder, &state->join, scope->slots, block->live, local_count(scope)))
-            continue;
-        scope->top = scope->slots + state->join.value_count;
-        build_block(builder, block);
-    }
-    for (uint32_t i = 0; shape->has_loops && i < shape->block_count; i++)
-        loop_close(builder, &scope->blocks[i]);
+    while (scope->next_block < shape->block_count)
+        build_if_reached(builder, shape->blocks[scope->next_block++]);
+    for (uint32_t i = 0; shape->has_loops && i < shape->block_count && !is_abandoned(builder); i++)
+        loop_close(builder, shape->blocks[i]);
     builder->scope = scope->caller;
 }
 
@@ -207,29 +248,55 @@ static void enter_at_loop(Builder *builder)
         build_poll(builder);
 }
 
+static void build_root(Builder *builder, const Callee *root)
+{
+    Scope scope;
+    scope_open(builder, &scope, root, NULL);
+    IrRef poll = IR_NONE;
+    if (builder->compilation->request->entry_bci == BCI_METHOD_ENTRY)
+        poll = enter_at_start(builder);
+    else
+        enter_at_loop(builder);
+    scope_build(builder);
+    if (poll && !builder->has_calls && builder->graph->nodes.count < UNPOLLED_NODE_LIMIT)
+        ir_erase(node_of(builder, poll));
+}
+
+// Escape analysis guesses at loop headers, and may have to try again.
 void frontend_build_graph(Compilation *compilation)
 {
-    Builder builder;
-    builder_init(&builder, compilation);
-    bool is_at_start = compilation->request->entry_bci == BCI_METHOD_ENTRY;
-
     // A recursive call that is inlined needs the shape from the start, so this one is not shared.
-    Callee root = {.description = oracle_method(builder.oracle, SYMBOL_ROOT), .symbol = SYMBOL_ROOT};
+    uint32_t entry_bci = compilation->request->entry_bci;
+    Callee root = {.description = oracle_method(compilation->oracle, SYMBOL_ROOT), .symbol = SYMBOL_ROOT};
     root.shape =
-        shape_find(builder.arena, root.description->info, is_at_start ? 0 : compilation->request->entry_bci);
+        shape_find(compilation->arena, root.description->info, entry_bci == BCI_METHOD_ENTRY ? 0 : entry_bci);
     if (!root.shape) {
         compilation->failure = "its subroutines are too tangled";
         return;
     }
 
-    Scope scope;
-    scope_open(&builder, &scope, &root, NULL);
-    IrRef poll = IR_NONE;
-    if (is_at_start)
-        poll = enter_at_start(&builder);
-    else
-        enter_at_loop(&builder);
-    scope_build(&builder);
-    if (poll && !builder.has_calls && builder.graph->nodes.count < UNPOLLED_NODE_LIMIT)
-        ir_erase(node_of(&builder, poll));
+    const Compilation untouched = *compilation;
+    Lessons lessons = {.by_key.arena = compilation->arena};
+    Map callees = {.arena = compilation->arena};
+    for (uint32_t attempts = 1, spent = 0;; attempts++) {
+        Builder builder;
+        Virtuals virtuals = {.lessons = &lessons};
+        builder_init(&builder, compilation);
+        builder.callees = callees;
+        if (is_full_effort(compilation) && is_enabled(compilation, PASS_ESCAPE))
+            builder.virtuals = &virtuals;
+        build_root(&builder, &root);
+        if (!virtuals.has_failed || lessons.is_cautious) {
+            if (builder.has_virtuals)
+                virtual_remark_all(&builder);
+            if (virtuals.has_failed)
+                compilation->failure = "its objects do not settle in a loop";
+            return;
+        }
+        spent += compilation->graph.nodes.count;
+        lessons.is_cautious = attempts == ATTEMPT_LIMIT || spent > SPENT_NODE_LIMIT;
+        callees = builder.callees;
+        *compilation = untouched;
+        ir_init(&compilation->graph, compilation->arena);
+    }
 }

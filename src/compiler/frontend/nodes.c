@@ -3,7 +3,7 @@
 // The builder keeps the path from the root of the dominator tree to the current block in an array,
 // so that a test of dominance is one comparison. Moving to another block rewrites only the part of
 // the path that differs.
-#include "compiler/frontend/builder.h"
+#include "compiler/frontend/virtual.h"
 
 enum { FIRST_MEMO_CAPACITY = 256, SMALLEST_INT = -1 };
 
@@ -87,6 +87,8 @@ IrRef build_detached(Builder *builder, IrNode node, const IrRef *operands, uint3
 IrRef build_node(Builder *builder, IrNode node, const IrRef *operands, uint32_t count)
 {
     ASSERT(builder->block);
+    if (UNLIKELY(builder->has_virtuals))
+        operands = virtual_prepare_node(builder, &node, operands, count);
     IrRef ref = build_detached(builder, node, operands, count);
     ir_append(builder->graph, builder->block, ref);
     if (ir_has(&node, OP_MAY_GC))

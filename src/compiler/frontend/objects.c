@@ -1,6 +1,6 @@
 // Classes of objects, type tests, allocation, initialization, locks, and constants of the pool.
 #include "code/abi.h"
-#include "compiler/frontend/builder.h"
+#include "compiler/frontend/virtual.h"
 
 // ---- Classes and mirrors ----
 
@@ -132,20 +132,19 @@ void build_initialize(Builder *builder, SymbolId class)
     memory_clobber(builder);
 }
 
-IrRef build_new(Builder *builder, SymbolId class)
+IrRef build_allocation(Builder *builder, SymbolId class, IrStateId state)
 {
     uint32_t size = oracle_class(builder->oracle, class)->instance_size;
-    build_initialize(builder, class);
-    IrNode node = {.op = IR_NEW, .kind = KIND_REF, .state = state_before(builder), .immediate = size};
+    IrNode node = {.op = IR_NEW, .kind = KIND_REF, .state = state, .immediate = size};
     IrRef object = build_node(builder, node, OPERANDS(build_symbol(builder, class)));
     if (size <= ALLOCATION_INLINE_LIMIT)
         builder->memory.fresh = object;
     return with_type(builder, object, type_exactly(class));
 }
 
-IrRef build_new_array(Builder *builder, IrRef class, BasicType element, IrRef length)
+IrRef build_array_allocation(Builder *builder, IrRef class, BasicType element, IrRef length, IrStateId state)
 {
-    IrNode node = {.op = IR_NEW_ARRAY, .kind = KIND_REF, .detail = element, .state = state_before(builder)};
+    IrNode node = {.op = IR_NEW_ARRAY, .kind = KIND_REF, .detail = element, .state = state};
     IrRef array = build_node(builder, node, OPERANDS(class, length));
     refine_range(builder, length, 0, INT32_MAX);
     if ((size_t)infer_type(builder, length).max < ALLOCATION_INLINE_LIMIT / 2 / sizeof(Ref))
@@ -153,6 +152,20 @@ IrRef build_new_array(Builder *builder, IrRef class, BasicType element, IrRef le
     SymbolId symbol = symbol_in(builder, class, IR_SYMBOL);
     return with_type(builder, array,
                      symbol == SYMBOL_NONE ? (Type){.is_non_null = true} : type_exactly(symbol));
+}
+
+IrRef build_new(Builder *builder, SymbolId class)
+{
+    build_initialize(builder, class);
+    IrRef name = virtual_new(builder, class, IR_NONE);
+    return name ? name : build_allocation(builder, class, state_before(builder));
+}
+
+IrRef build_new_array(Builder *builder, IrRef class, BasicType element, IrRef length)
+{
+    SymbolId symbol = symbol_in(builder, class, IR_SYMBOL);
+    IrRef name = symbol == SYMBOL_NONE ? IR_NONE : virtual_new(builder, symbol, length);
+    return name ? name : build_array_allocation(builder, class, element, length, state_before(builder));
 }
 
 static void push_new_array(Builder *builder, SymbolId class)
@@ -189,15 +202,29 @@ void build_finalizer_check(Builder *builder, IrRef object)
 
 // ---- Locks ----
 
+static void remark_lock(Builder *builder, bool is_done, const char *reason)
+{
+    if (is_full_effort(builder->compilation))
+        REMARK(builder->compilation, scope_position(builder, builder->scope), PASS_LOCK, is_done, "lock",
+               "%s", reason);
+}
+
 void build_lock(Builder *builder, IrRef object, IrStateId state)
 {
+    if (virtual_count_lock(builder, object, 1)) {
+        remark_lock(builder, true, "no other thread can reach the object");
+        return;
+    }
+    remark_lock(builder, false, "other threads may reach the object");
     build_node(builder, (IrNode){.op = IR_LOCK, .state = state}, OPERANDS(object));
     memory_clobber(builder);
 }
 
 void build_unlock(Builder *builder, IrRef object)
 {
-    build_node(builder, (IrNode){.op = IR_UNLOCK, .state = state_for_failure(builder, 0)}, OPERANDS(object));
+    if (!virtual_count_lock(builder, object, -1))
+        build_node(builder, (IrNode){.op = IR_UNLOCK, .state = state_for_failure(builder, 0)},
+                   OPERANDS(object));
 }
 
 // ---- Constants ----

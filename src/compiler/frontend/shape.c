@@ -232,6 +232,8 @@ static void add_to_loop(const Shape *shape, ShapeBlock *header, ShapeBlock *bloc
 {
     block->visits = header->order + 1;
     block->loop_depth++;
+    block->loop = header;
+    header->loop_end = MAX(header->loop_end, block->order + 1);
     const LocalAccess *accesses = shape->accesses.items + block->first_access;
     for (uint32_t i = 0; i < block->access_count; i++)
         if (accesses[i].writes)
@@ -244,6 +246,7 @@ static void find_loop(Arena *arena, Shape *shape, const BlockList *predecessors,
                       ShapeBlock **pending)
 {
     header->assigned = ARENA_ARRAY(arena, uint64_t, shape->set_words);
+    header->outer_loop = header->loop;
     add_to_loop(shape, header, header);
     uint32_t pending_count = 0;
     for (ShapeBlock *block = header;; block = pending[--pending_count]) {

@@ -28,10 +28,13 @@ typedef struct ShapeBlock {
     uint32_t start, end;
     uint32_t order; // In Shape.blocks.
     uint32_t first_access, access_count;
-    uint64_t *live;     // The locals that are live at its start.
-    uint64_t *assigned; // Of a loop's header: the locals that the loop writes. Else NULL.
-    bool *is_last_use;  // By bci - start: the local that this instruction names is dead after it.
-    float trips;        // Of a loop's header, once the builder has needed them.
+    uint64_t *live;                // The locals that are live at its start.
+    uint64_t *assigned;            // Of a loop's header: the locals that the loop writes. Else NULL.
+    bool *is_last_use;             // By bci - start: the local that this instruction names is dead after it.
+    float trips;                   // Of a loop's header, once the builder has needed them.
+    struct ShapeBlock *loop;       // The header of the innermost loop that it is in, or NULL.
+    struct ShapeBlock *outer_loop; // Of a header: the same for the loop as a whole.
+    uint32_t loop_end;             // Of a header: past the order of all its loop's blocks.
     uint16_t loop_depth;
     bool ends_in_throw;
     Reach reach; // What the profile says; the builder fills it in.
@@ -69,6 +72,14 @@ static inline bool set_has(const uint64_t *set, uint32_t local)
 static inline void set_add(uint64_t *set, uint32_t local)
 {
     set[local / 64] |= (uint64_t)1 << (local % 64);
+}
+
+static inline bool shape_loop_contains(const ShapeBlock *header, const ShapeBlock *block)
+{
+    const ShapeBlock *loop = block->loop;
+    while (loop && loop->order > header->order)
+        loop = loop->outer_loop;
+    return loop == header;
 }
 
 static inline bool shape_block_has_handlers(const ShapeBlock *block)

@@ -20,6 +20,11 @@ uint32_t scope_position(Builder *builder, Scope *scope)
     return scope->made.position - 1;
 }
 
+uint32_t scope_position_at(Builder *builder, uint32_t bci)
+{
+    return add_position(builder, builder->scope, bci);
+}
+
 // With the slots from `first` up to `top`.
 static IrStateId add_state(Builder *builder, const Scope *scope, IrState state, const IrRef *first,
                            const IrRef *top)
@@ -65,6 +70,14 @@ IrStateId state_after(Builder *builder)
     Scope *scope = builder->scope;
     uint32_t next = scope->bci + bytecode_length(scope->code, scope->bci);
     return add_full_state(builder, scope, add_position(builder, scope, next), scope->top);
+}
+
+IrStateId state_at(Builder *builder, uint32_t bci, IrRef *slots, uint32_t count)
+{
+    Scope frame = *builder->scope;
+    frame.stack = slots + (frame.stack - frame.slots);
+    frame.slots = slots;
+    return add_full_state(builder, &frame, scope_position_at(builder, bci), slots + count);
 }
 
 IrStateId state_during_call(Builder *builder, Scope *scope)

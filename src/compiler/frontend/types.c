@@ -130,6 +130,14 @@ void refine_range(Builder *builder, IrRef value, int64_t min, int64_t max)
         refine(builder, value, type_range((int32_t)min, (int32_t)max));
 }
 
+void refine_declared(Builder *builder, IrRef object, Type declared)
+{
+    Type known = infer_type(builder, object);
+    declared.is_non_null = known.is_non_null;
+    if (known.origin == ORIGIN_UNKNOWN)
+        refine(builder, object, declared);
+}
+
 void refine_non_null(Builder *builder, IrRef object)
 {
     Type type = infer_type(builder, object);

@@ -76,6 +76,9 @@ typedef struct IrStateValue {
 // One frame of a frame state. Nodes may share states, and all the states of an inlined call share
 // their `outer`. Callers in the position's chain that have no state here hold no values: that
 // serves where the bytecode is sure to throw and nothing in the unit catches.
+//
+// If the frames refer to VIRTUAL objects, the chain starts with a state that is no frame but holds those.
+// It is at the position of its outer one, and its slots are the tags of parts, as in code/site.h.
 typedef struct IrState {
     uint32_t position;
     IrStateId outer;
@@ -83,6 +86,7 @@ typedef struct IrState {
     uint32_t value_count;
     uint16_t stack_depth;
     bool needs_unwinding; // For the whole chain; see Site.
+    bool holds_objects;
 } IrState;
 
 typedef struct IrGraph {

@@ -36,6 +36,7 @@ enum {
     X(CONSTANT,      "constant",       0, OP_PURE | OP_FLOATS) /* immediate: the bits; an int's sign-extended */ \
     X(SYMBOL,        "symbol",         0, OP_PURE | OP_FLOATS) /* immediate: a class, method or selector */ \
     X(OBJECT,        "object",         0, OP_PURE | OP_FLOATS) /* immediate: an object symbol */           \
+    X(VIRTUAL,       "virtual",        0, OP_PURE | OP_FLOATS) /* Names an object in states; see IrState. */ \
     X(PARAMETER,     "parameter",      0, OP_EFFECT)  /* All of them open the first block, in order. */    \
     X(PHI,           "phi",            IR_ANY_COUNT, 0) /* Opens its block; an operand per predecessor. */ \
     \
@@ -80,6 +81,7 @@ enum {
     X(EXCHANGE,      "exchange",       3, OP_EFFECT) /* (object, offset, value) -> likewise */             \
     X(FETCH_ADD,     "fetch.add",      3, OP_EFFECT) /* These three: int, long or reference; full fences. */ \
     X(FENCE,         "fence",          0, OP_EFFECT) /* detail: a Fence */                                 \
+    X(KEEP_ALIVE,    "keep.alive",     1, OP_EFFECT) /* (object): it is reachable until here. */            \
     X(LOAD_THREAD,   "load.thread",    0, OP_READS)  /* immediate: an offset in ThreadAbi */               \
     X(STORE_THREAD,  "store.thread",   1, OP_EFFECT)                                                       \
     X(LOAD_METADATA, "load.metadata",  1, OP_READS)  /* (low address); immediate: an offset */             \

@@ -74,6 +74,8 @@ static void print_value(const Printer *printer, IrRef ref)
     const IrNode *node = ir_node(printer->graph, ref);
     if (node->op == IR_CONSTANT)
         print_constant(printer->out, node);
+    else if (node->op == IR_VIRTUAL)
+        fprintf(printer->out, "o%" PRId64, node->immediate);
     else if (!ir_has(node, OP_FLOATS))
         fprintf(printer->out, "v%u", ref);
     else if (printer->oracle)
@@ -82,12 +84,30 @@ static void print_value(const Printer *printer, IrRef ref)
         fprintf(printer->out, "#%" PRId64, node->immediate);
 }
 
+static void print_objects(const Printer *printer, const IrState *state)
+{
+    static const char *const part_names[] = {"; ", " ", " length=", " locks=", " absent=", " is=", " cache="};
+    for (uint32_t i = 0; i < state->value_count; i++) {
+        IrStateValue part = printer->graph->state_values.items[state->values + i];
+        if (part_is_field(part.slot))
+            fprintf(printer->out, " +%u=", part_offset(part.slot));
+        else
+            fputs(i ? part_names[part_offset(part.slot)] : "<", printer->out);
+        print_value(printer, part.value);
+    }
+    fputc('>', printer->out);
+}
+
 static void print_state(const Printer *printer, IrStateId id)
 {
     const IrGraph *graph = printer->graph;
     fputs(graph->states.items[id].needs_unwinding ? "  unwinds " : "  ", printer->out);
     for (; id; id = graph->states.items[id].outer) {
         const IrState *state = &graph->states.items[id];
+        if (state->holds_objects) {
+            print_objects(printer, state);
+            continue;
+        }
         fputc('[', printer->out);
         ir_print_position(printer->out, &graph->positions.items[state->position], printer->oracle);
         for (uint32_t i = 0; i < state->value_count; i++) {

@@ -151,7 +151,7 @@ static void check_state(const Verifier *verifier, const IrNode *node)
     for (IrStateId id = node->state; id; id = graph->states.items[id].outer) {
         const IrState *state = &graph->states.items[id];
         require(verifier, state->position < graph->positions.count, "a state has a position");
-        if (state->outer)
+        if (state->outer && !state->holds_objects)
             require(verifier,
                     graph->states.items[state->outer].position ==
                         graph->positions.items[state->position].caller,
@@ -171,6 +171,7 @@ static void check_phi(const Verifier *verifier, const IrNode *phi)
         IrRef input = ir_operand(verifier->graph, phi, i);
         check_use(verifier, input, block->predecessors.items[i], UINT32_MAX);
         require(verifier, ir_node(verifier->graph, input)->kind == phi->kind, "a phi merges one kind");
+        require(verifier, ir_node(verifier->graph, input)->op != IR_VIRTUAL, "a phi merges nothing virtual");
     }
 }
 
@@ -193,6 +194,9 @@ static void check_node(const Verifier *verifier, const IrNode *node, IrOp previo
     for (uint32_t i = 0; i < node->operand_count; i++)
         check_use(verifier, ir_operand(verifier->graph, node, i), verifier->block,
                   verifier->place[verifier->ref]);
+    for (uint32_t i = 0; i < node->operand_count; i++)
+        require(verifier, ir_node(verifier->graph, ir_operand(verifier->graph, node, i))->op != IR_VIRTUAL,
+                "operands are not virtual");
     check_kinds(verifier, node);
     check_state(verifier, node);
 }

@@ -1,0 +1,336 @@
+// Virtual objects and loops.
+//
+// A loop's header is built before its body, so it guesses: each object stays virtual, and each field keeps
+// its value. The edges that lead back are then matched against the header, object for object. A slot or a
+// field may bring another object than it had, as long as the two are alike and the match is one to one.
+// Whatever does not fit is a lesson: this field needs a phi, or that object must be real before the loop.
+// The graph is then built again. Lessons only take guesses away, so this ends, mostly after two attempts.
+//
+// A loop that walks over virtual objects, or over a virtual array, would make them real. So it is peeled,
+// trip by trip, for as long as what they hold decides whether there is another. If that fails, the lesson
+// is to leave the loop whole.
+#include "compiler/frontend/virtual.h"
+
+enum { PEELED_TRIP_LIMIT = 16, PEELED_NODE_LIMIT = 1500, ARRAY_SEARCH_DEPTH = 2 };
+
+// About one loop, or one object in one loop.
+typedef struct Lesson {
+    const char *cause; // Why the object must be real, or the loop must stay whole. Else NULL.
+    VECTOR(Part) varying;
+} Lesson;
+
+// The header of the loop is the scope's current block. The name is none for the loop itself.
+static uint64_t lesson_key(const Builder *builder, IrRef name)
+{
+    uint64_t loop = key_mix(builder->scope->key, builder->scope->block->start);
+    return key_mix(loop, name ? allocation_of(builder, name)->key : 0);
+}
+
+static const Lesson *recall(const Builder *builder, IrRef name)
+{
+    static const Lesson nothing;
+    const Lesson *lesson = map_get(&builder->virtuals->lessons->by_key, lesson_key(builder, name));
+    return lesson ? lesson : &nothing;
+}
+
+static Lesson *learn(Builder *builder, IrRef name)
+{
+    Map *lessons = &builder->virtuals->lessons->by_key;
+    uint64_t key = lesson_key(builder, name);
+    if (!map_get(lessons, key))
+        map_put(lessons, key, ARENA_NEW(builder->arena, Lesson));
+    builder->virtuals->has_failed = true;
+    return map_get(lessons, key);
+}
+
+// ---- The header ----
+
+// A phi for a part that a mixed object does not have would have no value to start with.
+static bool can_vary(const Binding *binding, Part part)
+{
+    return part_find(binding, part.tag) || (part_is_field(part.tag) && !part_find(binding, PART_OTHER));
+}
+
+// Makes real what the lessons about the object call for.
+static void apply_lessons(Builder *builder, IrRef name)
+{
+    const Lesson *lesson = recall(builder, name);
+    const char *cause = lesson->cause;
+    if (builder->scope->shape->is_irreducible)
+        cause = "in use in a loop with several entries";
+    else if (builder->virtuals->lessons->is_cautious)
+        cause = "in use across loops that took too long to analyze";
+    if (cause) {
+        build_real_at(builder, name, state_before(builder), cause);
+        return;
+    }
+    VECTOR_EACH (part, lesson->varying) {
+        const Binding *binding = binding_in(builder, builder->memory.objects, name);
+        IrRef value = part_value(builder, binding, part->tag);
+        if (is_virtual(builder, value))
+            build_real_at(builder, value, state_before(builder), "replaced by other objects in the loop");
+    }
+}
+
+static const Bindings *live_bindings(Builder *builder)
+{
+    reach_from_frames(builder);
+    return bindings_of(builder, builder->virtuals->reached.items, builder->virtuals->reached.count);
+}
+
+void virtual_enter_loop(Builder *builder)
+{
+    const Bindings *live = live_bindings(builder);
+    for (uint32_t i = 0; live && i < live->count; i++)
+        if (is_virtual(builder, live->items[i].name))
+            apply_lessons(builder, live->items[i].name);
+    virtual_tidy_frame(builder);
+    builder->memory.objects = live_bindings(builder);
+}
+
+void virtual_open_loop(Builder *builder, BlockState *state)
+{
+    const Bindings *live = builder->memory.objects;
+    for (uint32_t i = 0; live && i < live->count; i++) {
+        Binding binding = live->items[i];
+        const Lesson *lesson = recall(builder, binding.name);
+        if (binding.real || !lesson->varying.count)
+            continue;
+        VECTOR_EACH (varying, lesson->varying) {
+            if (!can_vary(&binding, *varying))
+                continue;
+            Part part = *varying;
+            part.value =
+                loop_add_phi(builder, state, resolve(builder, part_value(builder, &binding, part.tag)));
+            binding = binding_with_part(builder, binding, part);
+        }
+        binding_set(builder, binding);
+    }
+    state->header_objects = builder->memory.objects;
+}
+
+// ---- The edges that lead back ----
+
+typedef struct Match {
+    IrRef held, brought; // By the header, and by the edge.
+} Match;
+
+typedef struct Matcher {
+    Builder *builder;
+    const BlockState *state;
+    Meeting meeting;
+    Edge *edge;
+    VECTOR(Match) objects;
+    VECTOR(Match) phis;
+    bool is_stale;    // An object has been made real since this round began.
+    bool is_learning; // No more will be.
+} Matcher;
+
+static void learn_to_make_real(Matcher *matcher, IrRef name, const char *cause)
+{
+    if (matcher->is_learning)
+        learn(matcher->builder, name)->cause = cause;
+}
+
+static void learn_to_vary(Matcher *matcher, const Binding *held, Part part)
+{
+    if (part.tag == PART_LOCKS || part.tag == PART_CACHE || !can_vary(held, part)) {
+        learn_to_make_real(matcher, held->name, "merged with an object that is on the heap, in the loop");
+    } else if (matcher->is_learning) {
+        Lesson *lesson = learn(matcher->builder, held->name);
+        VECTOR_EACH (known, lesson->varying)
+            if (known->tag == part.tag)
+                return;
+        VECTOR_PUSH(matcher->builder->arena, lesson->varying, part);
+    }
+}
+
+static bool match(Matcher *matcher, IrRef held, IrRef brought);
+
+static void match_parts(Matcher *matcher, const Binding *held, const Binding *brought)
+{
+    Builder *builder = matcher->builder;
+    bool is_mixed = !is_zero(builder, infer_part(builder, brought, PART_OTHER));
+    for (const Part *part = held->parts; part < held->parts + held->part_count; part++) {
+        if (is_mixed && part_is_field(part->tag) && !part_find(brought, part->tag))
+            learn_to_make_real(matcher, held->name, "merged with an object that is on the heap, in the loop");
+        else if (!match(matcher, part->value, part_value(builder, brought, part->tag)))
+            learn_to_vary(matcher, held, *part);
+    }
+    for (const Part *part = brought->parts; part < brought->parts + brought->part_count; part++) {
+        bool is_unknown = part_is_field(part->tag) && part_find(held, PART_OTHER);
+        if (!part_find(held, part->tag) &&
+            (is_unknown || !is_zero(builder, infer_part(builder, brought, part->tag))))
+            learn_to_vary(matcher, held, *part);
+    }
+}
+
+static bool match_objects(Matcher *matcher, IrRef held, IrRef brought)
+{
+    Builder *builder = matcher->builder;
+    VECTOR_EACH (known, matcher->objects)
+        if (known->held == held || known->brought == brought)
+            return known->held == held && known->brought == brought;
+    if (!are_alike(builder, held, brought))
+        return false;
+    VECTOR_PUSH(builder->arena, matcher->objects, (Match){held, brought});
+    match_parts(matcher, binding_in(builder, matcher->state->header_objects, held),
+                binding_in(builder, builder->memory.objects, brought));
+    return true;
+}
+
+static bool match(Matcher *matcher, IrRef held, IrRef brought)
+{
+    Builder *builder = matcher->builder;
+    brought = resolve(builder, brought);
+    if (loop_has_phi(builder, matcher->state, held)) {
+        if (is_name(builder, brought)) {
+            build_real_on_edge(builder, &matcher->meeting, matcher->edge, brought,
+                               "carried around a loop in a variable that also holds other objects");
+            matcher->is_stale = true;
+        }
+        VECTOR_PUSH(builder->arena, matcher->phis, (Match){held, brought});
+        return true;
+    }
+    held = resolve_in(builder, matcher->state->header_objects, held);
+    if (is_name(builder, held) && is_name(builder, brought))
+        return match_objects(matcher, held, brought);
+    return held == brought;
+}
+
+static void match_slot(Matcher *matcher, IrRef held, IrRef brought)
+{
+    Builder *builder = matcher->builder;
+    if (!held || (!is_name(builder, held) && !loop_has_phi(builder, matcher->state, held)) ||
+        match(matcher, held, brought))
+        return;
+    const char *cause = allocation_of(builder, held)->cause;
+    learn_to_make_real(matcher, held, cause ? cause : "replaced by other objects in the loop");
+}
+
+static void match_all(Matcher *matcher)
+{
+    matcher->is_stale = false;
+    matcher->objects.count = matcher->phis.count = 0;
+    for (const Scope *scope = matcher->builder->scope->caller; scope; scope = scope->caller)
+        for (const IrRef *slot = scope->slots; slot < scope->top; slot++)
+            match_slot(matcher, *slot, *slot);
+    for (uint32_t slot = 0; slot < matcher->meeting.join->value_count; slot++)
+        match_slot(matcher, matcher->state->header_slots[slot], matcher->edge->values[slot]);
+}
+
+// Leaves the header's phis as its slots, and what each edge brings for them as that edge's values.
+void virtual_close_loop(Builder *builder, BlockState *state)
+{
+    VECTOR(IrRef) phis = {0};
+    IR_EACH_NODE (builder->graph, ref, state->header) {
+        if (node_of(builder, ref)->op != IR_PHI)
+            break;
+        VECTOR_PUSH(builder->arena, phis, ref);
+    }
+
+    Matcher matcher = {.builder = builder,
+                       .state = state,
+                       .meeting = {&state->join, state->header_slots, builder->scope->block->start}};
+    for (Edge *edge = state->join.first; edge; edge = edge->next) {
+        edge_resume(builder, edge);
+        matcher.edge = edge;
+        matcher.is_learning = false;
+        do
+            match_all(&matcher);
+        while (matcher.is_stale);
+        matcher.is_learning = true;
+        match_all(&matcher);
+
+        IrRef *values = arena_take(builder->arena, phis.count * sizeof *values);
+        for (uint32_t i = 0; i < phis.count; i++) {
+            values[i] = phis.items[i];
+            VECTOR_EACH (known, matcher.phis)
+                values[i] = known->held == phis.items[i] ? known->brought : values[i];
+        }
+        edge->values = values;
+    }
+    state->header_slots = phis.items;
+    state->join.value_count = phis.count;
+    builder->block = IR_NONE;
+}
+
+// ---- Peeling ----
+
+typedef struct Peeling {
+    const ShapeBlock *header;
+    const ShapeBlock *stayed_at, *left_at; // Exits of this trip: one that folded away, and one that did not.
+} Peeling;
+
+static bool leads_to_array(const Builder *builder, IrRef value, int depth)
+{
+    if (!is_virtual(builder, value))
+        return false;
+    BasicType element = allocation_of(builder, value)->element;
+    if (element != TYPE_VOID)
+        return depth == 0 || element == TYPE_REF;
+    const Binding *binding = binding_in(builder, builder->memory.objects, value);
+    for (uint32_t i = 0; depth < ARRAY_SEARCH_DEPTH && i < binding->part_count; i++)
+        if (leads_to_array(builder, binding->parts[i].value, depth + 1))
+            return true;
+    return false;
+}
+
+static bool is_worth_peeling(const Builder *builder)
+{
+    const Scope *scope = builder->scope;
+    if (scope->shape->is_irreducible || builder->virtuals->lessons->is_cautious ||
+        recall(builder, IR_NONE)->cause)
+        return false;
+    for (uint32_t local = 0; local < scope->description->info->max_locals; local++) {
+        IrRef value = scope->slots[local];
+        if (set_has(scope->block->assigned, local) ? is_virtual(builder, value)
+                                                   : leads_to_array(builder, value, 0))
+            return true;
+    }
+    return false;
+}
+
+void virtual_note_branch(Scope *scope, Verdict verdict)
+{
+    Peeling *peeling = scope->peeling;
+    for (int side = 0; side < 2 && scope->block->loop == peeling->header; side++) {
+        const ShapeBlock *target = scope->block->successors[side];
+        if (shape_loop_contains(peeling->header, target) || target->ends_in_throw)
+            continue;
+        if (verdict != (side ? ALWAYS : NEVER))
+            peeling->left_at = peeling->left_at ? peeling->left_at : scope->block;
+        else if (!peeling->stayed_at)
+            peeling->stayed_at = scope->block;
+    }
+}
+
+bool virtual_peel_loop(Builder *builder)
+{
+    if (!is_worth_peeling(builder))
+        return false;
+    Scope *scope = builder->scope;
+    ShapeBlock *header = scope->block;
+    Peeling *outer = scope->peeling, peeling;
+    scope->peeling = &peeling;
+    uint32_t node_limit = builder->graph->nodes.count + PEELED_NODE_LIMIT;
+    for (uint32_t trips = 1;; trips++) {
+        peeling = (Peeling){.header = header};
+        if (!scope_build_trip(builder, header)) {
+            if (trips > 1)
+                REMARK(builder->compilation, scope_position_at(builder, header->start), PASS_UNROLL, true,
+                       "loop", "it walks objects that are not on the heap, so its %u trips are known",
+                       trips - 1);
+            break;
+        }
+        bool is_counted = peeling.stayed_at && peeling.stayed_at != peeling.left_at;
+        if (!is_counted || trips > PEELED_TRIP_LIMIT || builder->graph->nodes.count > node_limit) {
+            learn(builder, IR_NONE)->cause = "its trips are not known";
+            builder->virtuals->is_abandoned = true;
+            builder->block = IR_NONE;
+            break;
+        }
+    }
+    scope->peeling = outer;
+    return true;
+}
