@@ -11,9 +11,8 @@ typedef struct Pass {
 } Pass;
 
 static const Pass passes[] = {
-    {"build", frontend_build_graph},
-    {"phis", pass_simplify_phis},
-    {"bounds", pass_remove_range_checks},
+    {"build", frontend_build_graph},      {"phis", pass_simplify_phis},
+    {"bounds", pass_remove_range_checks}, {"loops", pass_optimize_loops},
     {"dead code", pass_remove_dead_code},
 };
 

@@ -36,7 +36,7 @@ IntrinsicBuilder intrinsic_construct, intrinsic_get_class, intrinsic_hash_code, 
     intrinsic_array_copy, intrinsic_new_array, intrinsic_array_length, intrinsic_allocate_instance,
     intrinsic_is_instance, intrinsic_is_assignable, intrinsic_cast, intrinsic_is_array,
     intrinsic_is_primitive, intrinsic_is_interface, intrinsic_component_type, intrinsic_current_thread,
-    intrinsic_refers_to;
+    intrinsic_referent, intrinsic_refers_to;
 
 // intrinsics_reflect.c
 IntrinsicBuilder intrinsic_caller_class, intrinsic_verify_access, intrinsic_class_modifiers;

@@ -58,6 +58,12 @@ IrRef intrinsic_current_thread(Builder *builder, UNUSED Call *call, UNUSED const
     return with_type(builder, build_node(builder, node, NO_OPERANDS), (Type){.is_non_null = true});
 }
 
+// The collector may clear the field at any safepoint, so its load must not leave a loop.
+IrRef intrinsic_referent(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    return build_vm_load(builder, call->arguments[0], OFFSET_REFERENT, TYPE_REF);
+}
+
 IrRef intrinsic_refers_to(Builder *builder, Call *call, UNUSED const Callee *callee)
 {
     IrRef referent = build_vm_load(builder, call->arguments[0], OFFSET_REFERENT, TYPE_REF);

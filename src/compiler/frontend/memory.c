@@ -134,7 +134,8 @@ static void store(Builder *builder, Location location, IrRef value)
 
 IrRef build_plain_load(Builder *builder, IrRef object, uint32_t offset, BasicType type)
 {
-    IrNode node = {.op = IR_LOAD, .kind = kind_of_type(type), .detail = type, .immediate = offset};
+    IrNode node = {
+        .op = IR_LOAD, .kind = kind_of_type(type), .detail = type, .flags = IR_UNTYPED, .immediate = offset};
     return with_type(builder, build_node(builder, node, OPERANDS(object)), type_of_basic(type));
 }
 

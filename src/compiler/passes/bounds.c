@@ -37,17 +37,17 @@ static bool is_never_negative(Proof *proof, IrRef ref)
 
 void pass_remove_range_checks(Compilation *compilation)
 {
-    if (!compilation->has_loops)
+    if (!compilation->has_loops || !is_enabled(compilation, PASS_BOUNDS))
         return;
     IrGraph *graph = &compilation->graph;
     VECTOR_EACH (node, graph->nodes) {
         if (!(node->flags & IR_ONLY_IF_NEGATIVE))
             continue;
         Proof proof = {.graph = graph};
-        bool is_proved = is_never_negative(&proof, ir_operand(graph, node, 0));
-        REMARK(compilation, graph->states.items[node->state].position, PASS_BOUNDS, is_proved, "range check",
-               is_proved ? "the index counts up to the length" : "the index may be negative");
-        if (is_proved)
-            ir_erase(node);
+        if (!is_never_negative(&proof, ir_operand(graph, node, 0)))
+            continue;
+        REMARK(compilation, graph->states.items[node->state].position, PASS_BOUNDS, true, "range check",
+               "the index counts up to the length");
+        ir_erase(node);
     }
 }

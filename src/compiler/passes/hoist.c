@@ -1,0 +1,254 @@
+// Moving invariant computations, loads and checks before their loop.
+//
+// A check that moves becomes a guess: if it fails, the interpreter runs the loop from its start, and
+// throws at the right iteration or not at all.
+//
+// The IR does not say which tests a load relies on. So each test that stays in the loop pins the objects
+// that it looks at, and nothing is read from those. What is known of a number is not followed at all: an
+// element or a quotient that moves gets a guard of its own, which is most often the one that is there.
+#include "compiler/passes/copy.h"
+#include "compiler/passes/loops.h"
+
+#define WORTHWHILE_SHARE 0.15f // Of the iterations.
+
+enum { FIELD_BITS = 64 * 4 };
+
+// What a loop may write.
+typedef struct Writes {
+    const char *anything; // The reason, or NULL.
+    bool any_element;
+    bool elements[TYPE_LIMIT];
+    uint16_t fields[FIELD_BITS]; // By a hash of the offset: a bit for each type.
+} Writes;
+
+typedef struct Hoister {
+    Flow *flow;
+    Loop *loop;
+    Cursor before;
+    Writes writes;
+    Map pinned;
+    IrStateId entry_state; // Once it is needed.
+    bool is_blocked;       // A check that stays may be the reason why anything after it is safe.
+    uint32_t computations, loads, checks;
+    const char *obstacle; // To the first load or check that stayed.
+} Hoister;
+
+// ---- Aliases ----
+
+// One instruction accesses bytes and booleans.
+static BasicType element_class(const IrNode *access)
+{
+    return access->detail == TYPE_BOOLEAN ? TYPE_BYTE : (BasicType)access->detail;
+}
+
+static void note_write(Hoister *hoister, IrRef ref)
+{
+    const Flow *flow = hoister->flow;
+    const IrNode *node = flow_node(flow, ref);
+    Writes *writes = &hoister->writes;
+    switch (node->op) {
+    case IR_STORE:
+    case IR_STORE_ELEMENT: {
+        IrRef object = flow_operand(flow, ref, 0);
+        IrOp origin = flow_node(flow, object)->op;
+        if ((origin == IR_NEW || origin == IR_NEW_ARRAY) && !loop_is_invariant(flow, hoister->loop, object))
+            break;
+        if (node->op == IR_STORE_ELEMENT) {
+            writes->elements[element_class(node)] = true;
+            writes->any_element |= node->flags & IR_UNTYPED;
+        } else if (node->flags & IR_UNTYPED) {
+            writes->anything = "it writes through Unsafe";
+        } else {
+            writes->fields[node->immediate % FIELD_BITS] |= (uint16_t)(1 << node->detail);
+        }
+        break;
+    }
+    case IR_FENCE:
+        if (node->detail != FENCE_RELEASE)
+            writes->anything = "it has a volatile access";
+        break;
+    case IR_LOCK: writes->anything = "it takes a lock"; break;
+    case IR_POLL:
+    case IR_NEW:
+    case IR_NEW_ARRAY:
+    case IR_UNLOCK:
+    case IR_STORE_THREAD:
+    case IR_CHECK:
+    case IR_CHECK_NULL:
+    case IR_CHECK_CAST:
+    case IR_CHECK_STORE: break;
+    default:
+        if (ir_has(node, OP_EFFECT))
+            writes->anything = ir_has(node, OP_STATE) || node->op == IR_CALL_LEAF
+                                   ? "it makes a call"
+                                   : "it writes through Unsafe";
+    }
+}
+
+// The reason why what a node reads may change, or NULL.
+static const char *find_conflict(const Writes *writes, const IrNode *load)
+{
+    if (writes->anything)
+        return writes->anything;
+    if (load->op == IR_LOAD && writes->fields[load->immediate % FIELD_BITS] >> load->detail & 1)
+        return "it writes what may be the same field";
+    if (load->op == IR_LOAD_ELEMENT && (writes->any_element || writes->elements[element_class(load)]))
+        return "it writes what may be the same array";
+    return NULL;
+}
+
+// ---- Pinning ----
+
+static bool is_pinned(const Hoister *hoister, IrRef value)
+{
+    return map_get(&hoister->pinned, value);
+}
+
+static void pin_operands(Hoister *hoister, IrRef user)
+{
+    const Flow *flow = hoister->flow;
+    for (uint32_t i = 0; i < flow_node(flow, user)->operand_count; i++) {
+        IrRef value = flow_operand(flow, user, i);
+        const IrNode *node = flow_node(flow, value);
+        if (node->op == IR_SYMBOL || (node->op == IR_CONSTANT && node->kind != KIND_REF) ||
+            is_pinned(hoister, value))
+            continue;
+        map_put(&hoister->pinned, value, hoister);
+        if (node->op == IR_TEST || node->op == IR_CLASS_OF || node->op == IR_IS_INSTANCE ||
+            node->op == IR_IS_SUBTYPE || node->op == IR_FIND_METHOD || node->op == IR_LOAD_METADATA)
+            pin_operands(hoister, value);
+    }
+}
+
+// ---- Moving ----
+
+static bool is_check(const IrNode *node)
+{
+    return node->op == IR_CHECK || node->op == IR_CHECK_NULL || node->op == IR_CHECK_CAST ||
+           node->op == IR_CHECK_STORE;
+}
+
+static bool has_invariant_operands(const Hoister *hoister, IrRef ref)
+{
+    for (uint32_t i = 0; i < flow_node(hoister->flow, ref)->operand_count; i++) {
+        if (!loop_is_invariant(hoister->flow, hoister->loop, flow_operand(hoister->flow, ref, i)))
+            return false;
+    }
+    return true;
+}
+
+static bool reads_object(const IrNode *node)
+{
+    return ir_has(node, OP_READS) || node->op == IR_LENGTH || node->op == IR_CLASS_OF ||
+           node->op == IR_IS_SUBTYPE || node->op == IR_FIND_METHOD || node->op == IR_CHECK_STORE;
+}
+
+static bool divides(const IrNode *node)
+{
+    return (node->op == IR_DIV || node->op == IR_REM) && (node->kind == KIND_INT || node->kind == KIND_LONG);
+}
+
+static IrStateId entry_state(Hoister *hoister)
+{
+    if (!hoister->entry_state)
+        hoister->entry_state = copy_poll_state(hoister->flow, hoister->loop->poll, FROM_PREHEADER);
+    return hoister->entry_state;
+}
+
+// Whether an invariant node may move. `guess` is the reason that a check would then have.
+static bool may_move(Hoister *hoister, IrRef ref, TrapReason guess)
+{
+    const Flow *flow = hoister->flow;
+    const IrNode *node = flow_node(flow, ref);
+    bool is_load = node->op == IR_LOAD || node->op == IR_LOAD_ELEMENT || node->op == IR_LOAD_METADATA;
+    if (is_load ? node->flags & IR_UNTYPED : !ir_has(node, OP_PURE) && !is_check(node))
+        return false;
+    if (is_check(node) && node->reason == TRAP_STRESS)
+        return false;
+
+    const char *obstacle = is_load ? find_conflict(&hoister->writes, node) : NULL;
+    if ((is_check(node) || divides(node) || node->op == IR_LOAD_ELEMENT) &&
+        !loop_may_guess(flow, hoister->loop, guess))
+        obstacle = "a check that was moved before it has failed";
+    else if (reads_object(node) && (hoister->is_blocked || is_pinned(hoister, flow_operand(flow, ref, 0))))
+        obstacle = "it tests the object first";
+    if (!hoister->obstacle)
+        hoister->obstacle = obstacle;
+    return !obstacle;
+}
+
+static void move(Hoister *hoister, IrRef ref, TrapReason guess)
+{
+    Flow *flow = hoister->flow;
+    Cursor at = hoister->before;
+    IrRef first = flow_operand(flow, ref, 0);
+    if (flow_node(flow, ref)->op == IR_LOAD_ELEMENT) {
+        cursor_guard(at, (Relation){flow_operand(flow, ref, 1), cursor_length(at, first), IF_BELOW}, guess,
+                     entry_state(hoister));
+    } else if (divides(flow_node(flow, ref))) {
+        IrRef zero = cursor_constant(at, flow_node(flow, ref)->kind, 0);
+        cursor_guard(at, (Relation){flow_operand(flow, ref, 1), zero, IF_NE}, guess, entry_state(hoister));
+    }
+
+    IrNode *node = flow_node(flow, ref);
+    node->flags &= (uint8_t)~(IR_NO_WRAP | IR_ONLY_IF_NEGATIVE);
+    for (uint32_t i = 0; i < node->operand_count && !reads_object(node); i++) {
+        if (!hoister->is_blocked && !is_pinned(hoister, flow_operand(flow, ref, i)))
+            continue;
+        node->flags &= (uint8_t)~IR_NON_NULL;
+        map_put(&hoister->pinned, ref, hoister);
+    }
+    if (is_check(node)) {
+        node->reason = guess;
+        node->state = entry_state(hoister);
+    }
+    ++*(is_check(node) ? &hoister->checks : reads_object(node) ? &hoister->loads : &hoister->computations);
+    node->next = IR_NONE;
+    ir_append(flow->graph, at.block, ref);
+}
+
+static void visit_block(Hoister *hoister, IrBlockId id)
+{
+    Flow *flow = hoister->flow;
+    const Loop *loop = hoister->loop;
+    bool is_worthwhile = flow_block(flow, id)->loop == loop &&
+                         flow_frequency(flow, id) >= WORTHWHILE_SHARE * flow_frequency(flow, loop->header);
+    TrapReason guess = loop_always_runs(flow, loop, id) ? TRAP_LOOP_GUESS : TRAP_BOLD_GUESS;
+    for (IrRef previous = IR_NONE, ref = ir_block(flow->graph, id)->first, next; ref; ref = next) {
+        const IrNode *node = flow_node(flow, ref);
+        next = node->next;
+        bool is_invariant = node->operand_count && has_invariant_operands(hoister, ref);
+        if (is_worthwhile && is_invariant && may_move(hoister, ref, guess)) {
+            *(previous ? &flow_node(flow, previous)->next : &ir_block(flow->graph, id)->first) = next;
+            move(hoister, ref, guess);
+            continue;
+        }
+        previous = ref;
+        if (ir_has(node, OP_ENDS) || (is_check(node) && node->op != IR_CHECK_STORE))
+            pin_operands(hoister, ref);
+        hoister->is_blocked |= is_worthwhile && is_invariant && node->op == IR_CHECK;
+    }
+}
+
+bool loop_hoist(Flow *flow, Loop *loop)
+{
+    Hoister hoister = {.flow = flow, .loop = loop, .pinned.arena = flow->arena};
+    VECTOR_EACH (id, loop->blocks) {
+        IR_EACH_NODE (flow->graph, ref, *id)
+            note_write(&hoister, ref);
+    }
+    hoister.before = cursor_before_loop(flow, loop);
+    VECTOR_EACH (id, loop->blocks)
+        visit_block(&hoister, *id);
+    cursor_enter_loop(hoister.before, loop);
+
+    uint32_t moved = hoister.computations + hoister.loads + hoister.checks;
+    loop->size -= moved;
+    if (moved)
+        LOOP_REMARK(flow, loop, PASS_HOIST, true, "moved out: loads %u, checks %u, computations %u",
+                    hoister.loads, hoister.checks, hoister.computations);
+    if (hoister.obstacle)
+        LOOP_REMARK(flow, loop, PASS_HOIST, false, "a load or check stays inside, because %s",
+                    hoister.obstacle);
+    return moved;
+}

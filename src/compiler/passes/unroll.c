@@ -1,0 +1,102 @@
+// Unrolling: a stage whose body is the loop's, several times over, without its limits and its poll.
+//
+// Its accesses are widened: each array is decoded once, with the invariant part of its index added, and
+// the stage's own counter is the only index. Induction variables remain only where their values are used.
+#include "compiler/passes/loops.h"
+#include "compiler/passes/stages.h"
+#include "heap/object.h"
+
+// In nodes. A larger body gains too little from losing its poll.
+enum { UNROLLED_SIZE = 96, BODY_SIZE_LIMIT = 96, UNROLL_LIMIT = 4 };
+
+// Returns whether it could.
+static bool widen_access(Stage *stage, const Copy *copy, IrRef original, int64_t ahead)
+{
+    Flow *flow = copy->flow;
+    IrNode node = *flow_node(flow, original);
+    if (node.op != IR_LOAD_ELEMENT && node.op != IR_STORE_ELEMENT)
+        return false;
+    IrRef array = flow_operand(flow, original, 0), access = copy_value(copy, original);
+    if (!loop_is_invariant(flow, copy->loop, array) || flow_node(flow, array)->kind != KIND_REF)
+        return false;
+
+    Affine index = evolution_of(&stage->stages->evolution, flow_operand(flow, original, 1));
+    Element element = {.index = flow_operand(flow, access, 1), .offset = ARRAY_ELEMENTS_OFFSET};
+    if (index.is_valid && index.step && loop_always_runs(flow, copy->loop, node.block))
+        element = stage_element(stage, array, node.detail, index, ahead);
+    else
+        element.address =
+            cursor_add(stage->setup, (IrNode){.op = IR_ADDRESS, .kind = KIND_LONG}, INPUTS(array));
+    ir_operands(flow->graph, flow_node(flow, access))[0] = element.address;
+    ir_operands(flow->graph, flow_node(flow, access))[1] = element.index;
+    flow_node(flow, access)->immediate = element.offset;
+    return true;
+}
+
+// `values` are those of the carried phis. Returns the number of accesses that it widened.
+static uint32_t add_iteration(Stage *stage, IrRef *values, int64_t ahead)
+{
+    const Stages *stages = stage->stages;
+    Flow *flow = stages->flow;
+    const Loop *loop = stages->loop;
+    Copy *copy = copy_create(flow, loop);
+    VECTOR_EACH (induction, stages->evolution.inductions)
+        copy_set(copy, induction->phi, stages_induction(stages, stage->at, induction, stage->done, ahead));
+    for (uint32_t i = 0; i < stages->carried.count; i++)
+        copy_set(copy, stages->carried.items[i], values[i]);
+    copy_omit(copy, loop->poll);
+    VECTOR_EACH (limit, stages->limits)
+        copy_omit(copy, *limit);
+
+    Cursor start = cursor_new_block(flow, loop, flow_frequency(flow, stage->head));
+    Cursor end = copy_blocks(copy, start, loop->blocks.count,
+                             flow_frequency(flow, stage->head) / flow_frequency(flow, loop->header));
+    uint32_t widened = 0;
+    for (uint32_t i = 0; is_enabled(flow->compilation, PASS_WIDEN) && i < loop->blocks.count; i++) {
+        IR_EACH_NODE (flow->graph, ref, loop->blocks.items[i])
+            widened += widen_access(stage, copy, ref, ahead);
+    }
+    cursor_jump(stage->at, start.block);
+    stage->at = end;
+    for (uint32_t i = 0; i < stages->carried.count; i++)
+        values[i] = copy_value(copy, flow_operand(flow, stages->carried.items[i], FROM_LATCH));
+    return widened;
+}
+
+bool stages_unroll(Stages *stages)
+{
+    Flow *flow = stages->flow;
+    const Loop *loop = stages->loop;
+    if (loop->size > BODY_SIZE_LIMIT) {
+        LOOP_REMARK(flow, loop, PASS_UNROLL, false, "its body is too large");
+        return false;
+    }
+    uint32_t factor = is_enabled(flow->compilation, PASS_UNROLL) ? UNROLL_LIMIT : 1;
+    while (factor > 1 &&
+           (factor * loop->size > UNROLLED_SIZE || (float)factor > loop_usual_trips(flow, loop)))
+        factor /= 2;
+
+    Stage stage;
+    stages_open(stages);
+    stages_begin(stages);
+    stage_begin(&stage, stages, STAGE_STRIPS, factor, NULL);
+    uint32_t count = stages->carried.count, widened = 0;
+    IrRef *phis = ARENA_ARRAY(flow->arena, IrRef, count), *values = stage.values + 1;
+    for (uint32_t i = 0; i < count; i++)
+        phis[i] = values[i] = stage_phi(&stage, values[i]);
+    for (uint32_t i = 0; i < factor; i++)
+        widened = add_iteration(&stage, values, i);
+    for (uint32_t i = 0; i < count; i++)
+        stage_carry(&stage, phis[i], values[i]);
+    stage_close_body(&stage, values, count);
+    stage_end(&stage);
+    stages_end(stages);
+
+    if (factor > 1)
+        LOOP_REMARK(flow, loop, PASS_UNROLL, true, "%u times, with a safepoint every %d iterations", factor,
+                    STRIP_LENGTH);
+    if (widened)
+        LOOP_REMARK(flow, loop, PASS_WIDEN, true,
+                    "array accesses use addresses that are computed before it: %u", widened);
+    return true;
+}
