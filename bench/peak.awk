@@ -14,18 +14,18 @@ release != "" {
 }
 
 FNR == 1 {
-    unit = suite == "kernels" ? "ns" : "s"
+    unit = suite == "steady" ? "s" : "ns"
     second = suite == "kernels" ? "by hand" : "first run"
     printf "%-32s %9s", "", "Hearth " unit
     for (i = 1; i <= release_count; i++) printf " %9s", "C2 " releases[i] " " unit
-    printf " %7s   %17s %8s\n", "speed", second ": Hearth", "C2"
+    printf((NF < 4 ? " %7s\n" : " %7s   %17s %8s\n"), "speed", second ": Hearth", "C2")
 }
 
 {
     speed = best[$1] / $3
     printf "%-32s %9.3f", $1, $3
     for (i = 1; i <= release_count; i++) printf " %9.3f", time[releases[i], $1]
-    printf " %6.2fx   %17.3f %8.3f\n", speed, $4, best_second[$1]
+    printf((NF < 4 ? " %6.2fx\n" : " %6.2fx   %17.3f %8.3f\n"), speed, $4, best_second[$1])
     # As strings: a checksum may have more digits than a double.
     if ($2 "" != checksum[releases[1], $1] "") {
         print "FAIL " $1 ": the result is " $2 ", not " checksum[releases[1], $1]

@@ -2,7 +2,7 @@
 # Peak speed, of the kernels or of programs repeated in one VM. It is a part of bench/run, and reads that script's options.
 #
 # A suite is a function `measure_SUITE VM [OPTION...]`. It prints a line for each benchmark: GROUP/NAME, a checksum, the time
-# that counts, and a second time that is shown beside it.
+# that counts, and perhaps a second time that is shown beside it.
 
 PASSES=(inline devirtualize typecheck storecheck escape lock branch load hoist bounds widen unroll vectorize)
 SAVED=$ROOT/build/bench
@@ -19,6 +19,10 @@ compile_drivers() {
 # The second time is that of the by-hand form.
 measure_kernels() {
     timeout -k 5 "$TIMEOUT" "$@" -cp "$BENCH_CLASSES" Harness "${harness_options[@]}" "${names[@]}"
+}
+
+measure_intrinsics() {
+    timeout -k 5 "$TIMEOUT" "$@" -cp "$BENCH_CLASSES" Intrinsics "${harness_options[@]}" "${names[@]}"
 }
 
 # The time is the best of the later half of the iterations, and the second time that of the first iteration.

@@ -1,8 +1,8 @@
 // The address map. Everything that compiled code names lies below 2 GB, so a pointer to it
 // fits an instruction's 32-bit immediate, an object header and a method table entry.
 //
-//   0           256 MB   320 MB   576 MB      1976 MB          2 GB
-//   | unmapped  | cards  | code   | metadata  | roots of code  | Java heap ...
+//   0           192 MB       256 MB   320 MB   576 MB      1976 MB          2 GB
+//   | unmapped  | libjvm.so  | cards  | code   | metadata  | roots of code  | Java heap ...
 #pragma once
 
 #include "base/base.h"

@@ -9,6 +9,23 @@
 
 #include <math.h>
 
+// The C library takes a step for each bit of the quotient. Scripting languages mostly ask about whole
+// numbers, and the x87 unit is quick with the rest. Every way is exact.
+static inline double double_remainder(double dividend, double divisor)
+{
+    if (fabs(dividend) < 0x1p62 && fabs(divisor) < 0x1p62 && divisor != 0) {
+        int64_t a = (int64_t)dividend, b = (int64_t)divisor;
+        if ((double)a == dividend && (double)b == divisor)
+            return copysign((double)(a % b), dividend);
+    }
+    return (double)fmodl(dividend, divisor);
+}
+
+static inline float float_remainder(float dividend, float divisor)
+{
+    return (float)double_remainder(dividend, divisor);
+}
+
 // A unary instruction has a void `right`.
 typedef struct ArithmeticTypes {
     BasicType left, right, result;
@@ -102,14 +119,14 @@ ALWAYS_INLINE uint64_t arithmetic_compute(Opcode opcode, uint64_t left, uint64_t
     case BC_FSUB: return float_bits(a.f - b.f);
     case BC_FMUL: return float_bits(a.f * b.f);
     case BC_FDIV: return float_bits(a.f / b.f);
-    case BC_FREM: return float_bits(fmodf(a.f, b.f));
+    case BC_FREM: return float_bits(float_remainder(a.f, b.f));
     case BC_FNEG: return float_bits(-a.f);
 
     case BC_DADD: return double_bits(a.d + b.d);
     case BC_DSUB: return double_bits(a.d - b.d);
     case BC_DMUL: return double_bits(a.d * b.d);
     case BC_DDIV: return double_bits(a.d / b.d);
-    case BC_DREM: return double_bits(fmod(a.d, b.d));
+    case BC_DREM: return double_bits(double_remainder(a.d, b.d));
     case BC_DNEG: return double_bits(-a.d);
 
     case BC_I2L: return (uint64_t)(int64_t)a.i;

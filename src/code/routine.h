@@ -34,22 +34,73 @@ typedef enum {
     X(DOUBLE_REMAINDER, double_remainder) \
     X(SELECT_METHOD, select_method)       \
     X(ARRAY_COPY, array_copy)             \
-    X(MISMATCH, mismatch)                 \
-    X(BYTES_EQUAL, bytes_equal)           \
-    X(LATIN1_COMPARE, latin1_compare)     \
-    X(LATIN1_HASH, latin1_hash)           \
-    X(LATIN1_FIND_CHAR, latin1_find_char) \
-    X(LATIN1_FIND, latin1_find)           \
-    X(HAS_NEGATIVES, has_negatives)       \
-    X(INFLATE, inflate)                   \
-    X(COMPRESS, compress)                 \
-    X(ENCODE_ASCII, encode_ascii)
+    X(COPY_MEMORY, copy_memory)           \
+    X(SET_MEMORY, set_memory)             \
+    X(IDENTITY_HASH, identity_hash)       \
+    X(NANO_TIME, nano_time)               \
+    X(TIME_MILLIS, time_millis)           \
+    X(SIN, sin)                           \
+    X(COS, cos)                           \
+    X(TAN, tan)                           \
+    X(EXP, exp)                           \
+    X(LOG, log)                           \
+    X(LOG10, log10)                       \
+    X(POW, pow)                           \
+    X(STRICT_MATH, strict_math)           \
+    LIBRARY_ROUTINES(X)
+
+// The leaves of jit/library.h. All need AVX2, and the features that their row names.
+#define LIBRARY_ROUTINES(X) \
+    X(BYTES_EQUAL, bytes_equal, 0) \
+    X(LATIN1_COMPARE, latin1_compare, 0) \
+    X(UTF16_COMPARE, utf16_compare, 0) \
+    X(MIXED_COMPARE, mixed_compare, 0) \
+    X(MISMATCH, mismatch, 0) \
+    X(LATIN1_HASH, latin1_hash, 0) \
+    X(UTF16_HASH, utf16_hash, 0) \
+    X(BYTES_HASH, bytes_hash, 0) \
+    X(CHARS_HASH, chars_hash, 0) \
+    X(INTS_HASH, ints_hash, 0) \
+    X(LATIN1_FIND_CHAR, latin1_find_char, 0) \
+    X(UTF16_FIND_CHAR, utf16_find_char, 0) \
+    X(LATIN1_FIND, latin1_find, 0) \
+    X(UTF16_FIND, utf16_find, 0) \
+    X(MIXED_FIND, mixed_find, 0) \
+    X(HAS_NEGATIVES, has_negatives, 0) \
+    X(INFLATE, inflate, 0) \
+    X(COMPRESS, compress, 0) \
+    X(ENCODE_LATIN1, encode_latin1, 0) \
+    X(ENCODE_ASCII, encode_ascii, 0) \
+    X(COPY_CHARS, copy_chars, 0) \
+    X(BASE64_ENCODE, base64_encode, 0) \
+    X(BASE64_DECODE, base64_decode, 0) \
+    X(ADLER32_ARRAY, adler32_array, 0) \
+    X(ADLER32_MEMORY, adler32_memory, 0) \
+    X(DIGEST_BLOCK, digest_block, 0) \
+    X(DIGEST_BLOCKS, digest_blocks, 0) \
+    X(CRC32_BYTE, crc32_byte, CPU_CRYPTO) \
+    X(CRC32_ARRAY, crc32_array, CPU_CRYPTO) \
+    X(CRC32_MEMORY, crc32_memory, CPU_CRYPTO) \
+    X(CRC32C_ARRAY, crc32c_array, CPU_CRYPTO) \
+    X(CRC32C_MEMORY, crc32c_memory, CPU_CRYPTO) \
+    X(AES_ENCRYPT, aes_encrypt, CPU_CRYPTO) \
+    X(AES_DECRYPT, aes_decrypt, CPU_CRYPTO) \
+    X(ECB_ENCRYPT, ecb_encrypt, CPU_CRYPTO) \
+    X(ECB_DECRYPT, ecb_decrypt, CPU_CRYPTO) \
+    X(CBC_ENCRYPT, cbc_encrypt, CPU_CRYPTO) \
+    X(CBC_DECRYPT, cbc_decrypt, CPU_CRYPTO) \
+    X(COUNTER_CRYPT, counter_crypt, CPU_CRYPTO) \
+    X(GHASH, ghash, CPU_CRYPTO) \
+    X(BIG_MULTIPLY, big_multiply, CPU_TWO_CARRIES) \
+    X(BIG_SQUARE, big_square, CPU_TWO_CARRIES) \
+    X(MONTGOMERY_MULTIPLY, montgomery_multiply, CPU_TWO_CARRIES) \
+    X(MONTGOMERY_SQUARE, montgomery_square, CPU_TWO_CARRIES)
 
 // What a leaf that stands for a Java method returns, having done nothing, to have that method called.
 #define LEAF_DECLINED INT32_MIN
 
 typedef enum {
-#define X(name, function) ROUTINE_##name,
+#define X(name, ...) ROUTINE_##name,
     SLOW_ROUTINES(X) LEAF_ROUTINES(X)
 #undef X
         ROUTINE_COUNT

@@ -28,7 +28,7 @@ void areas_reserve(size_t max_bytes)
     size_t total = old + eden + 2 * survivor;
     heap_shift = MAX(3, (int)log2_ceiling(LOW_MEMORY_END + total + OS_HUGE_PAGE_SIZE) - 32);
 
-    os_prefer_huge_pages(os_reserve_at(LOW_MEMORY_END, total, false, "object heap"), total);
+    os_prefer_huge_pages(os_reserve_at(LOW_MEMORY_END, total + HEAP_READ_SLACK, false, "object heap"), total);
     os_reserve_at(LOW_CARDS_START, LOW_CARDS_SIZE, false, "the card table");
     uintptr_t address = place_area(&heap.old, LOW_MEMORY_END, old);
     address = place_area(&heap.survivors[0], address, survivor);

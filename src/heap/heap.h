@@ -19,6 +19,9 @@ typedef struct AllocationBuffer {
 
 #define ALLOCATION_INLINE_LIMIT (64 * KB)
 
+// This much may be read past the end of any object.
+#define HEAP_READ_SLACK (4 * KB)
+
 // Returns zeroed memory for an object, or 0 if the buffer is too small. `size` is aligned.
 // Stores into an object that was allocated since the last safepoint still need the barrier,
 // unless it is at most ALLOCATION_INLINE_LIMIT bytes: those are always young.

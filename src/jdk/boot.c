@@ -14,6 +14,7 @@
 #include "jdk/entry.h"
 #include "jdk/java_thread.h"
 #include "jdk/jvm_verify.h"
+#include "jdk/math_builtins.h"
 #include "jdk/native.h"
 #include "jit/jit.h"
 #include "runtime/allocate.h"
@@ -128,6 +129,8 @@ static void set_unsafe_constants(Thread *thread)
 
 static void boot_class_library(Thread *thread)
 {
+    math_init(thread);
+    exit_if_thrown(thread);
     initialize(thread, CLASS_String);
     initialize(thread, CLASS_System);
     initialize(thread, CLASS_Class);

@@ -2,13 +2,13 @@
 // overflow of the C stack too.
 #include "jdk/fault.h"
 
+#include "base/fault_guard.h"
 #include "jdk/thread_dump.h"
 #include "jit/jit.h"
 #include "runtime/code_heap.h"
 #include "runtime/exception.h"
 
 #include <execinfo.h>
-#include <setjmp.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -16,20 +16,10 @@ enum { C_FRAME_LIMIT = 48, JAVA_FRAME_LIMIT = 64, REPORT_SECONDS = 10 };
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
 
-static _Thread_local sigjmp_buf *guarded_access __attribute__((tls_model("initial-exec")));
-
-// The jump only abandons the access itself: it crosses no Java frame and no scope.
 void fault_guard_access(Thread *thread, void (*access)(void *context), void *context)
 {
-    sigjmp_buf abandon;
-    if (sigsetjmp(abandon, false) == 0) {
-        guarded_access = &abandon;
-        access(context);
-        guarded_access = NULL;
-    } else {
-        guarded_access = NULL;
+    if (!fault_guard_try(access, context))
         throw_memory_fault(thread);
-    }
 }
 
 // Makes the faulting instruction look like a call to the code that raises the exception.
@@ -132,8 +122,8 @@ static void on_fault(int number, siginfo_t *info, void *context)
     bool by_hardware = info->si_code > 0;
     if (by_hardware && number == SIGSEGV && resume_at_null_check(machine))
         return;
-    if (by_hardware && number == SIGBUS && guarded_access)
-        siglongjmp(*guarded_access, 1);
+    if (by_hardware && number == SIGBUS && fault_guard)
+        __builtin_longjmp(fault_guard, 1);
     if (by_hardware && number == SIGBUS && resume_after_access(machine))
         return;
     crash(number, info, machine);

@@ -5,31 +5,48 @@
 // Volatile accesses keep the compiler from turning the loops into a call of memmove.
 typedef Ref RefQuad __attribute__((vector_size(4 * sizeof(Ref)), aligned(sizeof(Ref))));
 
+typedef struct SixteenRefs {
+    RefQuad a, b, c, d;
+} SixteenRefs;
+
+ALWAYS_INLINE void store_sixteen(Ref *to, SixteenRefs refs)
+{
+    volatile RefQuad *quads = (RefQuad *)to;
+    quads[0] = refs.a, quads[1] = refs.b, quads[2] = refs.c, quads[3] = refs.d;
+}
+
+// Returns true, so that a caller can end with it.
+static NOINLINE int32_t move_many_refs(Ref *to, const Ref *from, size_t count)
+{
+    if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
+        SixteenRefs last = *(const SixteenRefs *)(from + count - 16);
+        for (size_t i = 0; i + 16 < count; i += 16)
+            store_sixteen(to + i, *(const SixteenRefs *)(from + i));
+        store_sixteen(to + count - 16, last);
+    } else {
+        SixteenRefs first = *(const SixteenRefs *)from;
+        for (size_t i = count; i > 16; i -= 16)
+            store_sixteen(to + i - 16, *(const SixteenRefs *)(from + i - 16));
+        store_sixteen(to, first);
+    }
+    cards_mark_range(to, count * sizeof(Ref));
+    return true;
+}
+
+ALWAYS_INLINE int32_t move_refs(Ref *to, const Ref *from, size_t count)
+{
+    if (count * sizeof(Ref) > SHORT_MOVE_SIZE)
+        return move_many_refs(to, from, count);
+    if (count) {
+        bytes_move(to, from, count * sizeof(Ref));
+        *card_of(to) = *card_of(to + count - 1) = CARD_DIRTY;
+    }
+    return true;
+}
+
 void refs_move(Ref *to, const Ref *from, size_t count)
 {
-    if (count < 4) {
-        if (!count)
-            return;
-        Ref first = from[0], middle = from[count / 2], last = from[count - 1];
-        to[0] = first;
-        to[count / 2] = middle;
-        to[count - 1] = last;
-    } else if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
-        RefQuad last = *(const RefQuad *)(from + count - 4);
-        for (size_t i = 0; i + 4 < count; i += 4)
-            *(volatile RefQuad *)(to + i) = *(const RefQuad *)(from + i);
-        *(RefQuad *)(to + count - 4) = last;
-    } else {
-        RefQuad first = *(const RefQuad *)from;
-        for (size_t i = count; i > 4; i -= 4)
-            *(volatile RefQuad *)(to + i - 4) = *(const RefQuad *)(from + i - 4);
-        *(RefQuad *)to = first;
-    }
-    uint8_t *last_card = card_of(to + count - 1);
-    if (last_card - card_of(to) > 1)
-        cards_mark_range(to, count * sizeof(Ref));
-    else
-        *card_of(to) = *last_card = CARD_DIRTY;
+    move_refs(to, from, count);
 }
 
 static bool holds_refs(const Class *array_class)
@@ -112,7 +129,22 @@ static bool copy_checking_elements(Ref *to, const Ref *from, int32_t count, cons
     return true;
 }
 
-bool array_try_copy(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count)
+static NOINLINE int32_t move_many_bytes(void *to, const void *from, size_t size)
+{
+    memmove(to, from, size);
+    return true;
+}
+
+static NOINLINE int32_t copy_between_classes(Ref *to, const Ref *from, int32_t count, const Class *source,
+                                             const Class *target)
+{
+    if (class_is_subtype(source, target))
+        return move_refs(to, from, (size_t)count);
+    return copy_checking_elements(to, from, count, class_element(target));
+}
+
+// Each rare case is a tail call, so that the common ones save no register.
+int32_t array_try_copy(Ref source, int32_t source_index, Ref target, int32_t target_index, int32_t count)
 {
     if (UNLIKELY(!source || !target))
         return false;
@@ -123,14 +155,16 @@ bool array_try_copy(Ref source, int32_t source_index, Ref target, int32_t target
         return false;
 
     unsigned size_log2 = source_class->abi.layout.element_size_log2;
-    void *from = ELEMENTS(char, source) + ((size_t)source_index << size_log2);
-    void *to = ELEMENTS(char, target) + ((size_t)target_index << size_log2);
-    if (!holds_refs(source_class))
-        memmove(to, from, (size_t)count << size_log2);
-    else if (source_class == target_class || class_is_subtype(source_class, target_class))
-        refs_move(to, from, (size_t)count);
-    else
-        return copy_checking_elements(to, from, count, class_element(target_class));
+    void *from = ELEMENTS(char, source) + ((size_t)(uint32_t)source_index << size_log2);
+    void *to = ELEMENTS(char, target) + ((size_t)(uint32_t)target_index << size_log2);
+    if (source_class != target_class)
+        return copy_between_classes(to, from, count, source_class, target_class);
+    if (holds_refs(source_class))
+        return move_refs(to, from, (uint32_t)count);
+    size_t size = (size_t)(uint32_t)count << size_log2;
+    if (size > SHORT_MOVE_SIZE)
+        return move_many_bytes(to, from, size);
+    bytes_move(to, from, size);
     return true;
 }
 

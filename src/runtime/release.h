@@ -90,6 +90,15 @@ extern int jdk_release; // Of the running JDK.
     X(NativeLibraries, "jdk/internal/loader/NativeLibraries") \
     X(Shutdown, "java/lang/Shutdown") \
     X(UnsafeConstants, "jdk/internal/misc/UnsafeConstants") \
+    X(Math, "java/lang/Math") \
+    X(MD5, "sun/security/provider/MD5") \
+    X(SHA, "sun/security/provider/SHA") \
+    X(SHA2, "sun/security/provider/SHA2") \
+    X(SHA5, "sun/security/provider/SHA5") \
+    X(AESCrypt, "com/sun/crypto/provider/AESCrypt") \
+    X(FeedbackCipher, "com/sun/crypto/provider/FeedbackCipher") \
+    X(CipherBlockChaining, "com/sun/crypto/provider/CipherBlockChaining") \
+    X(CounterMode, "com/sun/crypto/provider/CounterMode") \
     \
     /* Reflection, method handles and stack traces */                             \
     X(RuntimeException, "java/lang/RuntimeException") \
@@ -180,6 +189,16 @@ extern int jdk_release; // Of the running JDK.
     X(Inflater, bytesRead, 17, ANY_RELEASE) \
     X(Inflater, bytesWritten, 17, ANY_RELEASE) \
     X(Inflater, finished, 17, ANY_RELEASE) \
+    X(MD5, state, 17, ANY_RELEASE) \
+    X(SHA, state, 17, ANY_RELEASE) \
+    X(SHA2, state, 17, ANY_RELEASE) \
+    X(SHA5, state, 17, ANY_RELEASE) \
+    X(AESCrypt, K, 17, ANY_RELEASE) \
+    X(FeedbackCipher, embeddedCipher, 17, ANY_RELEASE) \
+    X(CipherBlockChaining, r, 17, ANY_RELEASE) \
+    X(CounterMode, counter, 17, ANY_RELEASE) \
+    X(CounterMode, encryptedCounter, 17, ANY_RELEASE) \
+    X(CounterMode, used, 17, ANY_RELEASE) \
     X(UnsafeConstants, ADDRESS_SIZE0, 17, ANY_RELEASE) \
     X(UnsafeConstants, PAGE_SIZE, 17, ANY_RELEASE) \
     X(UnsafeConstants, UNALIGNED_ACCESS, 17, ANY_RELEASE) \

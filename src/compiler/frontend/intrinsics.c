@@ -1,6 +1,4 @@
 // The table of intrinsics, and those for numbers and strings.
-//
-// Math's transcendental functions are not here: they must give the same bits in the interpreter.
 #include "compiler/frontend/intrinsics.h"
 
 #include <pthread.h>
@@ -26,7 +24,7 @@ static IrRef unary(Builder *builder, Call *call, const Callee *callee)
     IrOp op = callee->intrinsic->option;
     bool counts_bits = op == IR_LEADING_ZEROS || op == IR_TRAILING_ZEROS || op == IR_BIT_COUNT;
     unsigned needed = counts_bits ? CPU_BIT_COUNTS : op == IR_ROUND ? CPU_ROUNDING : 0;
-    if (needed & ~builder->compilation->request->machine.cpu_features)
+    if (!has_cpu_features(builder, needed))
         return DECLINED;
     IrNode node = {.op = op, .kind = kind_of_type(call->result), .detail = callee->intrinsic->detail};
     IrRef value = build_numbered(builder, node, call->arguments[0], IR_NONE);
@@ -58,10 +56,13 @@ static IrRef absolute(Builder *builder, Call *call, const Callee *callee)
 // The option is the condition under which the first argument wins.
 static IrRef extreme(Builder *builder, Call *call, const Callee *callee)
 {
-    if (kind_is_floating(argument_kind(builder, call)))
-        return DECLINED;
     IrRef a = call->arguments[0], b = call->arguments[1];
     Condition condition = callee->intrinsic->option;
+    if (kind_is_floating(argument_kind(builder, call)))
+        return build_numbered(builder,
+                              (IrNode){.op = condition == IF_LT ? IR_FLOAT_MIN : IR_FLOAT_MAX,
+                                       .kind = argument_kind(builder, call)},
+                              a, b);
     IrRef value = build_select(builder, (Test){a, b, condition, false}, a, b);
     if (argument_kind(builder, call) == KIND_INT) {
         Type x = infer_type(builder, a), y = infer_type(builder, b);
@@ -69,6 +70,24 @@ static IrRef extreme(Builder *builder, Call *call, const Callee *callee)
                      condition == IF_LT ? MIN(x.max, y.max) : INT32_MAX);
     }
     return value;
+}
+
+static IrRef fused_multiply_add(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    if (!has_cpu_features(builder, CPU_FMA))
+        return DECLINED;
+    return build_node(builder, (IrNode){.op = IR_FMA, .kind = argument_kind(builder, call)}, call->arguments,
+                      3);
+}
+
+// Of longs, whose bytecode divides to find an overflow.
+static IrRef multiply_exactly(Builder *builder, Call *call, const Callee *callee)
+{
+    IrRef low = build_binary(builder, IR_MUL, call->arguments[0], call->arguments[1]);
+    IrRef high = build_binary(builder, IR_MUL_HIGH, call->arguments[0], call->arguments[1]);
+    IrRef sign = build_binary(builder, IR_SHR, low, build_int(builder, 63));
+    call_really_unless(builder, call, callee, (Test){high, sign, IF_EQ, false});
+    return low;
 }
 
 static IrRef check_index(Builder *builder, Call *call, UNUSED const Callee *callee)
@@ -104,39 +123,20 @@ static IrRef put_char(Builder *builder, Call *call, UNUSED const Callee *callee)
     return IR_NONE;
 }
 
-enum { LEAF_WRITES = 1 << 0, LEAF_MAY_DECLINE = 1 << 1 };
-
-// The option is a routine that takes the method's arguments.
-static IrRef leaf(Builder *builder, Call *call, const Callee *callee)
-{
-    IrRef value = build_leaf_call(builder, callee->intrinsic->option, KIND_INT, call->arguments, call->count);
-    if (callee->intrinsic->detail & LEAF_WRITES)
-        memory_clobber_elements(builder);
-    if (callee->intrinsic->detail & LEAF_MAY_DECLINE)
-        call_really_unless(builder, call, callee,
-                           (Test){value, build_int(builder, LEAF_DECLINED), IF_NE, false});
-    if (call->result == TYPE_BOOLEAN)
-        refine_range(builder, value, 0, 1);
-    return call->result == TYPE_VOID ? IR_NONE : value;
-}
-
-// Most strings that differ also differ in length, and then need no call.
-static IrRef equal_bytes(Builder *builder, Call *call, const Callee *callee)
-{
-    Test test = {build_length(builder, call->arguments[0]), build_length(builder, call->arguments[1]), IF_EQ,
-                 false};
-    Fork fork = build_fork(builder, test, 0.5f, 0.5f);
-    if (edge_resume(builder, fork.no))
-        call_return(builder, call, build_int(builder, 0));
-    return edge_resume(builder, fork.yes) ? leaf(builder, call, callee) : IR_NONE;
-}
-
 // ---- The table ----
 
 #define OBJECT "Ljava/lang/Object;"
 #define UNSAFE "jdk/internal/misc/Unsafe"
 #define LATIN1 "java/lang/StringLatin1"
 #define UTF16 "java/lang/StringUTF16"
+#define CODING "java/lang/StringCoding"
+#define BIG "java/math/BigInteger"
+#define UTIL "java/util/"
+#define DIGEST "sun/security/provider/"
+#define CIPHER "com/sun/crypto/provider/"
+
+#define LEAF(class, name, descriptor, routine, traits) {class, name, descriptor, intrinsic_leaf, ROUTINE_##routine, traits}
+#define STRICT(name) {"java/lang/StrictMath", name, NULL, intrinsic_strict_math, 0, 0}
 
 // clang-format off
 #define UNSAFE_ACCESSES(Name, letter)                                                                   \
@@ -202,6 +202,8 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/Math",       "min",                 NULL, extreme, IF_LT, 0},
     {"java/lang/Math",       "max",                 NULL, extreme, IF_GT, 0},
     {"java/lang/Math",       "multiplyHigh",        NULL, binary, IR_MUL_HIGH, 0},
+    {"java/lang/Math",       "multiplyExact",       "(JJ)J", multiply_exactly, 0, 0},
+    {"java/lang/Math",       "fma",                 NULL, fused_multiply_add, 0, 0},
     {"java/lang/Math",       "floor",               NULL, unary, IR_ROUND, ROUND_DOWN},
     {"java/lang/Math",       "ceil",                NULL, unary, IR_ROUND, ROUND_UP},
     {"java/lang/Math",       "rint",                NULL, unary, IR_ROUND, ROUND_NEAREST},
@@ -216,18 +218,74 @@ static const Intrinsic intrinsics[] = {
 
     {UTF16,  "getChar",     NULL,          get_char, 0, 0},
     {UTF16,  "putChar",     NULL,          put_char, 0, 0},
-    {LATIN1, "equals",      NULL,          equal_bytes, ROUTINE_BYTES_EQUAL, 0},
-    {UTF16,  "equals",      NULL,          equal_bytes, ROUTINE_BYTES_EQUAL, 0},
-    {LATIN1, "compareTo",   "([B[B)I",     leaf, ROUTINE_LATIN1_COMPARE, 0},
-    {LATIN1, "hashCode",    NULL,          leaf, ROUTINE_LATIN1_HASH, 0},
-    {LATIN1, "indexOfChar", NULL,          leaf, ROUTINE_LATIN1_FIND_CHAR, LEAF_MAY_DECLINE},
-    {LATIN1, "indexOf",     "([BI[BII)I",  leaf, ROUTINE_LATIN1_FIND, LEAF_MAY_DECLINE},
-    {LATIN1, "inflate",     NULL,          leaf, ROUTINE_INFLATE, LEAF_WRITES | LEAF_MAY_DECLINE},
-    {UTF16,  "compress",    "([CI[BII)I",  leaf, ROUTINE_COMPRESS, LEAF_WRITES | LEAF_MAY_DECLINE},
-    {UTF16,  "compress",    "([BI[BII)I",  leaf, ROUTINE_COMPRESS, LEAF_WRITES | LEAF_MAY_DECLINE},
-    {"java/lang/StringCoding", "hasNegatives", NULL, leaf, ROUTINE_HAS_NEGATIVES, LEAF_MAY_DECLINE},
-    {"java/lang/StringCoding", "implEncodeAsciiArray", NULL, leaf, ROUTINE_ENCODE_ASCII, LEAF_WRITES | LEAF_MAY_DECLINE},
-    {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", NULL, leaf, ROUTINE_MISMATCH, 0},
+    {LATIN1, "equals",      NULL,         intrinsic_equal_bytes, ROUTINE_BYTES_EQUAL, 0},
+    {UTF16,  "equals",      NULL,         intrinsic_equal_bytes, ROUTINE_BYTES_EQUAL, 0},
+    {UTF16,  "getChars",    "([BII[CI)V", intrinsic_get_chars, ROUTINE_COPY_CHARS, LEAF_FILLS},
+    {UTF16,  "toBytes",     "([CII)[B",   intrinsic_chars_to_bytes, ROUTINE_COPY_CHARS, LEAF_FILLS},
+    LEAF(LATIN1, "compareTo", "([B[B)I", LATIN1_COMPARE, 0),
+    LEAF(UTF16, "compareTo", "([B[B)I", UTF16_COMPARE, 0),
+    LEAF(LATIN1, "compareToUTF16", "([B[B)I", MIXED_COMPARE, 0),
+    LEAF(LATIN1, "hashCode", NULL, LATIN1_HASH, 0),
+    LEAF(UTF16, "hashCode", NULL, UTF16_HASH, 0),
+    LEAF(LATIN1, "indexOfChar", NULL, LATIN1_FIND_CHAR, LEAF_MAY_DECLINE),
+    LEAF(UTF16, "indexOfChar", NULL, UTF16_FIND_CHAR, LEAF_MAY_DECLINE),
+    LEAF(LATIN1, "indexOf", "([BI[BII)I", LATIN1_FIND, LEAF_MAY_DECLINE),
+    LEAF(UTF16, "indexOfUnsafe", NULL, UTF16_FIND, LEAF_MAY_DECLINE),
+    LEAF(UTF16, "indexOfLatin1Unsafe", NULL, MIXED_FIND, LEAF_MAY_DECLINE),
+    LEAF(LATIN1, "inflate", "([BI[CII)V", INFLATE, LEAF_FILLS),
+    LEAF(LATIN1, "inflate", "([BI[BII)V", INFLATE, LEAF_FILLS),
+    LEAF(UTF16, "compress", "([CI[BII)I", COMPRESS, LEAF_FILLS),
+    LEAF(UTF16, "compress", "([BI[BII)I", COMPRESS, LEAF_FILLS),
+    LEAF(CODING, "hasNegatives", NULL, HAS_NEGATIVES, LEAF_MAY_DECLINE),
+    LEAF(CODING, "implEncodeAsciiArray", NULL, ENCODE_ASCII, LEAF_FILLS),
+    LEAF(CODING, "implEncodeISOArray", NULL, ENCODE_LATIN1, LEAF_FILLS),
+    LEAF("sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", NULL, ENCODE_LATIN1, LEAF_FILLS),
+    LEAF("jdk/internal/util/ArraysSupport", "vectorizedMismatch", NULL, MISMATCH, 0),
+    LEAF(UTIL "Arrays", "hashCode", "([B)I", BYTES_HASH, 0),
+    LEAF(UTIL "Arrays", "hashCode", "([C)I", CHARS_HASH, 0),
+    LEAF(UTIL "Arrays", "hashCode", "([I)I", INTS_HASH, 0),
+    LEAF(UTIL "Base64$Encoder", "encodeBlock", NULL, BASE64_ENCODE, LEAF_FILLS | LEAF_IGNORES_RECEIVER),
+    LEAF(UTIL "Base64$Decoder", "decodeBlock", NULL, BASE64_DECODE, LEAF_FILLS | LEAF_IGNORES_RECEIVER),
+
+    LEAF(UTIL "zip/CRC32", "update", "(II)I", CRC32_BYTE, 0),
+    LEAF(UTIL "zip/CRC32", "updateBytes0", NULL, CRC32_ARRAY, 0),
+    LEAF(UTIL "zip/CRC32", "updateByteBuffer0", NULL, CRC32_MEMORY, 0),
+    LEAF(UTIL "zip/CRC32C", "updateBytes", NULL, CRC32C_ARRAY, 0),
+    LEAF(UTIL "zip/CRC32C", "updateDirectByteBuffer", NULL, CRC32C_MEMORY, 0),
+    LEAF(UTIL "zip/Adler32", "updateBytes", NULL, ADLER32_ARRAY, 0),
+    LEAF(UTIL "zip/Adler32", "updateByteBuffer", NULL, ADLER32_MEMORY, 0),
+    LEAF(DIGEST "DigestBase", "implCompressMultiBlock0", NULL, DIGEST_BLOCKS, LEAF_FILLS),
+    LEAF(DIGEST "MD5", "implCompress0", NULL, DIGEST_BLOCK, LEAF_FILLS),
+    LEAF(DIGEST "SHA", "implCompress0", NULL, DIGEST_BLOCK, LEAF_FILLS),
+    LEAF(DIGEST "SHA2", "implCompress0", NULL, DIGEST_BLOCK, LEAF_FILLS),
+    LEAF(DIGEST "SHA5", "implCompress0", NULL, DIGEST_BLOCK, LEAF_FILLS),
+    LEAF(CIPHER "AESCrypt", "implEncryptBlock", NULL, AES_ENCRYPT, LEAF_FILLS),
+    LEAF(CIPHER "AESCrypt", "implDecryptBlock", NULL, AES_DECRYPT, LEAF_FILLS),
+    LEAF(CIPHER "ElectronicCodeBook", "implECBEncrypt", NULL, ECB_ENCRYPT, LEAF_FILLS),
+    LEAF(CIPHER "ElectronicCodeBook", "implECBDecrypt", NULL, ECB_DECRYPT, LEAF_FILLS),
+    LEAF(CIPHER "CipherBlockChaining", "implEncrypt", NULL, CBC_ENCRYPT, LEAF_FILLS),
+    LEAF(CIPHER "CipherBlockChaining", "implDecrypt", NULL, CBC_DECRYPT, LEAF_FILLS),
+    LEAF(CIPHER "CounterMode", "implCrypt", NULL, COUNTER_CRYPT, LEAF_WRITES_ANYWHERE | LEAF_MAY_DECLINE),
+    LEAF(CIPHER "GHASH", "processBlocks", "([BII[J[J)V", GHASH, LEAF_FILLS),
+    LEAF(BIG, "implSquareToLen", NULL, BIG_SQUARE, LEAF_FILLS | LEAF_FILLS_THIRD),
+    LEAF(BIG, "implMontgomeryMultiply", NULL, MONTGOMERY_MULTIPLY, LEAF_FILLS),
+    LEAF(BIG, "implMontgomerySquare", NULL, MONTGOMERY_SQUARE, LEAF_FILLS),
+    {BIG, "implMultiplyToLen", NULL, intrinsic_big_multiply, ROUTINE_BIG_MULTIPLY, LEAF_FILLS},
+
+    LEAF("java/lang/Math", "sin", NULL, SIN, 0),
+    LEAF("java/lang/Math", "cos", NULL, COS, 0),
+    LEAF("java/lang/Math", "tan", NULL, TAN, 0),
+    LEAF("java/lang/Math", "exp", NULL, EXP, 0),
+    LEAF("java/lang/Math", "log", NULL, LOG, 0),
+    LEAF("java/lang/Math", "log10", NULL, LOG10, 0),
+    {"java/lang/Math", "pow", NULL, intrinsic_pow, ROUTINE_POW, 0},
+    STRICT("sin"), STRICT("cos"), STRICT("tan"), STRICT("asin"), STRICT("acos"), STRICT("atan"), STRICT("atan2"),
+    STRICT("sinh"), STRICT("cosh"), STRICT("tanh"), STRICT("log"), STRICT("log10"), STRICT("log1p"),
+    STRICT("expm1"), STRICT("IEEEremainder"),
+    LEAF("java/lang/System", "nanoTime", NULL, NANO_TIME, 0),
+    LEAF("java/lang/System", "currentTimeMillis", NULL, TIME_MILLIS, 0),
+    LEAF(UNSAFE, "copyMemory0", NULL, COPY_MEMORY, LEAF_WRITES_ANYWHERE | LEAF_MAY_DECLINE | LEAF_IGNORES_RECEIVER),
+    LEAF(UNSAFE, "setMemory0", NULL, SET_MEMORY, LEAF_WRITES_ANYWHERE | LEAF_MAY_DECLINE | LEAF_IGNORES_RECEIVER),
 
     UNSAFE_ACCESSES("Boolean", "Z"), UNSAFE_ACCESSES("Byte", "B"), UNSAFE_ACCESSES("Short", "S"),
     UNSAFE_ACCESSES("Char", "C"), UNSAFE_ACCESSES("Int", "I"), UNSAFE_ACCESSES("Long", "J"),

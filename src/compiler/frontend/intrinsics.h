@@ -44,5 +44,25 @@ IntrinsicBuilder intrinsic_caller_class, intrinsic_verify_access, intrinsic_clas
 // intrinsics_virtual.c
 IntrinsicBuilder intrinsic_box, intrinsic_keep_alive;
 
+static inline bool has_cpu_features(const Builder *builder, unsigned features)
+{
+    return !(features & ~builder->compilation->request->machine.cpu_features);
+}
+
+// intrinsics_library.c. The option is a leaf routine, and the detail has these.
+enum {
+    LEAF_WRITES = 1 << 0, // Elements of arrays.
+    LEAF_WRITES_ANYWHERE = 1 << 1,
+    LEAF_MAY_DECLINE = 1 << 2,
+    LEAF_IGNORES_RECEIVER = 1 << 3,
+    LEAF_FILLS_THIRD =
+        1 << 4, // The method returns that argument. Any other array that it returns is its last.
+
+    LEAF_FILLS = LEAF_WRITES | LEAF_MAY_DECLINE,
+};
+
+IntrinsicBuilder intrinsic_leaf, intrinsic_equal_bytes, intrinsic_get_chars, intrinsic_chars_to_bytes,
+    intrinsic_big_multiply, intrinsic_pow, intrinsic_strict_math;
+
 // intrinsics_unsafe.c
 IntrinsicBuilder intrinsic_raw_get, intrinsic_raw_put, intrinsic_atomic, intrinsic_fence;

@@ -41,13 +41,17 @@ IrRef intrinsic_get_class(Builder *builder, Call *call, UNUSED const Callee *cal
     return build_mirror(builder, build_class_of(builder, call->arguments[0]));
 }
 
-IrRef intrinsic_hash_code(Builder *builder, Call *call, const Callee *callee)
+IrRef intrinsic_hash_code(Builder *builder, Call *call, UNUSED const Callee *callee)
 {
     if (!return_zero_if_null(builder, call, call->arguments[0]))
         return IR_NONE;
     IrRef status = build_plain_load(builder, call->arguments[0], OBJECT_STATUS_OFFSET, TYPE_INT);
     IrRef hash = build_with_constant(builder, IR_USHR, status, STATUS_HASH_SHIFT);
-    call_really_unless(builder, call, callee, test_against_zero(builder, IF_NE, hash));
+    Fork fork = build_fork(builder, test_against_zero(builder, IF_NE, hash), 1, 0);
+    if (edge_resume(builder, fork.no))
+        call_return(builder, call,
+                    build_leaf_call(builder, ROUTINE_IDENTITY_HASH, KIND_INT, call->arguments, 1));
+    edge_resume(builder, fork.yes);
     return hash;
 }
 

@@ -60,6 +60,9 @@ enum {
     X(REVERSE_BYTES, "reverse.bytes",  1, OP_PURE)                                                         \
     X(ABS,           "abs",            1, OP_PURE) /* Floating point only, as is the next. */              \
     X(SQRT,          "sqrt",           1, OP_PURE)                                                         \
+    X(FLOAT_MIN,     "float.min",      2, OP_PURE) /* These two as Math has them, NaN and -0.0 included. */ \
+    X(FLOAT_MAX,     "float.max",      2, OP_PURE)                                                         \
+    X(FMA,           "fma",            3, OP_PURE) /* a * b + c, rounded once. Needs CPU_FMA. */           \
     X(ROUND,         "round",          1, OP_PURE) /* detail: a Rounding. Needs CPU_ROUNDING. */           \
     X(CONVERT,       "convert",        1, OP_PURE) /* From the operand's kind, as a cast does. */          \
     X(NARROW,        "narrow",         1, OP_PURE) /* An int to the byte, short or char in `detail`. */    \

@@ -19,7 +19,7 @@ static const char *const op_names[] = {
 };
 
 static const char *const routine_names[] = {
-#define X(name, function) #function,
+#define X(name, function, ...) #function,
     SLOW_ROUTINES(X) LEAF_ROUTINES(X)
 #undef X
 };

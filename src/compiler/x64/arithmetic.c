@@ -197,6 +197,40 @@ static void select_in_place(Generator *gen, IrRef ref, IrRef operand, Opcode opc
     emit(gen, opcode, reg, x64_register(reg));
 }
 
+// The machine's instructions are right unless the operands are equal, as zeros of two signs are, or
+// unordered.
+static void select_float_extreme(Generator *gen, IrRef ref, const IrNode *node)
+{
+    CodeBuffer *code = &gen->code;
+    bool is_min = node->op == IR_FLOAT_MIN;
+    Operand other = x64_register(registers_use(gen, operand_of(gen, node, 1)));
+    unsigned reg = registers_define_from(gen, ref, operand_of(gen, node, 0));
+    Label special = code_new_label(code), unordered = code_new_label(code), done = code_new_label(code);
+    emit(gen, node->kind == KIND_FLOAT ? SSE_UCOMISS : SSE_UCOMISD, reg, other);
+    code_jump_if(code, CC_E, special);
+    emit(gen, (is_min ? SSE_MIN : SSE_MAX) | scalar_prefix(node->kind), reg, other);
+
+    begin_out_of_line(gen, special, done);
+    code_jump_if(code, CC_P, unordered);
+    emit(gen, is_min ? SSE_ORPS : SSE_ANDPS, reg, other);
+    code_jump(code, done);
+    code_bind(code, unordered);
+    emit(gen, SSE_ADD | scalar_prefix(node->kind), reg, other);
+    end_out_of_line(gen, done);
+}
+
+// The result replaces the addend, or else the first factor.
+static void select_fused_multiply_add(Generator *gen, IrRef ref, const IrNode *node)
+{
+    IrRef a = operand_of(gen, node, 0), c = operand_of(gen, node, 2);
+    bool replaces_addend = overwrite_rank(gen, c) >= overwrite_rank(gen, a);
+    unsigned factor = registers_use(gen, operand_of(gen, node, 1));
+    Operand third = use_register_or_memory(gen, replaces_addend ? a : c);
+    unsigned reg = registers_define_from(gen, ref, replaces_addend ? c : a);
+    Opcode opcode = (replaces_addend ? X64_FMADD231 : X64_FMADD213) | (node->kind == KIND_DOUBLE ? WIDE : 0);
+    x64_encode_vex(&gen->code, opcode, reg, factor, third);
+}
+
 // The machine gives the least integer for whatever is out of range; Java saturates, and makes NaN 0.
 static void select_truncation(Generator *gen, IrRef ref, IrRef operand)
 {
@@ -254,6 +288,9 @@ static void select_float_arithmetic(Generator *gen, IrRef ref, const IrNode *nod
     case IR_SQRT:
         select_in_place(gen, ref, operand_of(gen, node, 0), SSE_SQRT | scalar_prefix(node->kind));
         break;
+    case IR_FLOAT_MIN:
+    case IR_FLOAT_MAX: select_float_extreme(gen, ref, node); break;
+    case IR_FMA: select_fused_multiply_add(gen, ref, node); break;
     case IR_ROUND:
         select_in_place(gen, ref, operand_of(gen, node, 0),
                         node->kind == KIND_FLOAT ? SSE_ROUNDSS : SSE_ROUNDSD);

@@ -60,6 +60,8 @@ enum {
     X64_SARX = PREFIX_F3 | MAP_0F38 | 0xf7,
     X64_SHRX = PREFIX_F2 | MAP_0F38 | 0xf7,
     X64_RORX = PREFIX_F2 | MAP_0F3A | 0xf0,
+    X64_FMADD213 = PREFIX_66 | MAP_0F38 | 0xa9, // As have these two: on a float, or with WIDE on a double.
+    X64_FMADD231 = PREFIX_66 | MAP_0F38 | 0xb9,
 
     X64_SIGN_EXTEND_RAX = 0x99, // These have no operands.
     X64_NOP = 0x90,
@@ -76,12 +78,15 @@ enum {
     SSE_MUL = MAP_0F | 0x59,
     SSE_TO_OTHER_SIZE = MAP_0F | 0x5a,
     SSE_SUB = MAP_0F | 0x5c,
+    SSE_MIN = MAP_0F | 0x5d,
     SSE_DIV = MAP_0F | 0x5e,
+    SSE_MAX = MAP_0F | 0x5f,
 
     SSE_MOVAPS = MAP_0F | 0x28,
     SSE_UCOMISS = MAP_0F | 0x2e,
     SSE_UCOMISD = PREFIX_66 | MAP_0F | 0x2e,
     SSE_ANDPS = MAP_0F | 0x54,
+    SSE_ORPS = MAP_0F | 0x56,
     SSE_XORPS = MAP_0F | 0x57,
     SSE_MOVD_TO_XMM = PREFIX_66 | MAP_0F | 0x6e,
     SSE_MOVD_FROM_XMM = PREFIX_66 | MAP_0F | 0x7e,

@@ -7,11 +7,11 @@ enum { KNOWN = 1 << 30 };
 
 static unsigned ask_processor(void)
 {
-    unsigned a, b, c, d, basic, extended, structured = 0;
+    unsigned a, b, d, basic, extended, structured = 0, newer = 0;
     __cpuid(1, a, b, basic, d);
     __cpuid(0x80000001, a, b, extended, d);
     if (basic & bit_AVX) { // All that have AVX have this leaf.
-        __cpuid_count(7, 0, a, structured, c, d);
+        __cpuid_count(7, 0, a, structured, newer, d);
     }
 
     unsigned features = 0;
@@ -21,11 +21,21 @@ static unsigned ask_processor(void)
         features |= CPU_ROUNDING;
     if (structured & bit_BMI2)
         features |= CPU_FREE_SHIFTS;
+    if (basic & bit_AES && basic & bit_PCLMUL)
+        features |= CPU_CRYPTO;
+    if (structured & bit_SHA)
+        features |= CPU_SHA;
+    if (structured & bit_ADX)
+        features |= CPU_TWO_CARRIES;
     if (structured & bit_AVX2 && basic & bit_OSXSAVE) {
-        enum { SSE_AND_AVX_STATE = 6 };
+        enum { SSE_AND_AVX_STATE = 6, AVX512_STATE = 0xe6 };
         __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
         if ((a & SSE_AND_AVX_STATE) == SSE_AND_AVX_STATE)
-            features |= CPU_AVX2;
+            features |= CPU_AVX2 | (basic & bit_FMA ? CPU_FMA : 0);
+        unsigned core = bit_AVX512F | bit_AVX512BW | bit_AVX512VL,
+                 extras = bit_AVX512VBMI | bit_VAES | bit_VPCLMULQDQ;
+        if ((a & AVX512_STATE) == AVX512_STATE && (structured & core) == core && (newer & extras) == extras)
+            features |= CPU_AVX512;
     }
     return features;
 }

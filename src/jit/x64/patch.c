@@ -1,6 +1,8 @@
 // The few instructions that are written outside the compiler. x86-64 keeps its instruction caches
 // coherent, and fetches an aligned word whole, so nothing needs flushing.
 
+#include "compiler/machine.h"
+#include "jit/library.h"
 #include "jit/stubs.h"
 #include "runtime/stubs.h"
 
@@ -15,8 +17,9 @@ void stub_call_selector(void);
 void stub_call_routine(void);
 
 uintptr_t routine_entries[ROUTINE_COUNT];
+unsigned library_features;
 
-// The VM's own code is too far away for a direct call, so calls go through one of these.
+// Leads to a function that needs to know the routine, or that is too far away for a direct call.
 typedef struct __attribute__((packed)) Veneer {
     uint8_t move[2]; // mov r11d, routine
     uint32_t routine;
@@ -25,21 +28,38 @@ typedef struct __attribute__((packed)) Veneer {
     uintptr_t target;
 } Veneer;
 
+// The VM's library asks to be loaded there, but the system is free to put it elsewhere.
+static bool is_near(uintptr_t address)
+{
+    return address < LOW_MEMORY_END;
+}
+
 static uintptr_t add_veneer(Veneer **next, Routine routine, uintptr_t target)
 {
     **next = (Veneer){{0x41, 0xBB}, routine, {0xFF, 0x25, sizeof(*next)->padding}, {0xCC}, target};
+    if (is_near(target)) {
+        (*next)->jump[0] = 0xE9;
+        patch_call_target((*next)->jump + 1, target);
+    }
     return (uintptr_t)(*next)++;
+}
+
+static uintptr_t leaf_entry(Veneer **next, Routine routine)
+{
+    uintptr_t function = (uintptr_t)leaf_functions[routine];
+    return is_near(function) ? function : add_veneer(next, 0, function);
 }
 
 void stubs_init(uint8_t *memory, size_t size)
 {
+    library_features = machine_detect_features();
     Veneer *next = (Veneer *)memory;
     stub_interpreter_entry = add_veneer(&next, 0, (uintptr_t)stub_call_interpreter);
     stub_selector_entry = add_veneer(&next, 0, (uintptr_t)stub_call_selector);
 #define X(name, ...) routine_entries[ROUTINE_##name] = add_veneer(&next, ROUTINE_##name, (uintptr_t)stub_call_routine);
     SLOW_ROUTINES(X)
 #undef X
-#define X(name, ...) routine_entries[ROUTINE_##name] = add_veneer(&next, 0, (uintptr_t)leaf_functions[ROUTINE_##name]);
+#define X(name, ...) routine_entries[ROUTINE_##name] = leaf_entry(&next, ROUTINE_##name);
     LEAF_ROUTINES(X)
 #undef X
     stub_null_check_entry = routine_entries[ROUTINE_DEOPTIMIZE];

@@ -1,0 +1,20 @@
+// The loops of wide_loops.h, four blocks to a vector.
+#include "jit/x64/library/wide.h"
+
+typedef __m512i Wide;
+
+#define WITH_WIDE WITH_AVX512
+#define WIDE_NAME(name) name##_512
+#define WIDE(operation) _mm512_##operation
+#define WIDE_CLMUL _mm512_clmulepi64_epi128
+#define WIDE_AES(step) _mm512_aes##step##_epi128
+#define WIDE_LOAD _mm512_loadu_si512
+#define WIDE_STORE _mm512_storeu_si512
+
+#define WIDE_REPEAT _mm512_broadcast_i32x4
+#define WIDE_EXTEND _mm512_zextsi128_si512
+#define WIDE_BLOCK _mm512_extracti32x4_epi32
+#define WIDE_SHIFT_IN(vector, before) _mm512_alignr_epi64(vector, before, 6)
+#define WIDE_INDICES _mm512_set_epi64(0, 3, 0, 2, 0, 1, 0, 0)
+
+#include "jit/x64/library/wide_loops.h"
