@@ -28,7 +28,7 @@ static size_t header_size(void)
     UNIT_NUMBERS(X)
     UNIT_ARRAYS(X)
 #undef X
-        return align_up(words * sizeof(uint32_t), ALIGNMENT);
+    return align_up(words * sizeof(uint32_t), ALIGNMENT);
 }
 
 size_t unit_packed_size(const Unit *unit)

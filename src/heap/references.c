@@ -4,7 +4,7 @@
 #include "heap/references.h"
 
 ReferenceFields heap_reference_fields;
-int64_t heap_soft_expiry;
+int64_t heap_soft_expiry = INT64_MIN;
 
 static Ref pending_list;
 

@@ -63,7 +63,7 @@ enum { COLLECTOR_EXTRA_COUNT = 1 };
 jobjectArray management_pools(JNIEnv *env, jobject manager);
 jobjectArray management_managers(JNIEnv *env, jobject pool);
 jobject management_pool_usage(JNIEnv *env, jobject pool);
-jobject management_pool_peak(JNIEnv *env, jobject pool);
+jobject management_pool_peak(JNIEnv *env, jobject bean);
 jobject management_pool_after_collection(JNIEnv *env, jobject pool);
 jobject management_memory_usage(JNIEnv *env, jboolean of_heap);
 void management_set_sensor(JNIEnv *env, jobject pool, int threshold, jobject sensor);

@@ -13,9 +13,9 @@
 
 typedef struct Version Version;
 
-// Turns saving on, and the use of hooks.cache_find. `checkpoint` is called from time to time in a long run,
+// Turns saving on, and the use of hooks.cache_find. `when_due` is called from time to time in a long run,
 // by a thread in a safe region. It is NULL if nothing will be written.
-void saved_init(void (*checkpoint)(Thread *thread));
+void saved_init(void (*when_due)(Thread *thread));
 bool saved_is_on(void);
 
 // ---- For the rest of the JIT. The caller is running, and does not hold the lock. ----

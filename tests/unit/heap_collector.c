@@ -53,7 +53,7 @@ static void define_layouts(void)
             (Layout){.size = 32, .strength = strengths[shape - SOFT], .runs = reference, .run_count = 1};
     for (Shape shape = 0; shape < SHAPE_COUNT; shape++)
         layouts[shape].size = (uint32_t)align_up(layouts[shape].size, (size_t)1 << heap_shift);
-    heap_reference_fields = (ReferenceFields){REFERENT, NEXT, DISCOVERED};
+    heap_reference_fields = (ReferenceFields){.referent = REFERENT, .next = NEXT, .discovered = DISCOVERED};
 }
 
 static bool is_array(Shape shape)

@@ -154,8 +154,10 @@ WITH_WIDE ALWAYS_INLINE __m128i ghash_group(const __m128i_u *powers, __m128i sta
     high ^= ghash_reduce(middle ^ ghash_reduce(low));
     if (BLOCKS == 1)
         return WIDE_BLOCK(high, 0);
-    __m128i first_half = WIDE_BLOCK(high, 0) ^ WIDE_BLOCK(high, 1);
-    return first_half ^ WIDE_BLOCK(high, 2) ^ WIDE_BLOCK(high, 3);
+    __m128i sum = WIDE_BLOCK(high, 0);
+    sum ^= WIDE_BLOCK(high, 1);
+    sum ^= WIDE_BLOCK(high, 2);
+    return sum ^ WIDE_BLOCK(high, 3);
 }
 
 WITH_WIDE __m128i WIDE_NAME(ghash_run)(const __m128i_u *powers, __m128i state, const uint8_t *next,
