@@ -96,8 +96,11 @@ WITH_AVX2 ALWAYS_INLINE int32_t narrow(Ref source, int32_t source_start, Ref tar
         return count;
     }
 #pragma GCC unroll 1
-    for (; at < size && !(from[at] & forbidden); at++)
+    for (; at < size; at++) {
+        if (from[at] & forbidden)
+            break;
         to[at] = (uint8_t)from[at];
+    }
     return (int32_t)at;
 }
 
@@ -170,7 +173,7 @@ WITH_AVX2 int32_t leaf_base64_encode(Ref source, int32_t start, int32_t end, Ref
     for (; size > 32; size -= 32, from += 24, to += 32)
         store_32(to, encode_24(from, offsets));
     __m256i last = encode_24(from, offsets);
-    bytes_move(to, &last, (size_t)size);
+    bytes_move(to, &last, MIN((size_t)size, sizeof last));
     return 0;
 }
 
@@ -214,7 +217,7 @@ WITH_AVX2 int32_t leaf_base64_decode(Ref source, int32_t start, int32_t end, Ref
                 return LEAF_DECLINED; // The Java code writes the same bytes again, and then throws.
             uint8_t last[32];
             store_32(last, bytes);
-            bytes_move(to, last, size);
+            bytes_move(to, last, MIN(size, sizeof last));
             return (int32_t)(to + size - first);
         }
         store_16(to, _mm256_castsi256_si128(bytes));

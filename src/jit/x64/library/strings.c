@@ -132,8 +132,11 @@ WITH_AVX2 ALWAYS_INLINE uint32_t hash_few(Ref array, size_t start, size_t count,
     const uint32_t *weights = powers_of_31 + 1 + HASH_GROUP - count;
     __m256i sum = _mm256_setzero_si256();
 #pragma GCC unroll 4
-    for (size_t i = 0; i < HASH_GROUP && (i != 16 || count > 16); i += 8)
+    for (size_t i = 0; i < HASH_GROUP; i += 8) {
+        if (i == 16 && count <= 16)
+            break;
         sum = multiply_add(load_as_ints(array, start + i, elements), load_32(weights + i), sum);
+    }
     return sum_ints(sum);
 }
 
