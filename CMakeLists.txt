@@ -46,7 +46,7 @@ foreach(layer ${libraries})
     target_sources(jvm PRIVATE $<TARGET_OBJECTS:${layer}>)
 endforeach()
 find_library(LIBDEFLATE libdeflate.a REQUIRED) # Static, because each shared library adds to start-up.
-target_link_libraries(jdk PUBLIC ${LIBDEFLATE})
+target_link_libraries(base PUBLIC ${LIBDEFLATE})
 target_link_options(jvm PRIVATE -Wl,--exclude-libs=libdeflate.a)
 target_link_libraries(jvm PRIVATE ${LIBDEFLATE} m)
 target_link_options(jvm PRIVATE -Wl,--build-id -Wl,--version-script=${CMAKE_SOURCE_DIR}/src/jdk/exports.map)

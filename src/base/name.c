@@ -16,7 +16,7 @@ typedef struct Entry {
     LowPointer name;
 } Entry;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static Arena names = {.low = true};
 static Entry *entries;
 static uint32_t count, capacity;

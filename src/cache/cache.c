@@ -19,6 +19,7 @@
 #include "jit/remarks.h"
 #include "jit/saved.h"
 #include "runtime/hooks.h"
+#include "runtime/read_ahead.h"
 #include "runtime/verification.h"
 
 #include <errno.h>
@@ -212,6 +213,7 @@ void cache_print_stats(FILE *out)
             folder.path);
     saved_print_stats(out);
     verification_print_stats(out);
+    read_ahead_print_stats(out);
     fprintf(out, "  written: %zu KB in %.1f ms%s%s\n", written.bytes / KB, (double)written.nanos / 1e6,
             written.error ? "; failed: " : "", written.error ? strerror(written.error) : "");
 }

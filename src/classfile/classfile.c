@@ -4,6 +4,13 @@
 #include "base/low_memory.h"
 #include "classfile/attribute.h"
 
+Digest classfile_digest(const ClassFile *file)
+{
+    if (!file->digest.low)
+        ((ClassFile *)file)->digest = digest_add((Digest){0}, file->bytes.data, file->bytes.length);
+    return file->digest;
+}
+
 Bytes pool_utf8(const ConstantPool *pool, uint32_t index)
 {
     ASSERT(pool_tag(pool, index) == CONSTANT_UTF8);

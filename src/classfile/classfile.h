@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/digest.h"
 #include "classfile/descriptor.h"
 #include "classfile/syntax.h"
 
@@ -110,6 +111,7 @@ typedef struct MethodInfo {
 
 typedef struct ClassFile {
     Bytes bytes;
+    Digest digest; // Zero until classfile_digest is called.
     ConstantPool pool;
     const Name *name;
     const Name *super_name; // NULL for java.lang.Object.
@@ -144,6 +146,9 @@ typedef struct ClassError {
 
 // Returns NULL and fills `error` if the file is bad.
 ClassFile *classfile_parse(Arena *arena, Bytes bytes, const ParseOptions *options, ClassError *error);
+
+// Of the bytes. The first call comes before other threads know the file.
+Digest classfile_digest(const ClassFile *file);
 
 // ---- The constant pool. Each accessor needs an index whose tag suits it. ----
 

@@ -15,7 +15,7 @@ static const struct {
 #undef X
 };
 
-static pthread_mutex_t signatures_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t signatures_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static Arena signatures = {.low = true};
 
 char type_letter(BasicType type)

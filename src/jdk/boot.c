@@ -26,6 +26,7 @@
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
+#include "runtime/read_ahead.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -200,6 +201,7 @@ void boot_before_exit(Thread *thread)
     fflush(stdout);
     if (atomic_flag_test_and_set(&done))
         return;
+    read_ahead_save();
     cache_save(thread);
     if (options.stats)
         print_stats(stderr);

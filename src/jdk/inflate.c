@@ -6,13 +6,13 @@
 // in the Inflater and handed out in the pieces asked for. All else, errors included, is left to zlib, whose
 // stream is still untouched.
 
+#include "base/jar.h"
 #include "base/map.h"
 #include "base/scoped_lock.h"
 #include "jdk/entry.h"
 #include "jdk/native.h"
 #include "runtime/allocate.h"
-
-#include <libdeflate.h>
+#include "runtime/read_ahead.h"
 
 #define INFLATER "java/util/zip/Inflater"
 
@@ -62,14 +62,15 @@ static Ref inflate_entry(Thread *thread, const Slot *arguments)
         return 0; // A full buffer may be only the start of a larger entry.
     Ref entry = allocate_array(thread, class_primitive_array(TYPE_BYTE), size);
     exception_take(thread);
-    struct libdeflate_decompressor *decompressor = entry ? libdeflate_alloc_decompressor() : NULL;
-    if (!decompressor)
+    if (!entry)
         return 0;
-    enum libdeflate_result result = libdeflate_deflate_decompress(
-        decompressor, ELEMENTS(uint8_t, arguments[INPUT].ref) + arguments[INPUT_START].word,
-        arguments[INPUT_LENGTH].word, ELEMENTS(uint8_t, entry), (size_t)size, NULL);
-    libdeflate_free_decompressor(decompressor);
-    return result == LIBDEFLATE_SUCCESS ? entry : 0;
+    Bytes input = {ELEMENTS(uint8_t, arguments[INPUT].ref) + arguments[INPUT_START].word,
+                   arguments[INPUT_LENGTH].word};
+    Bytes ready = read_ahead_inflated(input);
+    if (ready.length != (uint32_t)size)
+        return inflate_whole(input, ELEMENTS(uint8_t, entry), (size_t)size) ? entry : 0;
+    memcpy(ELEMENTS(uint8_t, entry), ready.data, ready.length);
+    return entry;
 }
 
 // Packed as Inflater expects it.

@@ -103,6 +103,11 @@ static Bytes read_from_folder(const PathEntry *folder, const char *file_name)
     return bytes;
 }
 
+Bytes boot_path_peek(const char *module, const char *class_name)
+{
+    return jimage_find_class(&image, module, class_name);
+}
+
 BootFile boot_path_find(Thread *thread, const Name *module, const Name *class_name)
 {
     VECTOR_EACH (entry, entries) {
@@ -113,7 +118,7 @@ BootFile boot_path_find(Thread *thread, const Name *module, const Name *class_na
         Bytes bytes = entry->is_jar ? read_from_jar(entry, file_name) : read_from_folder(entry, file_name);
         thread_leave_safe(thread);
         if (bytes.data)
-            return (BootFile){bytes, entry->path};
+            return (BootFile){bytes, module, entry->path};
     }
-    return (BootFile){module ? jimage_find_class(&image, module->text, class_name->text) : (Bytes){0}, NULL};
+    return (BootFile){module ? boot_path_peek(module->text, class_name->text) : (Bytes){0}, module, NULL};
 }

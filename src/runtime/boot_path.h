@@ -10,9 +10,14 @@ void boot_path_open(void); // Exits if the JDK has no usable image.
 
 typedef struct BootFile {
     Bytes bytes; // `data` is NULL if there is no such class.
-    const char *
-        source; // The jar or folder; the caller then frees the bytes. NULL for the image, which stays mapped.
+    const Name *module;
+
+    // The jar or folder; the caller then frees the bytes. NULL for the image, which stays mapped.
+    const char *source;
 } BootFile;
 
 // A NULL module is the unnamed one. May reach a safepoint, but never throws.
 BootFile boot_path_find(Thread *thread, const Name *module, const Name *class_name);
+
+// Looks in the image alone, at any of its modules. For any thread.
+Bytes boot_path_peek(const char *module, const char *class_name);

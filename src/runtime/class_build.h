@@ -68,6 +68,7 @@ void arrays_bootstrap(Thread *thread);
 
 // ---- class_define.c ----
 
+ParseOptions class_parse_options(const Name *name, bool is_trusted, bool is_privileged);
 Class *class_define_from_boot_path(Thread *thread, const Name *name, BootFile file);
 
 // ---- loader.c ----

@@ -6,8 +6,10 @@
 #include "runtime/access.h"
 #include "runtime/class_build.h"
 #include "runtime/exception.h"
+#include "runtime/hooks.h"
 #include "runtime/identity.h"
 #include "runtime/invoke.h"
+#include "runtime/read_ahead.h"
 
 #include <stdio.h>
 
@@ -25,25 +27,42 @@ static int64_t start_nanos;
 
 // ---- Parsing ----
 
-static const ClassFile *parse(Thread *thread, const ClassDefinition *definition, Space *space, bool is_mapped)
+ParseOptions class_parse_options(const Name *name, bool is_trusted, bool is_privileged)
 {
-    ParseOptions how = {
-        .expected_name = definition->name ? definition->name->text : NULL,
+    return (ParseOptions){
+        .expected_name = name ? name->text : NULL,
         .newest_version = (uint16_t)(jdk_release + MAJOR_VERSION_OF_RELEASE_0),
         .preview = options.enable_preview,
-        .trusted = options.verify != VERIFY_ALL && definition->loader == loader_boot() &&
-                   (is_mapped || definition->reads_hints),
-        .privileged = definition->loader->is_privileged || definition->reads_hints,
+        .trusted = is_trusted,
+        .privileged = is_privileged,
     };
-    Bytes bytes = definition->bytes;
+}
+
+static const ClassFile *parse_into(Thread *thread, Space *space, Bytes bytes, bool is_mapped,
+                                   const ParseOptions *how)
+{
     ClassError error;
     pthread_mutex_lock(&space->lock);
     if (!is_mapped)
         bytes.data = arena_copy(&space->arena, bytes.data, bytes.length);
-    const ClassFile *file = classfile_parse(&space->arena, bytes, &how, &error);
+    const ClassFile *file = classfile_parse(&space->arena, bytes, how, &error);
     pthread_mutex_unlock(&space->lock);
     if (!file)
         throw_class_error(thread, &error);
+    return file;
+}
+
+static const ClassFile *parse(Thread *thread, const ClassDefinition *definition, Space *space, bool is_mapped)
+{
+    bool is_trusted = options.verify != VERIFY_ALL && definition->loader == loader_boot() &&
+                      (is_mapped || definition->reads_hints);
+    ParseOptions how = class_parse_options(definition->name, is_trusted,
+                                           definition->loader->is_privileged || definition->reads_hints);
+    const ClassFile *file = read_ahead_take(definition->name, definition->bytes, &how);
+    if (!file)
+        file = parse_into(thread, space, definition->bytes, is_mapped, &how);
+    if (file && hooks.cache_find && definition->source)
+        read_ahead_note(file, &how, space, name_of(definition->source));
     return file;
 }
 
@@ -255,10 +274,8 @@ static void announce(Class *class, const char *source)
     if (!options.verbose_class)
         return;
     AUTO_FREE char *name = class_external_name(class);
-    const Name *module = class->package->module->name;
-    dprintf(1, "[%.3fs][info][class,load] %s source: %s%s\n",
-            (double)(os_monotonic_nanos() - start_nanos) / 1e9, name, source ? source : "jrt:/",
-            source || !module ? "" : module->text);
+    dprintf(1, "[%.3fs][info][class,load] %s source: %s\n",
+            (double)(os_monotonic_nanos() - start_nanos) / 1e9, name, source);
 }
 
 static const char *source_of(const ClassDefinition *definition)
@@ -343,13 +360,19 @@ Class *loader_define(Thread *thread, const ClassDefinition *definition)
 // Threads may race to load one class. Each makes its own, and all take the first that was recorded.
 Class *class_define_from_boot_path(Thread *thread, const Name *name, BootFile file)
 {
-    ClassDefinition definition = {.loader = loader_boot(), .name = name, .bytes = file.bytes};
+    char url[sizeof "jrt:/" + (file.source ? 0 : file.module->length)];
+    if (!file.source)
+        stpcpy(stpcpy(url, "jrt:/"), file.module->text);
+    ClassDefinition definition = {.loader = loader_boot(),
+                                  .name = name,
+                                  .bytes = file.bytes,
+                                  .source = file.source ? file.source : url};
     Class *class = derive(thread, &definition, &loader_boot()->space, !file.source);
     if (!class)
         return NULL;
     if (!class->package->boot_source)
         class->package->boot_source = file.source ? file.source : "jrt:/";
-    return publish(thread, class, file.source);
+    return publish(thread, class, definition.source);
 }
 
 void classes_bootstrap(Thread *thread)
@@ -357,6 +380,7 @@ void classes_bootstrap(Thread *thread)
     start_nanos = os_monotonic_nanos();
     release_init();
     boot_path_open();
+    read_ahead_start();
     hierarchy_bootstrap();
     loader_bootstrap();
     modules_bootstrap();

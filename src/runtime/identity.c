@@ -46,9 +46,8 @@ static Digest add_superclass_packages(Digest digest, const Class *class)
 
 static Digest identity_of_file(const Class *class)
 {
-    Bytes bytes = class->file->bytes;
-    Digest digest = has_serial_number(class) ? digest_without_serial_number(class->file)
-                                             : digest_add((Digest){0}, bytes.data, bytes.length);
+    Digest digest =
+        has_serial_number(class) ? digest_without_serial_number(class->file) : classfile_digest(class->file);
     bool standing[] = {class->loader == loader_boot(), class->loader->is_privileged, class->is_hidden};
     digest = digest_add(digest, standing, sizeof standing);
     if (class->super)

@@ -13,6 +13,7 @@
 #include "runtime/constraint.h"
 #include "runtime/hooks.h"
 #include "runtime/identity.h"
+#include "runtime/read_ahead.h"
 
 #include <stdio.h>
 
@@ -124,6 +125,7 @@ void spaces_unload_dead(void)
     if (hooks.classes_unloading)
         hooks.classes_unloading();
     identities_forget_dead();
+    read_ahead_forget_dead();
     if (any_dead_loader)
         purge_dead_loaders();
 
