@@ -86,7 +86,9 @@ const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol);
     X(SELECT_VIRTUAL,  select_virtual,  SYMBOL, METHOD) /* What a call of this method runs, */              \
     X(SELECT_INTERFACE,select_interface,SYMBOL, METHOD) /* or of this selector. */                          \
     X(FIRST_HEIR,      first_heir,      NONE,   CHOICE)                                                     \
-    X(IS_SOLE_HEIR,    is_sole_heir,    SYMBOL, NUMBER) /* Revocable, as is NOT_OVERRIDDEN. */              \
+    X(IS_SOLE_HEIR,    is_sole_heir,    SYMBOL, NUMBER) /* A later class can revoke this, */                \
+    X(HAS_NO_HEIR,     has_no_heir,     NONE,   NUMBER) /* and this. */                                     \
+    X(FIELD_AT,        field_at,        NUMBER, CLASS)  /* As FIELD, of an instance field at an offset. */  \
     X(ELEMENT_CLASS,   element_class,   NONE,   CLASS)                                                      \
     X(ARRAY_CLASS,     array_class,     NONE,   CLASS)                                                      \
     X(MIRROR,          mirror,          NONE,   OBJECT)                                                     \
@@ -191,8 +193,8 @@ BranchCounts oracle_branch_counts(const Oracle *oracle, SymbolId method, uint32_
 // Of a switch. Index 0 is the default.
 uint32_t oracle_case_count(const Oracle *oracle, SymbolId method, uint32_t bci, uint32_t index);
 
-// An heir of an abstract class extends it directly. An heir of an interface is a class that implements it
-// although its superclass does not. Other classes have none.
+// An heir of a class extends it directly. An heir of an interface is a class that implements it although its
+// superclass does not. This is false for a class that has instances of its own.
 bool oracle_has_one_heir(const Oracle *oracle, SymbolId class);
 
 // The classes of a call's receivers, of the objects of a type test, or of the arrays that aastore wrote to.

@@ -212,6 +212,20 @@ static Reply answer_is_sole_heir(Class *class, Argument heir)
     return yes_or_unknown(class->heirs.first == low_pointer(heir.thing) && !class->heirs.are_many);
 }
 
+static Reply answer_has_no_heir(Class *class, UNUSED Argument none)
+{
+    return yes_or_unknown(class->file && !class->heirs.first && !class->heirs.are_many);
+}
+
+static Reply answer_field_at(Class *class, Argument offset)
+{
+    for (; class; class = class->super)
+        for (const Field *field = class->fields; field < class->fields + class->field_count; field++)
+            if (field->offset == offset.number && !field_is(field, ACC_STATIC))
+                return field_reply(field);
+    return UNKNOWN;
+}
+
 static Reply answer_element_class(Class *class, UNUSED Argument none)
 {
     return thing_or_unknown(class_element(class));

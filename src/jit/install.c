@@ -230,7 +230,8 @@ static uintptr_t relocation_value(Code *code, const Relocation *relocation)
 
 static bool is_revocable(const Fact *fact)
 {
-    return fact->question == ASK_NOT_OVERRIDDEN || fact->question == ASK_IS_SOLE_HEIR;
+    return fact->question == ASK_NOT_OVERRIDDEN || fact->question == ASK_IS_SOLE_HEIR ||
+           fact->question == ASK_HAS_NO_HEIR;
 }
 
 static LowPointer *dependents_of(const Fact *revocable, void *subject)
@@ -249,7 +250,7 @@ static bool watch(const Fact *revocable, void *subject)
     }
     Heirs *heirs = &((Class *)subject)->heirs;
     heirs->is_watched = true;
-    return !heirs->are_many;
+    return !heirs->are_many && (revocable->question == ASK_IS_SOLE_HEIR || !heirs->first);
 }
 
 static void link_code(Code *code, const Unit *unit)

@@ -335,8 +335,8 @@ uint32_t oracle_case_count(const Oracle *oracle, SymbolId method, uint32_t bci, 
 
 bool oracle_has_one_heir(const Oracle *oracle, SymbolId class)
 {
-    const Heirs *heirs = &((const Class *)thing_of(oracle, class))->heirs;
-    return heirs->first && !heirs->are_many;
+    const Class *type = thing_of(oracle, class);
+    return (type->access & (ACC_ABSTRACT | ACC_INTERFACE)) && type->heirs.first && !type->heirs.are_many;
 }
 
 ReceiverCounts oracle_receiver_counts(const Oracle *oracle, SymbolId method, uint32_t bci)

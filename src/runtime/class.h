@@ -47,12 +47,12 @@ struct Method {
     uint16_t max_stack;
 };
 
-// Of an abstract class: the classes that extend it directly. Of an interface: those that implement it
-// although their superclass does not. Every instance is one of an heir.
+// Of a class: the classes that extend it directly. Of an interface: those that implement it
+// although their superclass does not.
 typedef struct Heirs {
     _Atomic LowPointer first; // Or 0. It is never unloaded before the type itself.
     _Atomic bool are_many;
-    _Atomic bool is_watched; // Compiled code may assume that there is only one.
+    _Atomic bool is_watched; // Compiled code may assume that there are no more.
     LowPointer dependents;   // That code, for the JIT.
 } Heirs;
 

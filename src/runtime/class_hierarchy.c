@@ -130,17 +130,16 @@ static void mark_overridden(Thread *thread, Method *method)
         hooks.method_overridden(thread, method);
 }
 
-// The compiler sets `is_watched` and then reads `are_many`, so here too one of us sees the other.
+// The compiler sets `is_watched` and then looks at the heirs, so here too one of us sees the other.
 static void add_heir(Thread *thread, Class *type, const Class *heir)
 {
     Heirs *heirs = &type->heirs;
     if (!heirs->are_many) {
         LowPointer first = 0;
         bool stays = heir->space == type->space || heir->space->roots.permanent;
-        if (stays && (atomic_compare_exchange_strong(&heirs->first, &first, low_pointer(heir)) ||
-                      first == low_pointer(heir)))
-            return;
-        heirs->are_many = true;
+        if (!stays || (!atomic_compare_exchange_strong(&heirs->first, &first, low_pointer(heir)) &&
+                       first != low_pointer(heir)))
+            heirs->are_many = true;
     }
     if (heirs->is_watched)
         hooks.heir_added(thread, type);
@@ -150,8 +149,7 @@ static void become_heir(Thread *thread, const Class *class)
 {
     if (!class->super || class_is_interface(class))
         return;
-    if (class->super->access & ACC_ABSTRACT)
-        add_heir(thread, class->super, class);
+    add_heir(thread, class->super, class);
     for (uint32_t i = 0; i < class->interface_count; i++) {
         for (uint32_t j = 0; j < class->interfaces[i]->secondary_count; j++) {
             Class *interface = low_address(class->interfaces[i]->secondaries[j]);

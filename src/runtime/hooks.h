@@ -18,7 +18,7 @@ typedef struct Hooks {
     // with no lock held, for each override of a method that has a `jit` record. May reach a safepoint.
     void (*method_overridden)(Thread *thread, Method *method);
 
-    // Likewise for each further heir of a type that `is_watched`, after `are_many` is set.
+    // Likewise for each further heir of a type that `is_watched`, after it is recorded.
     void (*heir_added)(Thread *thread, Class *type);
 
     // The world is stopped, and the classes of the dead spaces are about to be freed.

@@ -474,6 +474,10 @@ void build_fence(Builder *builder, Fence fence);
 // A load that is merged with no other.
 IrRef build_plain_load(Builder *builder, IrRef object, uint32_t offset, BasicType type);
 
+// The object is not null.
+IrRef build_get_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, bool is_static);
+void build_put_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, IrRef value);
+
 void build_field_access(Builder *builder, Opcode opcode);
 void build_array_load(Builder *builder, BasicType type);
 void build_array_store(Builder *builder, BasicType type);
@@ -508,7 +512,10 @@ void build_finalizer_check(Builder *builder, IrRef object);
 // An instruction that names a class or a constant in the pool, or newarray.
 void build_object_instruction(Builder *builder, Opcode opcode);
 
-// ---- type_checks.c ----
+// ---- guesses.c and type_checks.c ----
+
+// Whether the class has no subtypes: because it cannot, or by an assumption that the next one revokes.
+bool assume_leaf(const Builder *builder, SymbolId class);
 
 // For checkcast or instanceof, whose operand has been popped. It may leave no current block.
 void build_type_test(Builder *builder, Opcode opcode, IrRef object, SymbolId class);

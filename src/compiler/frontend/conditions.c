@@ -217,7 +217,7 @@ void assume_test(Builder *builder, Test test)
         IrRef object = operand_of(builder, test.left, 0);
         refine_non_null(builder, object);
         refine_class(builder, object, symbol_in(builder, operand_of(builder, test.left, 1), IR_SYMBOL),
-                     false);
+                     left->flags & IR_EXACT);
     }
 }
 

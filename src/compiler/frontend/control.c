@@ -1,6 +1,9 @@
 // Jumps, branches, switches and returns, and the pruning of those ways that the profile has never seen taken.
 #include "compiler/frontend/virtual.h"
 
+#define SETUP_SAMPLE 100
+#define SETUP_FREQUENCY 50.0f
+
 static uint32_t slot_count(const Scope *scope)
 {
     return (uint32_t)(scope->top - scope->slots);
@@ -68,6 +71,18 @@ static IrStateId state_of_pruned_side(Builder *builder, Test test, bool is_taken
     return state;
 }
 
+// A way that was taken just once in a hot loop has most likely set something up. Leaving it out takes its
+// calls and stores out of the loop.
+static bool was_only_for_setup(const Builder *builder, BranchCounts counts)
+{
+    const Scope *scope = builder->scope;
+    const ShapeBlock *rare = scope->block->successors[counts.taken > counts.not_taken];
+    return is_full_effort(builder->compilation) && MIN(counts.taken, counts.not_taken) == 1 &&
+           MAX(counts.taken, counts.not_taken) >= SETUP_SAMPLE &&
+           current_frequency(builder) >= SETUP_FREQUENCY && rare->loop_depth >= scope->block->loop_depth &&
+           !oracle_has_failed(builder->oracle, scope->method, scope->bci, TRAP_VALUE_GUESS);
+}
+
 void build_branch(Builder *builder, Opcode opcode)
 {
     Scope *scope = builder->scope;
@@ -83,12 +98,13 @@ void build_branch(Builder *builder, Opcode opcode)
     }
 
     BranchCounts counts = oracle_branch_counts(builder->oracle, scope->method, scope->bci);
-    uint32_t total = counts.taken + counts.not_taken;
-    if (prunes(builder) && total && (!counts.taken || !counts.not_taken)) {
-        bool is_taken = counts.taken;
-        REMARK_HERE(builder, PASS_BRANCH, true, "branch",
-                    "it has always gone one way, so the other is left out");
-        build_guard(builder, is_taken ? test : test_negate(builder, test), TRAP_UNREACHED,
+    bool is_one_way = !counts.taken != !counts.not_taken;
+    if (prunes(builder) && (is_one_way || was_only_for_setup(builder, counts))) {
+        bool is_taken = counts.taken > counts.not_taken;
+        REMARK_HERE(builder, PASS_BRANCH, true, "branch", "it has %s gone one way, so the other is left out",
+                    is_one_way ? "always" : "all but once");
+        build_guard(builder, is_taken ? test : test_negate(builder, test),
+                    is_one_way ? TRAP_UNREACHED : TRAP_VALUE_GUESS,
                     state_of_pruned_side(builder, written, !is_taken));
         build_goto(builder, sides[!is_taken]);
         return;

@@ -25,14 +25,14 @@ typedef struct Message {
     SymbolId selector; // SYMBOL_NONE for a virtual call.
 } Message;
 
-static bool is_virtual(Message message)
+static bool uses_vtable(Message message)
 {
     return message.selector == SYMBOL_NONE;
 }
 
 static SymbolId select_in(const Builder *builder, SymbolId class, Message message)
 {
-    SymbolId method = is_virtual(message)
+    SymbolId method = uses_vtable(message)
                           ? ask_symbol(builder, ASK_SELECT_VIRTUAL, class, message.method)
                           : ask_symbol(builder, ASK_SELECT_INTERFACE, class, message.selector);
     bool is_usable = method != SYMBOL_NONE && oracle_method(builder->oracle, method)->body != BODY_ABSTRACT;
@@ -67,13 +67,14 @@ static const char *why_not_overridden(const Builder *builder, SymbolId method)
 static SymbolId select_in_all(const Builder *builder, SymbolId class, Message message)
 {
     SymbolId method = select_in(builder, class, message);
-    return oracle_class(builder->oracle, class)->is_leaf || why_not_overridden(builder, method) ? method
-                                                                                                : SYMBOL_NONE;
+    return method != SYMBOL_NONE && (why_not_overridden(builder, method) || assume_leaf(builder, class))
+               ? method
+               : SYMBOL_NONE;
 }
 
 static SymbolId select_in_sole_class(Builder *builder, IrRef receiver, SymbolId type, Message message)
 {
-    if (type == SYMBOL_NONE && is_virtual(message))
+    if (type == SYMBOL_NONE && uses_vtable(message))
         type = ask_symbol(builder, ASK_HOLDER, message.method, 0);
     SymbolId class = type == SYMBOL_NONE ? type : find_sole_class(builder, type);
     SymbolId method = class == type ? SYMBOL_NONE : select_in_all(builder, class, message);
@@ -89,7 +90,7 @@ static SymbolId select_in_sole_class(Builder *builder, IrRef receiver, SymbolId 
 static SymbolId devirtualize(Builder *builder, IrRef receiver, Message message)
 {
     SymbolId method = message.method;
-    const char *reason = is_virtual(message) && !infer_type(builder, receiver).is_exact
+    const char *reason = uses_vtable(message) && !infer_type(builder, receiver).is_exact
                              ? why_not_overridden(builder, method)
                              : NULL;
     if (!reason) {
@@ -97,6 +98,10 @@ static SymbolId devirtualize(Builder *builder, IrRef receiver, Message message)
         method = select_in(builder, class.symbol, message);
         reason = class.is_exact && method != SYMBOL_NONE ? "the receiver's class is known"
                                                          : why_not_overridden(builder, method);
+        if (!reason && method != SYMBOL_NONE && assume_leaf(builder, class.symbol)) {
+            refine_class(builder, receiver, class.symbol, true);
+            reason = "no loaded class extends the receiver's";
+        }
         if (!reason)
             return is_full_effort(builder->compilation)
                        ? select_in_sole_class(builder, receiver, class.symbol, message)
@@ -116,7 +121,7 @@ static IrRef build_virtual_target(Builder *builder, IrRef receiver, Message mess
 
 static void call_through_table(Builder *builder, Call *call, Message message)
 {
-    if (!is_virtual(message)) {
+    if (!uses_vtable(message)) {
         // The table grows, so an earlier search is not reused.
         IrNode node = {.op = IR_FIND_METHOD,
                        .kind = KIND_INT,
@@ -220,7 +225,7 @@ static Test test_instance_of(Builder *builder, IrRef object, SymbolId class)
 static void test_for_target(Builder *builder, Dispatch *self, Join *matched, const Target *target)
 {
     IrRef receiver = self->call->arguments[0];
-    if (target->class_count > 1 && is_virtual(self->message)) {
+    if (target->class_count > 1 && uses_vtable(self->message)) {
         Test test = {build_virtual_target(builder, receiver, self->message),
                      build_symbol(builder, target->method), IF_EQ, false};
         take_receivers(builder, self, matched, test, target->count);
@@ -297,7 +302,7 @@ static bool call_likely_targets(Builder *builder, Call *call, Message message)
     self.call = call;
     self.message = message;
     find_targets(builder, &self);
-    if (!self.target_count && !is_virtual(message) && is_full_effort(builder->compilation))
+    if (!self.target_count && !uses_vtable(message) && is_full_effort(builder->compilation))
         return call_sole_implementation(builder, &self);
 
     for (const Target *target = self.targets;

@@ -79,3 +79,16 @@ bool assume_sole_class(const Builder *builder, SymbolId type, SymbolId class)
     }
     return true;
 }
+
+bool assume_leaf(const Builder *builder, SymbolId class)
+{
+    const ClassDescription *description = oracle_class(builder->oracle, class);
+    if (description->is_leaf)
+        return true;
+    if (!is_full_effort(builder->compilation) || !is_enabled(builder->compilation, PASS_TYPECHECK) ||
+        current_frequency(builder) == 0)
+        return false;
+    if (description->element_type == TYPE_REF)
+        return assume_leaf(builder, ask_symbol(builder, ASK_ELEMENT_CLASS, class, 0));
+    return description->instance_size && ask_whether(builder, ASK_HAS_NO_HEIR, class, 0);
+}

@@ -6,7 +6,7 @@
 // Calls are decided in the order they are met, so the allowance shrinks as the unit grows and never just runs
 // out: a hot call late in a method still wins over a lukewarm one.
 #include "base/options.h"
-#include "compiler/frontend/builder.h"
+#include "compiler/frontend/virtual.h"
 
 #include <math.h>
 
@@ -74,6 +74,7 @@ static const char *weigh_quickly(const Builder *builder, const Callee *callee, D
 #define PLAIN_ALLOWANCE 200.0f
 #define LARGEST_ALLOWANCE 500.0f
 #define BUDGET 1500.0f
+#define ESCAPE_WEIGHT 16.0f
 
 // However much of it is left out, a larger method is not even looked at.
 enum { LARGEST_SIZE = 2000 };
@@ -85,24 +86,26 @@ typedef struct Gain {
     uint32_t depth, recursions;
 } Gain;
 
-typedef enum { GAIN_NONE, GAIN_CONSTANT, GAIN_NEW_OBJECT, GAIN_LAMBDA } GainKind;
+typedef enum { GAIN_NONE, GAIN_CONSTANT, GAIN_KNOWN_OBJECT, GAIN_NEW_OBJECT, GAIN_LAMBDA } GainKind;
 
 static const Gain gains[] = {
     [GAIN_NONE] = {NULL, 1, 1, 16, 1},
     [GAIN_CONSTANT] = {"it is passed a constant", 1.25f, 1, 16, 1},
-    [GAIN_NEW_OBJECT] = {"it is passed a new object", 2, 3, 40, 8},
+    [GAIN_KNOWN_OBJECT] = {"it is passed an object of a known class", 1.25f, 1.25f, 24, 1},
+    [GAIN_NEW_OBJECT] = {"it is passed an object that is not on the heap", 2, 3, 40, 8},
     [GAIN_LAMBDA] = {"it is passed a lambda", 3, 3, 40, 8},
 };
 
 static GainKind gain_of_argument(const Builder *builder, IrRef argument)
 {
     const IrNode *node = node_of(builder, argument);
-    bool is_constant = ir_has(node, OP_FLOATS);
     if (node->kind != KIND_REF || !builder->types.items[argument].type.is_exact)
-        return is_constant ? GAIN_CONSTANT : GAIN_NONE;
+        return node->op == IR_CONSTANT ? GAIN_CONSTANT : GAIN_NONE;
     if (oracle_class(builder->oracle, infer_class(builder, argument).symbol)->is_hidden)
         return GAIN_LAMBDA;
-    return is_constant ? GAIN_CONSTANT : GAIN_NEW_OBJECT;
+    return is_virtual(builder, argument) ? GAIN_NEW_OBJECT
+           : node->op == IR_OBJECT       ? GAIN_CONSTANT
+                                         : GAIN_KNOWN_OBJECT;
 }
 
 static const Gain *find_gain(const Builder *builder, const Call *call)
@@ -113,6 +116,17 @@ static const Gain *find_gain(const Builder *builder, const Call *call)
         best = MAX(best, kind);
     }
     return &gains[best];
+}
+
+// An object that escapes at a lukewarm call is allocated there, but is then real wherever that path leads.
+static float effective_frequency(const Builder *builder, const Call *call)
+{
+    float frequency = current_frequency(builder), most = frequency * ESCAPE_WEIGHT;
+    for (uint32_t i = 0; i < call->count; i++)
+        if (is_virtual(builder, call->arguments[i]))
+            frequency =
+                MAX(frequency, allocation_of(builder, resolve(builder, call->arguments[i]))->frequency);
+    return MIN(frequency, most);
 }
 
 static uint32_t live_size(Builder *builder, Callee *callee)
@@ -142,7 +156,7 @@ static const char *weigh_fully(Builder *builder, const Call *call, Callee *calle
         return "too deep";
 
     float allowance =
-        MIN(PLAIN_ALLOWANCE * sqrtf(current_frequency(builder)), LARGEST_ALLOWANCE) * gain->allowance;
+        MIN(PLAIN_ALLOWANCE * sqrtf(effective_frequency(builder, call)), LARGEST_ALLOWANCE) * gain->allowance;
     float room = MIN(BUDGET * gain->budget / (float)builder->graph->nodes.count, 1);
     decision->gain = gain->text;
     decision->allowance = MAX((uint32_t)(allowance * room * room), TRIVIAL_SIZE);

@@ -1,6 +1,7 @@
 // Unsafe's accesses. The arguments are the Unsafe, an object or null, an offset, and then the values.
 //
-// Nothing is known of what such an access aliases, so a load is never merged and a store forgets all.
+// One at the offset of a field of the object's known class is an access of that field. Of any other, nothing
+// is known of what it aliases, so a load is never merged and a store forgets all.
 #include "compiler/frontend/intrinsics.h"
 
 enum { BASE = 1, OFFSET, VALUE, LARGEST_FIELD_OFFSET = 1 << 24 };
@@ -19,10 +20,31 @@ static uint32_t field_offset(const Builder *builder, const Call *call)
     return is_field ? (uint32_t)offset->immediate : 0;
 }
 
+// Returns its holder, or SYMBOL_NONE. The access, and not the field's declaration, says how it is ordered.
+static SymbolId find_field(const Builder *builder, const Call *call, const Callee *callee, BasicType type,
+                           FieldFacts *field)
+{
+    uint32_t offset = field_offset(builder, call);
+    if (!offset || !is_full_effort(builder->compilation) || callee->intrinsic->option == ORDER_RELEASE)
+        return SYMBOL_NONE;
+    SymbolId class = infer_class(builder, call->arguments[BASE]).symbol;
+    if (class == SYMBOL_NONE)
+        return SYMBOL_NONE;
+    Answer answer = oracle_ask(builder->oracle, ASK_FIELD_AT, class, offset);
+    field->bits = (uint32_t)answer.number;
+    field->is_volatile = callee->intrinsic->option == ORDER_VOLATILE;
+    return field->type == type && type != TYPE_BOOLEAN ? answer.symbol : SYMBOL_NONE;
+}
+
 IrRef intrinsic_raw_get(Builder *builder, Call *call, const Callee *callee)
 {
     BasicType declared = callee->description->signature->result,
               type = declared == TYPE_BOOLEAN ? TYPE_BYTE : declared;
+    FieldFacts field;
+    SymbolId holder = find_field(builder, call, callee, declared, &field);
+    if (holder != SYMBOL_NONE)
+        return build_get_field(builder, call->arguments[BASE], holder, field, false);
+
     uint32_t offset = field_offset(builder, call);
     IrNode node = {.op = offset ? IR_LOAD : IR_LOAD_RAW,
                    .kind = kind_of_type(type),
@@ -40,6 +62,12 @@ IrRef intrinsic_raw_put(Builder *builder, Call *call, const Callee *callee)
 {
     BasicType type = type_of_value(callee);
     IrRef value = call->arguments[VALUE];
+    FieldFacts field;
+    SymbolId holder = find_field(builder, call, callee, type, &field);
+    if (holder != SYMBOL_NONE && !field.is_final) {
+        build_put_field(builder, call->arguments[BASE], holder, field, value);
+        return IR_NONE;
+    }
     if (type == TYPE_BOOLEAN)
         value = build_narrow(builder, value, type);
     if (callee->intrinsic->option != ORDER_PLAIN)

@@ -3,9 +3,6 @@
 
 #define FREQUENCY_LIMIT 1e6f
 
-// A branch whose rarer side has a smaller share than this is taken to be predicted well.
-#define UNPREDICTABLE_SHARE 0.15f
-
 static Edge *new_edge(Builder *builder, IrBlockId block)
 {
     Edge *edge = arena_take(builder->arena, sizeof *edge);
@@ -50,7 +47,9 @@ Fork build_undecided_fork(Builder *builder, Test test, float yes_share, float no
     fork.no = edge_fork_off(builder, no_share);
     fork.yes->test = test;
     fork.no->test = test_negate(builder, test);
-    build_exit(builder, test_node(IR_BRANCH, KIND_VOID, test), OPERANDS(test.left, test.right));
+    IrNode node = test_node(IR_BRANCH, KIND_VOID, test);
+    node.immediate = builder->compilation->wants_remarks ? scope_position(builder, builder->scope) : 0;
+    build_exit(builder, node, OPERANDS(test.left, test.right));
     return fork;
 }
 
@@ -157,7 +156,8 @@ static bool is_worth_selecting(const Builder *builder, const Join *join, const D
 {
     const IrBlock *block = ir_block(builder->graph, top);
     Kind compared = node_of(builder, operand_of(builder, block->last, 0))->kind;
-    if (kind_is_floating(compared) || kind_is_floating(difference->kind))
+    if (!is_enabled(builder->compilation, PASS_BRANCH) || kind_is_floating(compared) ||
+        kind_is_floating(difference->kind))
         return false;
     float rarer = MIN(ir_block(builder->graph, join->first->block)->frequency,
                       ir_block(builder->graph, join->last->block)->frequency);
@@ -180,6 +180,9 @@ static bool flatten_diamond(Builder *builder, const Join *join, IrRef *values, c
                  branch->flags & IR_IF_UNORDERED};
     if (block->successors.items[0] != join->first->block)
         test = test_negate(builder, test);
+    if (difference)
+        REMARK(builder->compilation, (uint32_t)branch->immediate, PASS_BRANCH, true, "conditional move",
+               "the branch only chooses a value");
     ir_erase(branch);
     block->successors.count = 0;
     ir_block(builder->graph, join->first->block)->predecessors.count = 0;

@@ -254,7 +254,7 @@ static IrRef load_virtually(Builder *builder, IrRef object, uint32_t tag, Type d
 
 // ---- Fields ----
 
-static IrRef get_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, bool is_static)
+IrRef build_get_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, bool is_static)
 {
     IrRef value = fold_field(builder, object, holder, field, is_static);
     if (value)
@@ -277,7 +277,7 @@ static IrRef get_field(Builder *builder, IrRef object, SymbolId holder, FieldFac
     return value;
 }
 
-static void put_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, IrRef value)
+void build_put_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, IrRef value)
 {
     if (field.type == TYPE_BOOLEAN)
         value = build_narrow(builder, value, TYPE_BOOLEAN);
@@ -317,9 +317,9 @@ void build_field_access(Builder *builder, Opcode opcode)
         build_null_check(builder, object, 0);
     }
     if (value)
-        put_field(builder, object, answer.symbol, field, value);
+        build_put_field(builder, object, answer.symbol, field, value);
     else
-        push_value(builder, get_field(builder, object, answer.symbol, field, is_static));
+        push_value(builder, build_get_field(builder, object, answer.symbol, field, is_static));
 }
 
 // ---- Arrays ----

@@ -45,7 +45,7 @@ static IrNode type_test_node(const Builder *builder, IrOp op, IrRef object, Symb
         .op = op,
         .kind = op == IR_IS_INSTANCE ? KIND_INT : KIND_VOID,
         .detail = (uint8_t)description->depth,
-        .flags = (description->is_leaf ? IR_EXACT : 0) |
+        .flags = (assume_leaf(builder, class) ? IR_EXACT : 0) |
                  (infer_type(builder, object).is_non_null ? IR_NON_NULL : 0),
         .immediate = description->hash,
     };
@@ -94,7 +94,7 @@ void build_cast(Builder *builder, IrRef object, SymbolId class, uint32_t needed_
         node.state = state_for_failure(builder, needed_slots);
         build_node(builder, node, OPERANDS(object, build_symbol(builder, class)));
     }
-    refine_class(builder, object, class, false);
+    refine_class(builder, object, class, assume_leaf(builder, class));
 }
 
 // The class stays unresolved for as long as the instruction sees only null.

@@ -92,10 +92,12 @@ static void remark_plain_test(Builder *builder, IrRef object, SymbolId class)
         REMARK_CLASS(builder, PASS_TYPECHECK, true, class, "the outcome is known");
     else if (oracle_class(builder->oracle, class)->is_leaf)
         REMARK_CLASS(builder, PASS_TYPECHECK, true, class, "one compare, as the class is final");
+    else if (assume_leaf(builder, class))
+        REMARK_CLASS(builder, PASS_TYPECHECK, true, class, "one compare, as no loaded class extends it");
     else
         REMARK_CLASS(builder, PASS_TYPECHECK, false, class, "%s",
                      needs_search(builder, class) ? "searches the object's interfaces, as no class prevails"
-                                                  : "a load and a compare, as the class is not final");
+                                                  : "a load and a compare, as other classes extend it");
 }
 
 void build_type_test(Builder *builder, Opcode opcode, IrRef object, SymbolId class)
@@ -115,11 +117,16 @@ void build_type_test(Builder *builder, Opcode opcode, IrRef object, SymbolId cla
 
 // ---- Stores ----
 
-// Where the profile has seen one class of array, guards that it is this one.
+// Makes the array's class exact if it can, and then says how.
 static const char *guess_array_class(Builder *builder, IrRef array)
 {
     if (!optimizes(builder, PASS_STORECHECK))
         return NULL;
+    SymbolId declared = infer_class(builder, array).symbol;
+    if (declared != SYMBOL_NONE && assume_leaf(builder, declared)) {
+        refine_class(builder, array, declared, true);
+        return "no loaded class extends it";
+    }
     Guesses guesses = guess_classes(builder, array, 1, 1);
     if (!guesses.is_complete)
         return NULL;

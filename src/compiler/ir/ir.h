@@ -57,6 +57,9 @@ typedef struct IrBlock {
     float frequency; // A rough guess at its runs per run of the entry. 0 if it is cold.
 } IrBlock;
 
+// A branch whose rarer side has a smaller share than this is taken to be predicted well.
+#define UNPREDICTABLE_SHARE 0.15f
+
 // The cases of a SWITCH in order of key. Successor 0 is the default.
 typedef struct IrCase {
     int32_t key;

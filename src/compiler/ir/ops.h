@@ -118,6 +118,7 @@ enum {
     X(CATCH,         "catch",          0, OP_EFFECT) /* Opens a landing pad: takes the thread's exception. */ \
     \
     X(JUMP,          "jump",           0, OP_ENDS)                                                         \
+    /* immediate: its position, if remarks are wanted */                                                   \
     X(BRANCH,        "branch",         2, OP_ENDS)   /* To successor 0 if the Condition in `detail` holds. */ \
     /* (key): by the IrSwitch at `immediate`. No block is a successor twice, here or in a BRANCH. */       \
     X(SWITCH,        "switch",         1, OP_ENDS)                                                         \

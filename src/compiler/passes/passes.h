@@ -4,6 +4,7 @@
 
 #include "compiler/compilation.h"
 
+void pass_flatten_diamonds(Compilation *compilation);
 void pass_simplify_phis(Compilation *compilation);
 void pass_remove_range_checks(Compilation *compilation);
 void pass_optimize_loops(Compilation *compilation);

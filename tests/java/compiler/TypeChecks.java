@@ -15,7 +15,7 @@ public class TypeChecks {
     }
 
     @NoInline static boolean isNumber(Object object) {
-        return object instanceof Number; // missed typecheck: not final
+        return object instanceof Number; // missed typecheck: other classes extend it
     }
 
     @NoInline static int twice(Object object) {
