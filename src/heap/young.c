@@ -17,6 +17,7 @@
 #define COPY_BUFFER_BYTES (32 * KB)
 #define MAX_BUFFERED_BYTES (COPY_BUFFER_BYTES / 8) // Bounds what the end of a buffer wastes.
 #define MAX_WORDWISE_BYTES 128
+#define USUAL_OBJECT_BYTES 40
 #define STRIPE_CARDS 1024
 
 static Ref condemned_start;
@@ -79,10 +80,13 @@ static NOINLINE void return_room(Worker *worker, Ref room, Ref units)
         old_fill_gap(room, room + units);
 }
 
+// Most of a collection is spent waiting for headers, so each is asked for as early as can be.
 ALWAYS_INLINE void push_field(Worker *worker, Ref *field)
 {
-    if (is_condemned(*field))
+    if (is_condemned(*field)) {
+        __builtin_prefetch(ref_address(*field), 1);
         worker_push(worker, (uintptr_t)field);
+    }
 }
 
 // Handles Reference objects too, and pays for it.
@@ -185,8 +189,11 @@ static bool claim_stripe(Worker *worker)
 
 ALWAYS_INLINE void prefetch_task(Task task)
 {
-    if (LIKELY(!task_is_slice(task)))
-        __builtin_prefetch(ref_address(*(Ref *)task), 1);
+    if (UNLIKELY(task_is_slice(task)))
+        return;
+    const char *object = ref_address(*(Ref *)task);
+    __builtin_prefetch(object, 1);
+    __builtin_prefetch(object + USUAL_OBJECT_BYTES, 1);
 }
 
 ALWAYS_INLINE void run_task(Worker *worker, Task task, bool shared)

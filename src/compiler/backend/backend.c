@@ -155,7 +155,7 @@ const char *backend_compile(IrGraph *graph, const Machine *machine, bool check, 
     unit->frame_size = gen->frame_size = choose_frame_size(gen);
     Label prologue = emit_frame_code(gen);
     emit_literals(gen);
-    order_fragments(gen, prologue);
+    layout_fragments(gen, prologue);
     code_finish(&gen->code, prologue, unit);
     sites_finish(gen, unit);
     return NULL;

@@ -383,20 +383,6 @@ Label successor_label(const Generator *gen, uint32_t index)
     return gen->blocks[ir_block(gen->graph, gen->block)->successors.items[index]].arrival;
 }
 
-// The moves of an edge follow its block, unless they would be in the way of a likelier path.
-static void place_edge(Generator *gen, const Edge *edge)
-{
-    const Block *from = &gen->blocks[edge->from];
-    bool has_choice = ir_block(gen->graph, edge->from)->successors.count > 1;
-    bool goes_aside =
-        has_choice && (gen->blocks[edge->to].is_cold || !block_is_in_loop(gen, edge->to, from->loop));
-    if (goes_aside)
-        code_switch_chains(&gen->code);
-    code_place(&gen->code, edge->label);
-    if (goes_aside)
-        code_switch_chains(&gen->code);
-}
-
 void edges_end_block(Generator *gen)
 {
     Block *block = &gen->blocks[gen->block];
@@ -404,8 +390,6 @@ void edges_end_block(Generator *gen)
         block->exit = copy_allocation(gen);
     if (UNLIKELY(gen->checker))
         check_end_block(gen);
-    for (const Edge *edge = block->edges_out; edge; edge = edge->next)
-        place_edge(gen, edge);
     block->last_label = gen->code.tail;
     for (const Edge *edge = block->edges_out; edge; edge = edge->next) {
         if (gen->blocks[edge->to].entry)

@@ -4,6 +4,7 @@
 //   liveness.c   finds where each value is used and where it dies
 //   registers.c  hands registers to the target's instruction selector, node by node
 //   edges.c      decides what is in registers where control flow merges, and emits the moves
+//   layout.c     arranges the finished code so that frequent jumps fall through
 //   sites.c      describes the frame at each site
 //   check.c      follows the values symbolically, and checks every use, edge and map
 //
@@ -88,6 +89,7 @@ typedef struct Block {
     IrBlockId outer;     // Of a header: that of the enclosing loop.
     uint32_t loop_end;   // Of a header: the position past the loop. Else 0.
     bool has_inner_loop;
+    bool is_aligned; // Of a header, once its loop is laid out.
     bool is_cold;
     Label label, last_label; // Its chain of fragments.
     Label arrival;           // Where the block being emitted jumps to get here.
@@ -171,13 +173,13 @@ static inline float block_frequency(const Generator *gen, IrBlockId id)
 #define EACH_LIVE_IN(gen, link, block) \
     for (const Link *link = (gen)->live_ins.items + (gen)->blocks[block].live_in; (link) != (gen)->live_ins.items; (link) = (gen)->live_ins.items + (link)->next)
 
-// ---- order.c, liveness.c ----
+// ---- order.c, layout.c, liveness.c ----
 
 void order_blocks(Generator *gen);
 bool block_is_in_loop(const Generator *gen, IrBlockId block, IrBlockId header);
 
-// Links the blocks' chains of fragments after `first`, and ends them with the out-of-line chain.
-void order_fragments(Generator *gen, Label first);
+// Links the fragments of the blocks and edges after the prologue, and ends them with the out-of-line chain.
+void layout_fragments(Generator *gen, Label prologue);
 
 // Returns false if too many values are live in too many blocks.
 bool liveness_analyze(Generator *gen);

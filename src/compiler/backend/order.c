@@ -6,10 +6,7 @@
 // side entries of an irreducible one only make its order less tidy.
 #include "compiler/backend/generator.h"
 
-enum { LOOP_ALIGNMENT = 16 };
-
-#define COLD_SHARE 0.02f    // Of the runs of its loop's header, or of the entry.
-#define DOMINANT_SHARE 0.75f // Of the runs of a merge. The path that has it falls through.
+#define COLD_SHARE 0.02f // Of the runs of its loop's header, or of the entry.
 
 typedef struct Visit {
     uint32_t first, last; // The preorder numbers of the block and of its last descendant, from 1.
@@ -211,87 +208,4 @@ void order_blocks(Generator *gen)
             find_loop(&ordering, ordering.preorder[i]);
     }
     sort_blocks(&ordering);
-}
-
-// ---- The layout of the code ----
-
-// A loop that tests at the top and jumps back from the bottom saves a jump if its header goes last.
-static bool should_rotate(const Generator *gen, IrBlockId header, IrBlockId bottom)
-{
-    const IrBlock *top = ir_block(gen->graph, header), *last = ir_block(gen->graph, bottom);
-    if (node_of(gen, top->last)->op != IR_BRANCH || node_of(gen, last->last)->op != IR_JUMP ||
-        last->successors.items[0] != header)
-        return false;
-    VECTOR_EACH (successor, top->successors) {
-        if (!block_is_in_loop(gen, *successor, header) && !gen->blocks[*successor].is_cold)
-            return true;
-    }
-    return false;
-}
-
-// `blocks` are the warm ones from an innermost loop's header on.
-static void arrange_loop(Generator *gen, IrBlockId *blocks, uint32_t available)
-{
-    IrBlockId header = blocks[0];
-    uint32_t count = 1;
-    while (count < available && gen->blocks[blocks[count]].loop == header)
-        count++;
-    if (should_rotate(gen, header, blocks[count - 1])) {
-        memmove(blocks, blocks + 1, (count - 1) * sizeof *blocks);
-        blocks[count - 1] = header;
-    }
-    code_fragment(&gen->code, code_resolve(&gen->code, gen->blocks[blocks[0]].label))->alignment =
-        LOOP_ALIGNMENT;
-}
-
-// The position of the block that had best follow this one, if that is not simply the next.
-static uint32_t position_of_sequel(const Generator *gen, IrBlockId id)
-{
-    const IrBlock *block = ir_block(gen->graph, id);
-    if (block->successors.count != 1)
-        return 0;
-    IrBlockId merge = block->successors.items[0];
-    bool is_sequel = gen->blocks[merge].loop == gen->blocks[id].loop && !gen->blocks[merge].is_cold &&
-                     block->frequency >= DOMINANT_SHARE * block_frequency(gen, merge);
-    return is_sequel ? gen->blocks[merge].start : 0;
-}
-
-// Lists the warm blocks: first the main paths, and then what lay between them and their merges.
-static uint32_t list_warm_blocks(const Generator *gen, IrBlockId *layout)
-{
-    IrBlockId *bypassed = arena_take(gen->arena, gen->order.count * sizeof *bypassed);
-    uint32_t count = 0, bypassed_count = 0, resume = 0;
-    VECTOR_EACH (id, gen->order) {
-        if (gen->blocks[*id].is_cold)
-            continue;
-        if (gen->blocks[*id].start < resume) {
-            bypassed[bypassed_count++] = *id;
-        } else {
-            layout[count++] = *id;
-            resume = position_of_sequel(gen, *id);
-        }
-    }
-    memcpy(layout + count, bypassed, bypassed_count * sizeof *layout);
-    return count + bypassed_count;
-}
-
-void order_fragments(Generator *gen, Label first)
-{
-    IrBlockId *layout = arena_take(gen->arena, gen->order.count * sizeof *layout);
-    uint32_t count = list_warm_blocks(gen, layout);
-    for (uint32_t i = count; i-- > 0;) {
-        if (gen->blocks[layout[i]].loop_end && !gen->blocks[layout[i]].has_inner_loop)
-            arrange_loop(gen, layout + i, count - i);
-    }
-    VECTOR_EACH (id, gen->order) {
-        if (gen->blocks[*id].is_cold)
-            layout[count++] = *id;
-    }
-
-    Label last = first;
-    for (uint32_t i = 0; i < count; i++) {
-        code_fragment(&gen->code, last)->next = gen->blocks[layout[i]].label;
-        last = gen->blocks[layout[i]].last_label;
-    }
-    code_fragment(&gen->code, last)->next = gen->code.aside;
 }

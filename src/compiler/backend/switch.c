@@ -1,4 +1,4 @@
-// Switches, as a binary search over ranges of keys that go to one place.
+// Switches, as a binary search over ranges of keys that go to one place, weighted by their frequencies.
 //
 // Conditional branches predict patterns that an indirect jump does not: one whose target changes
 // was measured at 7 ns, and a chain of four tests at 1 ns. So only many dense ranges get a table.
@@ -6,10 +6,19 @@
 
 enum { TABLE_MINIMUM_RANGES = 24, TABLE_KEYS_PER_RANGE = 4 };
 
+// A key with this share of the runs is tested for before any other; with the second, even before a table.
+#define DOMINANT_SHARE 0.4f
+#define OUTSTANDING_SHARE 0.25f
+
+// Spread evenly over all ranges, since the profile may be wrong.
+#define DOUBT 0.05f
+
 // The ranges cover all ints, and neighbors differ in their targets.
 typedef struct Range {
     int32_t first, last;
     Label target;
+    uint32_t successor;
+    float weight;
 } Range;
 
 typedef struct Search {
@@ -27,7 +36,23 @@ static void add_range(Search *search, int64_t first, int64_t last, uint32_t succ
     if (search->count && search->ranges[search->count - 1].target == target)
         search->ranges[search->count - 1].last = (int32_t)last;
     else
-        search->ranges[search->count++] = (Range){(int32_t)first, (int32_t)last, target};
+        search->ranges[search->count++] = (Range){(int32_t)first, (int32_t)last, target, successor, 0};
+}
+
+static void weigh_ranges(Search *search)
+{
+    const Generator *gen = search->gen;
+    const IrBlock *block = ir_block(gen->graph, gen->block);
+    uint32_t *range_counts = ARENA_ARRAY(gen->arena, uint32_t, block->successors.count);
+    Range *end = search->ranges + search->count;
+    for (const Range *range = search->ranges; range < end; range++)
+        range_counts[range->successor]++;
+    float least = block->frequency > 0 ? DOUBT * block->frequency / (float)search->count : 1;
+    for (Range *range = search->ranges; range < end; range++) {
+        float frequency =
+            MIN(block_frequency(gen, block->successors.items[range->successor]), block->frequency);
+        range->weight = least + frequency / (float)range_counts[range->successor];
+    }
 }
 
 static bool suits_table(const Range *low, const Range *high)
@@ -57,13 +82,36 @@ static void emit_table(Search *search, const Range *low, const Range *high)
 }
 
 // The first range of the upper part. Sparse ends are cut off a run that suits a table.
-static const Range *choose_split(const Range *low, const Range *high)
+static Range *choose_split(Range *low, Range *high, float weight)
 {
     if (suits_table(low, high - 1))
         return high;
     if (high - low > 1 && (suits_table(low + 1, high) || suits_table(low + 1, high - 1)))
         return low + 1;
-    return low + (high - low + 1) / 2;
+    Range *upper = low + 1;
+    for (float below = low->weight; upper < high && below + upper->weight < weight / 2; upper++)
+        below += upper->weight;
+    return upper;
+}
+
+// Tests for the keys that stand out, and returns the weight of the rest.
+static float test_frequent_keys(Search *search, Range *low, Range *high)
+{
+    bool is_long = high - low >= TABLE_MINIMUM_RANGES;
+    for (;;) {
+        Range *best = low;
+        float weight = 0;
+        for (Range *range = low; range <= high; range++) {
+            weight += range->weight;
+            best = range->weight > best->weight ? range : best;
+        }
+        if (high - low < 3 || best->first != best->last ||
+            best->weight <= (is_long ? OUTSTANDING_SHARE : DOMINANT_SHARE) * weight)
+            return weight;
+        target_emit_compare(search->gen, search->key, best->first);
+        code_jump_if(&search->gen->code, target_condition(IF_EQ), best->target);
+        best->weight = 0;
+    }
 }
 
 static Label label_of_part(Search *search, const Range *low, const Range *high)
@@ -72,16 +120,18 @@ static Label label_of_part(Search *search, const Range *low, const Range *high)
 }
 
 // The key is known to be within the ranges, of which there are several.
-static void emit_search(Search *search, const Range *low, const Range *high)
+static void emit_search(Search *search, Range *low, Range *high)
 {
     CodeBuffer *code = &search->gen->code;
+    float weight = test_frequent_keys(search, low, high);
     if (suits_table(low, high)) {
         emit_table(search, low, high);
         return;
     }
-    const Range *upper = choose_split(low, high), *lower = upper - 1;
+    Range *upper = choose_split(low, high, weight), *lower = upper - 1;
     target_emit_compare(search->gen, search->key, upper->first);
-    if (upper->first == upper->last && upper < high && high - low < TABLE_MINIMUM_RANGES) {
+    if (upper->first == upper->last && upper < high && upper->weight > 0 &&
+        high - low < TABLE_MINIMUM_RANGES) {
         code_jump_if(code, target_condition(IF_EQ), upper->target);
         upper++;
     }
@@ -126,6 +176,7 @@ void switch_emit(Generator *gen, const IrNode *node)
         next = (int64_t)entry->key + 1;
     }
     add_range(&search, next, INT32_MAX, 0);
+    weigh_ranges(&search);
 
     if (search.count == 1)
         code_jump(&gen->code, search.ranges[0].target);

@@ -73,6 +73,26 @@ static void compare_classes_of_mirrors(Builder *builder, Test *test)
         *test = (Test){left, right, test->condition, false};
 }
 
+static bool is_one_less(const Builder *builder, IrRef value, IrRef other)
+{
+    return node_of(builder, value)->op == IR_ADD && operand_of(builder, value, 0) == other &&
+           is_constant(builder, operand_of(builder, value, 1)) &&
+           node_of(builder, operand_of(builder, value, 1))->immediate == -1;
+}
+
+// A hash table's index, hash & (n - 1), is below any n but 0. A single bit is either 0 or itself.
+static void simplify_masked(Builder *builder, Test *test)
+{
+    IrRef a = operand_of(builder, test->left, 0), b = operand_of(builder, test->left, 1);
+    uint64_t bits = (uint64_t)node_of(builder, b)->immediate;
+    if (test->condition == IF_BELOW &&
+        (is_one_less(builder, a, test->right) || is_one_less(builder, b, test->right)))
+        *test = test_against_zero(builder, IF_NE, test->right);
+    else if (test->condition <= IF_NE && b == test->right && is_constant(builder, b) && bits &&
+             !(bits & (bits - 1)))
+        *test = test_against_zero(builder, condition_negate(test->condition), test->left);
+}
+
 static void simplify(Builder *builder, Test *test)
 {
     do {
@@ -81,6 +101,8 @@ static void simplify(Builder *builder, Test *test)
     } while (fuse(builder, test));
     if (node_of(builder, test->left)->kind == KIND_REF)
         compare_classes_of_mirrors(builder, test);
+    else if (node_of(builder, test->left)->op == IR_AND)
+        simplify_masked(builder, test);
 }
 
 // A test is remembered as a < b, a below b or a == b, with whether that holds.

@@ -35,6 +35,15 @@ static bool takes_memory_operand(const Generator *gen, const IrNode *user, IrRef
     }
 }
 
+// A load that widens with zeros does the work of both.
+static bool masks_narrow_load(const Generator *gen, const IrNode *user, IrRef load)
+{
+    BasicType type = access_type(node_of(gen, load));
+    return user->op == IR_AND && operand_of(gen, user, 0) == load &&
+           (type == TYPE_BYTE || type == TYPE_SHORT) &&
+           is_number(gen, operand_of(gen, user, 1), type == TYPE_BYTE ? UINT8_MAX : UINT16_MAX);
+}
+
 // Leaves the node to its only user, if that comes next and can do its work.
 static bool try_to_fold(Generator *gen, IrRef ref, const IrNode *node)
 {
@@ -44,7 +53,8 @@ static bool try_to_fold(Generator *gen, IrRef ref, const IrNode *node)
     bool is_load = node->op != IR_AND && node->op != IR_IS_INSTANCE && node->op != IR_IS_SUBTYPE;
     if (is_comparison(user)
             ? comparison_can_fold(gen, user, ref)
-            : is_load && takes_memory_operand(gen, user, ref) && type_size_log2(access_type(node)) >= 2)
+            : is_load && (type_size_log2(access_type(node)) >= 2 ? takes_memory_operand(gen, user, ref)
+                                                                 : masks_narrow_load(gen, user, ref)))
         gen->folded = ref;
     return gen->folded;
 }
