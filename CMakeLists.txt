@@ -61,10 +61,10 @@ if(HEARTH_NO_UNDEFINED)
 endif()
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY lib/hearth)
 
-file(GLOB sources CONFIGURE_DEPENDS src/launcher/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/launcher/*.c)
 if(sources)
     add_executable(hearth ${sources})
-    target_link_libraries(hearth PRIVATE base)
+    target_link_libraries(hearth PRIVATE base ${LIBDEFLATE})
     set_target_properties(hearth PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 endif()
 

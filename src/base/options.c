@@ -87,6 +87,12 @@ static bool set_flag(Argument argument)
     return true;
 }
 
+static bool set_text(Argument argument)
+{
+    *(const char **)argument.option->target = argument.value;
+    return true;
+}
+
 static bool set_mode(Argument argument)
 {
     options.mode = (ExecutionMode)argument.option->number;
@@ -114,6 +120,12 @@ static bool reject_removed(Argument argument)
 static bool reject_unsupported(Argument argument)
 {
     options_refuse("Hearth does not support %s: %s", (const char *)argument.option->target, argument.text);
+}
+
+// The launcher has taken it, if it was in its place.
+static bool reject_packaging(Argument argument)
+{
+    return reject(stderr, "Misplaced option %s: use `hearth --aot=DIR` on the command line", argument.text);
 }
 
 static bool set_stress(Argument argument)
@@ -361,6 +373,9 @@ static const Option table[] = {
     {"--perf-map",                  set_flag,               &options.perf_map, true},
     {"--cache-info",                set_flag,               &options.cache_info, true},
     {"--cache-clear",               set_flag,               &options.cache_clear, true},
+    {"--aot*",                      reject_packaging,       NULL, 0},
+    {"--package-read=*",            set_text,               &options.package_to_read, 0},
+    {"--package-write=*",           set_text,               &options.package_to_write, 0},
     {"--ir=*",                      add_pattern,            &options.ir_pattern, 0},
     {"--no-inline=*",               add_pattern,            &options.no_inline_pattern, 0},
     {"--disable=*",                 disable_passes,         NULL, 0},
@@ -409,6 +424,7 @@ static const Option table[] = {
 
     {"-verbose",                    set_flag,               &options.verbose_class, true},
     {"-verbose:class",              set_flag,               &options.verbose_class, true},
+    {"-verbose:cache",              set_flag,               &options.verbose_cache, true},
     {"-verbose:gc",                 set_flag,               &options.verbose_gc, true},
     {"-verbose:*",                  ignore,                 NULL, 0},
 
@@ -459,7 +475,8 @@ static bool is_reserved_property(const char *name)
 
 static bool apply_argument(const char *text)
 {
-    if (!starts_with(text, "-Djava.class.path=") && !starts_with(text, "-Dsun.java."))
+    if (!starts_with(text, "-Djava.class.path=") && !starts_with(text, "-Dsun.java.") &&
+        !starts_with(text, "--package-"))
         VECTOR_PUSH(NULL, options.arguments, text);
 
     for (const Option *option = table; option < table + COUNT_OF(table); option++) {

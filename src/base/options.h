@@ -47,11 +47,15 @@ typedef struct Options {
     bool ignores_explicit_gc;
     bool exits_when_out_of_memory;
     bool verbose_class;
+    bool verbose_cache;
     bool verbose_gc;
     bool stats;
     bool perf_map;
     bool cache_info;
     bool cache_clear;
+    const char
+        *package_to_read; // From the launcher: the folder of a package's code, or NULL. Likewise the next.
+    const char *package_to_write;
     const char *ir_pattern; // Or NULL, as for the next two.
     const char *no_inline_pattern;
     const char *explain_file;

@@ -7,6 +7,8 @@
 // Records are keyed by content, so a program's name only decides where to look. No other program's files are
 // opened, however many there are. Of runs that write at once the last wins, and the others' work is done
 // again.
+//
+// A packaged application has a main segment and no other, which only the run that made the package wrote.
 
 #include "cache/cache.h"
 
@@ -15,6 +17,7 @@
 #include "base/scoped_lock.h"
 #include "cache/folder.h"
 #include "cache/program.h"
+#include "compiler/machine.h"
 #include "jit/jit.h"
 #include "jit/remarks.h"
 #include "jit/saved.h"
@@ -91,19 +94,44 @@ static const char *objection_of_options(void)
     return options.ir_pattern || remark_listener ? "the compiler is asked to show its work" : NULL;
 }
 
-void cache_open(void)
+// Code for a processor with fewer features runs here too. If there is none, the user's own cache serves.
+static bool open_package(void)
 {
-    folder = folder_locate();
-    if (options.cache_clear || options.cache_info) {
-        int status = options.cache_clear ? folder_clear(&folder) : folder_describe(&folder);
-        exit(status);
+    Folder package = {.path = must_format("%s", options.package_to_read), .is_packaged = true};
+    unsigned available = machine_detect_features();
+    for (unsigned features = available;; features = (features - 1) & available) {
+        segments[LEVEL_MAIN] = folder_read(&package, program_setting(features), suffixes[LEVEL_MAIN]);
+        if (segments[LEVEL_MAIN].header)
+            break;
+        if (!features)
+            return false;
     }
-    if (folder.path && objection_of_options())
-        folder = (Folder){.problem = objection_of_options()};
-    if (!folder.path)
-        return;
+    folder = package;
+    hooks.cache_find = find;
+    saved_init(NULL);
+    return true;
+}
 
-    Digest setting = program_setting();
+static void skip_checkpoint(UNUSED Thread *thread)
+{
+}
+
+static void begin_package(void)
+{
+    if (objection_of_options())
+        options_refuse("A package needs saved code, but %s", objection_of_options());
+    folder = (Folder){.path = must_format("%s", options.package_to_write)};
+    labels[LEVEL_MAIN] = program_name();
+    owners[LEVEL_MAIN] = program_setting(machine_detect_features());
+    hooks.cache_find = find;
+    hooks.cache_add = add;
+    saved_init(skip_checkpoint);
+    jit_expect_no_other_run();
+}
+
+static void open_folder(void)
+{
+    Digest setting = program_setting(machine_detect_features());
     labels[LEVEL_RECENT] = labels[LEVEL_MAIN] = program_name();
     labels[LEVEL_JDK] = "all programs";
     for (Level level = 0; level < LEVEL_COUNT; level++) {
@@ -113,10 +141,25 @@ void cache_open(void)
     if (!folder.path)
         return;
     hooks.cache_find = find;
-    hooks.cache_add = folder.is_packaged ? NULL : add;
-    saved_init(folder.is_packaged ? NULL : cache_save);
-    if (segments[LEVEL_MAIN].header && !folder.is_packaged)
+    hooks.cache_add = add;
+    saved_init(cache_save);
+    if (segments[LEVEL_MAIN].header)
         jit_expect_warm_run();
+}
+
+void cache_open(void)
+{
+    folder = folder_locate();
+    if (options.cache_clear || options.cache_info) {
+        int status = options.cache_clear ? folder_clear(&folder) : folder_describe(&folder);
+        exit(status);
+    }
+    if (options.package_to_write)
+        begin_package();
+    else if (objection_of_options())
+        folder = (Folder){.problem = objection_of_options()};
+    else if (!(options.package_to_read && open_package()) && folder.path)
+        open_folder();
 }
 
 // ---- Writing ----
@@ -179,8 +222,19 @@ static void save_program(Save *save, size_t news)
         folder_remove(&folder, owners[LEVEL_RECENT], suffixes[LEVEL_RECENT]);
 }
 
+static void finish_package(Thread *thread)
+{
+    jit_complete_code(thread);
+    if (!write_level(&(Save){.thread = thread}, LEVEL_MAIN))
+        fprintf(stderr, "Error: cannot write the package's code: %s\n", strerror(written.error));
+}
+
 void cache_save(Thread *thread)
 {
+    if (options.package_to_write) {
+        finish_package(thread);
+        return;
+    }
     SCOPED_LOCK(&saving_lock);
     size_t news = saved_news(SHELF_PROGRAM) + pending_size;
     bool saves_program = news > segments[LEVEL_RECENT].size / RECENT_NEWS_DIVISOR;

@@ -53,6 +53,8 @@ Folder folder_locate(void)
         return (Folder){.problem = "HEARTH_CACHE is off"};
     if (chosen && *chosen) {
         AUTO_FREE char *here = *chosen == '/' ? NULL : getcwd(NULL, 0);
+        if (*chosen != '/' && !here)
+            return (Folder){.problem = "HEARTH_CACHE is relative, and there is no working folder"};
         return (Folder){.path = must_format("%s%s%s", here ? here : "", here ? "/" : "", chosen)};
     }
     if ((base = absolute_variable("XDG_CACHE_HOME")))
@@ -213,7 +215,7 @@ static void list_files(Listing *listing, Folder *folder)
     for (const struct dirent *entry; listing->stream && (entry = readdir(listing->stream));) {
         struct stat status;
         if (!suffix_of_file(entry->d_name) ||
-            fstatat(directory, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+            fstatat(directory, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 || S_ISDIR(status.st_mode))
             continue;
         File file = {arena_format(&listing->arena, "%s", entry->d_name), (size_t)status.st_size,
                      status.st_mtim};

@@ -1,7 +1,6 @@
 #include "cache/program.h"
 
 #include "base/options.h"
-#include "compiler/machine.h"
 #include "heap/object.h"
 
 #include <ctype.h>
@@ -10,7 +9,8 @@
 // The linker's name for the first byte of this library.
 extern const ElfW(Ehdr) library_header __asm__("__ehdr_start");
 
-// The linker puts a hash of all that it wrote among the notes.
+// The linker puts a hash of all that it wrote among the notes, which follow the header in memory as
+// they do in the file.
 static Digest build_digest(void)
 {
     const char *start = (const char *)&library_header;
@@ -18,15 +18,15 @@ static Digest build_digest(void)
     Digest digest = {0};
     for (const ElfW(Phdr) *part = parts; part < parts + library_header.e_phnum; part++)
         if (part->p_type == PT_NOTE)
-            digest = digest_add(digest, start + part->p_vaddr, part->p_memsz);
+            digest = digest_add(digest, start + part->p_offset, part->p_memsz);
     return digest;
 }
 
-Digest program_setting(void)
+Digest program_setting(unsigned processor_features)
 {
     uint64_t numbers[] = {
-        machine_detect_features(), heap_shift,         options.verify,    options.stress,
-        options.disabled,          options.only_quick, options.only_full,
+        processor_features, heap_shift,         options.verify,    options.stress,
+        options.disabled,   options.only_quick, options.only_full,
     };
     return digest_add_text(digest_add(build_digest(), numbers, sizeof numbers), options.no_inline_pattern);
 }

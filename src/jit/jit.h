@@ -12,6 +12,12 @@ void jit_init(void);
 // Earlier runs of this program have saved most of the code that it needs.
 void jit_expect_warm_run(void);
 
+// This run makes a package. It must find and compile what the cache would gather over several.
+void jit_expect_no_other_run(void);
+
+// At the end of that run, compiles what has shown itself worth it since. The thread is in a safe region.
+void jit_complete_code(Thread *thread);
+
 // The lines of --stats about compilation and deoptimization.
 void jit_print_stats(FILE *out);
 

@@ -38,7 +38,8 @@ typedef struct Thresholds {
     uint32_t recompile_traps;
 } Thresholds;
 
-static const Thresholds cold_run = {6, 12, 10, 16}, warm_run = {1, 6, 7, 4};
+static const Thresholds cold_run = {6, 12, 10, 16}, warm_run = {1, 6, 7, 4}, only_run = {1, 3, 4, 2};
+
 static const Thresholds *thresholds = &cold_run;
 
 #define PROFILE_TICKS 4
@@ -242,6 +243,14 @@ static void classes_unloading(void)
 void jit_expect_warm_run(void)
 {
     thresholds = &warm_run;
+}
+
+// In the foreground, code is made as early in the run as it is wanted, so it needs no more than is ready
+// then.
+void jit_expect_no_other_run(void)
+{
+    thresholds = &only_run;
+    options.batch = true;
 }
 
 void jit_init(void)

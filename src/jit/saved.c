@@ -79,6 +79,28 @@ bool saved_is_from_cache(const Version *version)
     return version && version->is_from_cache;
 }
 
+static void print_question(FILE *out, Question question)
+{
+    for (const char *at = question_forms[question].name; *at; at++)
+        fputc(*at == '_' ? ' ' : *at, out);
+}
+
+// A line of -verbose:cache. There may be no obstacle.
+static void report(const char *event, const Method *method, const Unit *unit, const Obstacle *obstacle)
+{
+    if (LIKELY(!options.verbose_cache))
+        return;
+    AUTO_FREE char *class = class_external_name(method->holder);
+    flockfile(stderr);
+    fprintf(stderr, "[cache] %s %s.%s (%s%s)%s", event, class, method->info->name->text,
+            unit->effort == EFFORT_FULL ? "full" : "quick",
+            unit->entry_bci == BCI_METHOD_ENTRY ? "" : ", loop", obstacle ? ": " : "");
+    if (obstacle)
+        print_question(stderr, obstacle->question);
+    fputc('\n', stderr);
+    funlockfile(stderr);
+}
+
 // ---- Reading ----
 
 static Digest key_of(const Method *method)
@@ -169,6 +191,10 @@ static bool try_version(Thread *thread, Method *method, Version *version)
         stats.code_bytes += unit.code.length;
     }
     set_state(version, state, obstacle);
+    if (state == VERSION_USED)
+        report("reused", method, &unit, NULL);
+    else
+        report(state == VERSION_WAITS ? "early" : "stale", method, &unit, &obstacle);
     if (options.stats) {
         stats.attempts++;
         stats.nanos += os_monotonic_nanos() - start;
@@ -248,6 +274,8 @@ static void insert_version(SavedMethod *saved, Version *version)
 
 Version *saved_add(Method *method, Unit *unit)
 {
+    if (checkpoint)
+        report(unit->holds_constants ? "private" : "compiled", method, unit, NULL);
     SavedMethod *saved = checkpoint && !unit->holds_constants ? saved_method(method, true) : NULL;
     if (!saved || saved->added_count >= NEW_VERSIONS_PER_RUN)
         return NULL;
@@ -362,8 +390,7 @@ static void print_causes(FILE *out, const char *what, const _Atomic int64_t *cou
         if (!counts[question])
             continue;
         fprintf(out, "%s %" PRId64 " ", separator, counts[question]);
-        for (const char *at = question_forms[question].name; *at; at++)
-            fputc(*at == '_' ? ' ' : *at, out);
+        print_question(out, question);
         separator = ",";
     }
     fputc('\n', out);

@@ -3,9 +3,12 @@
 // The JDK's own launcher library, libjli, gives `java` its command line: argument files, wildcards,
 // jars, modules, source files, --help. This program finds a JDK, loads that library, and tells
 // it with -XXaltjvm to start the VM that lies beside the program.
+//
+// A copy of it starts each packaged application, with the JDK and the command line that lie beside that.
 
 #include "base/java_home.h"
-#include "base/vector.h"
+#include "launcher/package/description.h"
+#include "launcher/package/package.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -21,10 +24,9 @@ typedef struct JliList {
 typedef struct Jli {
     void (*init_argument_processing)(bool is_tool, bool disable_argument_files);
     JliList *(*list_new)(size_t capacity);
-    void (*list_add)(JliList *list, char *item);
     bool (*add_arguments_from_variable)(JliList *list, const char *variable);
     JliList *(*expand_argument)(const char *argument, bool split_source_option); // NULL if it stays as it is.
-    int (*main_argument_index)(void);                                            // Negative if there is none.
+    int (*first_argument_index)(void);                                           // Negative if there is none.
     int (*launch)(int argc, char **argv, int tool_argc, const char **tool_argv, int class_path_count,
                   const char **class_path, const char *full_version, const char *short_version,
                   const char *program, const char *launcher, bool is_tool, bool expand_wildcards,
@@ -49,82 +51,125 @@ static Jli load_jli(const char *java_home)
     return (Jli){
         .init_argument_processing = find_function(library, "JLI_InitArgProcessing"),
         .list_new = find_function(library, "JLI_List_new"),
-        .list_add = find_function(library, "JLI_List_add"),
         .add_arguments_from_variable = find_function(library, "JLI_AddArgsFromEnvVar"),
         .expand_argument = find_function(library, "JLI_PreprocessArg"),
-        .main_argument_index = find_function(library, "JLI_GetAppArgIndex"),
+        .first_argument_index = find_function(library, "JLI_GetAppArgIndex"),
         .launch = find_function(library, "JLI_Launch"),
     };
 }
 
-static char *find_vm_folder(void)
+static char *find_root(void)
 {
     AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
-    AUTO_FREE char *root = program ? java_home_of(program) : NULL;
+    char *root = program ? java_home_of(program) : NULL;
     if (!root)
         exit_with_error("Error: could not find this program's location in /proc/self/exe");
-    AUTO_FREE char *library = must_format("%s/lib/hearth/libjvm.so", root);
+    return root;
+}
+
+static char *find_vm_folder(const char *home)
+{
+    AUTO_FREE char *library = must_format("%s/" VM_FOLDER "/libjvm.so", home);
     if (access(library, R_OK) != 0)
         exit_with_error("Error: could not find the VM, %s", library);
-    return must_format("%s/lib/hearth", root);
+    return must_format("%s/" VM_FOLDER, home);
+}
+
+static void add_words(Words *words, char *const *more, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(NULL, *words, more[i]);
 }
 
 // Puts JDK_JAVA_OPTIONS first, and replaces each @file by its contents.
-static JliList *expand_arguments(const Jli *jli, int argc, char **argv)
+static Command expand_arguments(const Jli *jli, Words arguments)
 {
     jli->init_argument_processing(false, false);
-    JliList *all = jli->list_new((size_t)argc + 1);
-    jli->list_add(all, argv[0]);
-    jli->add_arguments_from_variable(all, "JDK_JAVA_OPTIONS");
-    for (int i = 1; i < argc; i++) {
-        const JliList *expansion = jli->expand_argument(argv[i], true);
-        if (!expansion)
-            jli->list_add(all, argv[i]);
-        for (size_t k = 0; expansion && k < expansion->count; k++)
-            jli->list_add(all, expansion->items[k]);
+    JliList *preset = jli->list_new(1);
+    jli->add_arguments_from_variable(preset, "JDK_JAVA_OPTIONS");
+    Words all = {0};
+    add_words(&all, preset->items, preset->count);
+    VECTOR_EACH (argument, arguments) {
+        const JliList *expansion = jli->expand_argument(*argument, true);
+        add_words(&all, expansion ? expansion->items : argument, expansion ? expansion->count : 1);
     }
-    return all;
+    int after_main = jli->first_argument_index() - 1; // That counts the command's name.
+    return (Command){all, after_main > 0 ? MIN((size_t)after_main - 1, all.count) : all.count};
+}
+
+static Command command_of_package(const Jli *jli, const char *package, Words arguments)
+{
+    Command command = expand_arguments(jli, (Words){0});
+    VECTOR_PUSH(NULL, command.words, must_format("--package-read=%s/" PACKAGE_CODE, package));
+    Words own = description_read(package);
+    add_words(&command.words, own.items, own.count);
+    command.main_index = command.words.count - 1;
+    add_words(&command.words, arguments.items, arguments.count);
+    return command;
+}
+
+// Takes --aot=DIR out of the command, and returns DIR or NULL.
+static const char *take_package_folder(Command *command)
+{
+    const char *folder = NULL;
+    Words rest = {0};
+    for (size_t i = 0; i < command->words.count; i++) {
+        const char *value = i < command->main_index ? after_prefix(command->words.items[i], "--aot=") : NULL;
+        if (value)
+            folder = value;
+        else
+            VECTOR_PUSH(NULL, rest, command->words.items[i]);
+    }
+    *command = (Command){rest, command->main_index - (command->words.count - rest.count)};
+    return folder;
 }
 
 static bool selects_vm(const char *argument)
 {
-    static const char *const names[] = {"-server", "-client", "-minimal", "-zero", "-dcevm"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(argument, names[i]) == 0)
-            return true;
-    return strncmp(argument, "-XXaltjvm=", strlen("-XXaltjvm=")) == 0;
+    return IS_ONE_OF(argument, "-server", "-client", "-minimal", "-zero", "-dcevm") ||
+           after_prefix(argument, "-XXaltjvm=");
 }
 
 // Where libjli stops looking for options that select a VM: at the main class or file, or at the
 // first word without a dash after the main module.
-static size_t end_of_options(const Jli *jli, const JliList *all)
+static size_t end_of_options(const Command *command)
 {
-    int main_index = jli->main_argument_index();
-    size_t end = main_index > 0 ? MIN((size_t)main_index, all->count) : all->count;
-    if (end < all->count && (!strcmp(all->items[end - 1], "-m") || !strcmp(all->items[end - 1], "--module")))
+    char *const *words = command->words.items;
+    size_t end = command->main_index, count = command->words.count;
+    if (end > 0 && end < count && IS_ONE_OF(words[end - 1], "-m", "--module"))
         end++;
-    while (end < all->count && all->items[end][0] == '-')
+    while (end < count && words[end][0] == '-')
         end++;
     return end;
 }
 
 int main(int argc, char **argv)
 {
-    const char *java_home = java_home_find();
+    const char *root = find_root();
+    bool is_packaged = description_exists(root);
+    const char *java_home = is_packaged ? must_format("%s/" PACKAGE_JDK, root) : java_home_find();
+    const char *vm_folder = find_vm_folder(is_packaged ? java_home : root);
     Jli jli = load_jli(java_home);
-    const JliList *all = expand_arguments(&jli, argc, argv);
+    Words passed = {0}, arguments = {argv + 1, (uint32_t)argc - 1, 0};
+    VECTOR_PUSH(NULL, passed, argv[0]);
+    VECTOR_PUSH(NULL, passed, must_format("-XXaltjvm=%s", vm_folder));
+
+    // If LD_LIBRARY_PATH leads to another JDK, libjli mends it and starts this program again.
+    bool is_restarted = argc > 1 && strcmp(argv[1], VECTOR_LAST(passed)) == 0;
+    Command command = is_packaged && !is_restarted ? command_of_package(&jli, root, arguments)
+                                                   : expand_arguments(&jli, arguments);
+    const char *package = is_packaged ? NULL : take_package_folder(&command);
+    if (package)
+        VECTOR_PUSH(NULL, passed, package_make(package, &command, java_home, vm_folder));
 
     // The last option that selects a VM wins, so all others are dropped.
-    VECTOR(char *) command = {0};
-    VECTOR_PUSH(NULL, command, argv[0]);
-    VECTOR_PUSH(NULL, command, must_format("-XXaltjvm=%s", find_vm_folder()));
-    size_t end = end_of_options(&jli, all);
-    for (size_t i = 1; i < all->count; i++)
-        if (i >= end || !selects_vm(all->items[i]))
-            VECTOR_PUSH(NULL, command, all->items[i]);
-    VECTOR_PUSH(NULL, command, (char *)NULL);
+    size_t end = end_of_options(&command);
+    for (size_t i = 0; i < command.words.count; i++)
+        if (i >= end || !selects_vm(command.words.items[i]))
+            VECTOR_PUSH(NULL, passed, command.words.items[i]);
+    VECTOR_PUSH(NULL, passed, (char *)NULL);
 
     const char *version = java_home_release_value(java_home, "JAVA_RUNTIME_VERSION");
-    return jli.launch((int)command.count - 1, command.items, 0, NULL, 0, NULL, version ? version : "unknown",
+    return jli.launch((int)passed.count - 1, passed.items, 0, NULL, 0, NULL, version ? version : "unknown",
                       "0.0", "hearth", "openjdk", false, true, false, 0);
 }

@@ -16,6 +16,8 @@ EOF
 vm -cp classes -Dkey=first '-Dkey=a b=é中' app.Main one 'two words' é -server
 expect_status 0
 expect_stdout 'one|two words|é|-server:a b=é中'
+vm -cp classes -Dkey=value app.Main -client
+expect_stdout -client:value
 expect_stderr ''
 
 CLASSPATH=classes vm -Dkey app.Main

@@ -1,0 +1,60 @@
+// The last compilations of a run that makes a package. They know all that the run has done, and so become the
+// best versions of their methods. The earlier ones serve until these can be bound.
+
+#include "jit/jit.h"
+#include "jit/queue.h"
+#include "jit/record.h"
+#include "runtime/loader.h"
+#include "runtime/thread.h"
+
+typedef struct Job {
+    Method *method;
+    uint32_t entry_bci;
+    Effort effort;
+} Job;
+
+typedef struct Plan {
+    Thread *thread;
+    VECTOR(Job) jobs;
+} Plan;
+
+// Code that has trapped lacks a path that the program takes. Code that is hot may have seen its last call
+// before it could be profiled.
+static void consider(Plan *plan, const Code *code)
+{
+    bool is_hot = code->effort == EFFORT_QUICK && code->heat == UINT8_MAX;
+    if (code->trap_count || is_hot)
+        VECTOR_PUSH(NULL, plan->jobs,
+                    (Job){code->method, code->entry_bci, is_hot ? EFFORT_FULL : code->effort});
+}
+
+static void plan_class(Class *class, void *context)
+{
+    Plan *plan = context;
+    uint32_t before = plan->jobs.count;
+    for (uint32_t i = 0; i < class->method_count && !class->space->roots.dead; i++) {
+        const MethodRecord *record = class->methods[i].jit;
+        if (record && record->code)
+            consider(plan, record->code);
+        for (const Code *loop = record ? record->loops : NULL; loop; loop = loop->next)
+            consider(plan, loop);
+    }
+    if (plan->jobs.count > before) // Other threads still run, and may have the class unloaded.
+        handle_new(plan->thread, class_mirror(class));
+}
+
+void jit_complete_code(Thread *thread)
+{
+    thread_leave_safe(thread);
+    {
+        HANDLE_SCOPE(thread);
+        Plan plan = {.thread = thread};
+        world_stop(thread);
+        classes_for_each(plan_class, &plan);
+        world_resume(thread);
+        VECTOR_EACH (job, plan.jobs)
+            queue_compile(thread, job->method, job->entry_bci, job->effort);
+        free(plan.jobs.items);
+    }
+    thread_enter_safe(thread);
+}
