@@ -21,7 +21,7 @@ void monitor_notify(Thread *thread, Ref object, bool all);
 // The world is stopped. The object that a thread blocks on or waits in, or null.
 Ref monitor_awaited_by(const Thread *thread);
 
-// The world is stopped. Calls `visit` once for each object that is locked.
+// The world is stopped. Calls `visit` for each object that is locked, perhaps more than once.
 void monitors_visit_owners(void (*visit)(void *context, Ref object, Thread *owner), void *context);
 
 // The world is stopped. Idle monitors are dropped before a collection; the others keep their objects alive.

@@ -89,6 +89,17 @@ public class OnStackReplacement {
         return sum;
     }
 
+    /** Operands wait beneath this loop, and must outlast it. */
+    static long amidOperands(long first, String second) {
+        return first + second.concat(switch (opaque(0)) {
+            default -> {
+                int sum = 0;
+                for (int i = 0; i < TRIPS; i++) sum += i & 3;
+                yield Integer.toString(sum);
+            }
+        }).hashCode();
+    }
+
     static class Initializer {
         static int sum;
 
@@ -98,6 +109,7 @@ public class OnStackReplacement {
     }
 
     public static void main(String[] args) {
+        Check.equal((1L << 40) + "n150000".hashCode(), amidOperands(1L << 40, "n"));
         everyType((byte) 1, (char) 2, "kept");
         Check.equal(10200000, nested(50000));
         OnStackReplacement receiver = new OnStackReplacement();
