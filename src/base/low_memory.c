@@ -9,7 +9,7 @@ typedef struct FreeBlock {
     struct FreeBlock *next;
 } FreeBlock;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static FreeBlock *free_blocks[64]; // By log2 of the size.
 static char *untouched;
 static _Atomic size_t bytes_in_use;
@@ -19,12 +19,25 @@ static unsigned size_class(size_t size)
     return log2_ceiling(MAX(size, 16));
 }
 
+static void reserve(void)
+{
+    if (untouched)
+        return;
+    untouched = os_reserve_at(LOW_METADATA_START, LOW_METADATA_SIZE, false, "class metadata");
+    os_prefer_huge_pages(untouched, LOW_METADATA_SIZE);
+}
+
+void low_memory_prepare(size_t size)
+{
+    reserve();
+    static size_t prepared;
+    for (; prepared < size; prepared += OS_HUGE_PAGE_SIZE)
+        prefault_page((void *)(LOW_METADATA_START + prepared));
+}
+
 static void *take_untouched(size_t size)
 {
-    if (!untouched) {
-        untouched = os_reserve_at(LOW_METADATA_START, LOW_METADATA_SIZE, false, "class metadata");
-        os_prefer_huge_pages(untouched, LOW_METADATA_SIZE);
-    }
+    reserve();
     if (size > LOW_METADATA_START + LOW_METADATA_SIZE - (uintptr_t)untouched)
         exit_with_error("Error: class metadata has reached its limit of %zu MB", LOW_METADATA_SIZE / MB);
     uintptr_t ahead = align_down((uintptr_t)untouched + size + OS_HUGE_PAGE_SIZE / 4, OS_HUGE_PAGE_SIZE);

@@ -36,4 +36,7 @@ static inline void *low_address(LowPointer pointer)
 void *low_allocate(size_t size);
 void low_free(void *memory, size_t size);
 
+// Has another processor fault in the first `size` bytes of metadata. For the booting thread alone.
+void low_memory_prepare(size_t size);
+
 size_t low_bytes_in_use(void);

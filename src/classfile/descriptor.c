@@ -40,6 +40,7 @@ static Signature *parse_signature(const Name *descriptor)
     for (; *at != ')'; at = descriptor_skip_type(at))
         signature->parameters[signature->parameter_count++] = type_from_letter(*at);
     signature->result = type_from_letter(at[1]);
+    signature->is_within_java = !descriptor_next_outside_java(descriptor->text);
     return signature;
 }
 
@@ -59,6 +60,13 @@ const char *descriptor_skip_type(const char *type)
     while (*type == '[')
         type++;
     return (*type == 'L' ? strchr(type, ';') : type) + 1;
+}
+
+const char *descriptor_next_outside_java(const char *at)
+{
+    while ((at = strchr(at, 'L')) && strncmp(at, "Ljava/", strlen("Ljava/")) == 0)
+        at = strchr(at, ';');
+    return at;
 }
 
 const char *descriptor_result_type(const char *descriptor)

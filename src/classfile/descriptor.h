@@ -59,6 +59,7 @@ static inline unsigned type_slot_count(BasicType type)
 typedef struct Signature {
     uint8_t parameter_count;
     uint8_t parameter_slots;
+    bool is_within_java; // Every class that it names is in a package under java/.
     BasicType result;
     BasicType parameters[];
 } Signature;
@@ -68,6 +69,9 @@ const Signature *descriptor_signature(const Name *descriptor);
 
 // Returns the end of the well-formed field type, or "V", that starts at `type`.
 const char *descriptor_skip_type(const char *type);
+
+// The next class type in a descriptor that is not in a package under java/, or NULL.
+const char *descriptor_next_outside_java(const char *at);
 
 // The result type of a well-formed method descriptor.
 const char *descriptor_result_type(const char *descriptor);

@@ -38,6 +38,7 @@ void heap_initialize(void)
 
     areas_reserve(align_up(max_bytes, OS_HUGE_PAGE_SIZE));
     sizing_initialize();
+    area_prepare(&heap.eden, OS_HUGE_PAGE_SIZE);
     start_time = totals[COLLECTION_YOUNG].last_end = totals[COLLECTION_FULL].last_end = os_monotonic_nanos();
 }
 

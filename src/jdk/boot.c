@@ -33,6 +33,8 @@
 
 enum { MAX_PRINTED_CAUSES = 16 };
 
+#define BOOT_METADATA_SIZE (4 * MB) // Every run needs this much.
+
 static int64_t start_nanos;
 static int64_t start_millis;
 
@@ -163,9 +165,10 @@ Thread *boot_vm(void)
     start_millis = os_wall_nanos() / 1000000;
     start_nanos = os_monotonic_nanos();
 
-    options.java_home = locate_jdk();
     if (!options.processor_count)
         options.processor_count = os_processor_count();
+    low_memory_prepare(OS_HUGE_PAGE_SIZE);
+    options.java_home = locate_jdk();
     hooks.call_native = native_call;
     hooks.verify_old_class = verify_with_libverify;
 
@@ -173,6 +176,7 @@ Thread *boot_vm(void)
     explain_init();
     jit_init();
     collector_init();
+    low_memory_prepare(BOOT_METADATA_SIZE);
     cache_open();
     Thread *thread = thread_attach();
     thread->jni_functions = &jni_functions;

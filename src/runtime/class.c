@@ -106,6 +106,7 @@ void class_make_members(Class *draft)
     draft->field_table = make_table(draft->space, fields_of(file));
     for (uint32_t i = 0; i < file->field_count; i++) {
         draft->fields[i].info = &file->fields[i];
+        draft->fields[i].access = file->fields[i].access;
         draft->fields[i].type = type_from_letter(file->fields[i].descriptor->text[0]);
     }
 

@@ -9,6 +9,7 @@ struct Field {
     Class *holder;
     const FieldInfo *info;
     uint32_t offset; // In an instance, or in the holder's mirror if static.
+    uint16_t access; // As in `info`, which is seldom in the processor's cache.
     BasicType type;
 };
 
@@ -164,7 +165,7 @@ static inline bool method_is_hidden(const Method *method)
 
 static inline bool field_is(const Field *field, unsigned access)
 {
-    return field->info->access & access;
+    return field->access & access;
 }
 
 // Loads the classes that mirrors need, and makes the primitive classes and their arrays.

@@ -60,8 +60,7 @@ static bool constrain_implementations(Thread *thread, const Class *class, const 
 {
     for (uint32_t i = 0; i < interface->method_count; i++) {
         const Method *declared = &interface->methods[i];
-        if (method_is(declared, ACC_STATIC | ACC_PRIVATE) ||
-            !descriptor_is_constrained(declared->info->descriptor))
+        if (method_is(declared, ACC_STATIC | ACC_PRIVATE) || declared->signature->is_within_java)
             continue;
         const Method *selected = dispatch_select(class, declared->info->name, declared->info->descriptor);
         if (selected && !constrain_override(thread, class, selected, declared))
@@ -77,6 +76,8 @@ static bool constrain_overrides(Thread *thread, const Class *class)
         return true;
     for (uint32_t i = 0; i < class->method_count; i++) {
         const Method *method = &class->methods[i];
+        if (method->signature->is_within_java)
+            continue;
         for (const Method *inherited = method; (inherited = method_next_overridden(method, inherited));)
             if (!constrain_override(thread, class, method, inherited))
                 return false;

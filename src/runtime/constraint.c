@@ -76,20 +76,8 @@ static bool constrain(const Name *name, Loader *first, Loader *second, bool may_
     return true;
 }
 
-// The next class type in a descriptor that needs a constraint, or NULL. Those under java/ need
-// none, since only the JDK's two loaders can define them, and they define different packages.
-static const char *next_constrained(const char *at)
-{
-    while ((at = strchr(at, 'L')) && strncmp(at, "Ljava/", strlen("Ljava/")) == 0)
-        at = strchr(at, ';');
-    return at;
-}
-
-bool descriptor_is_constrained(const Name *descriptor)
-{
-    return next_constrained(descriptor->text) != NULL;
-}
-
+// Classes under java/ need none, since only the JDK's two loaders can define them, and they define different
+// packages.
 const Name *constraints_add(const Name *descriptor, Loader *first, Loader *second, bool is_early)
 {
     first = first->resolver;
@@ -98,7 +86,8 @@ const Name *constraints_add(const Name *descriptor, Loader *first, Loader *secon
         return NULL;
     // The JDK's own loaders delegate so that they always agree.
     bool may_add = !is_early || (first->space.roots.permanent && second->space.roots.permanent);
-    for (const char *type = descriptor->text; (type = next_constrained(type)); type = strchr(type, ';')) {
+    for (const char *type = descriptor->text; (type = descriptor_next_outside_java(type));
+         type = strchr(type, ';')) {
         const Name *name = descriptor_class_name(type);
         if (!constrain(name, first, second, may_add))
             return name;

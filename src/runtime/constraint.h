@@ -10,8 +10,6 @@
 // their sake. Then a class on which they might yet disagree is returned too.
 const Name *constraints_add(const Name *descriptor, Loader *first, Loader *second, bool is_early);
 
-bool descriptor_is_constrained(const Name *descriptor); // Whether that could add any.
-
 // The loader is about to record `class`. Returns the other class that its constraints demand,
 // or NULL if all is well. The caller holds loading_lock.
 Class *constraint_settle(Loader *loader, Class *class);
