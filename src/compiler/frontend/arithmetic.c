@@ -216,6 +216,8 @@ IrRef build_negate(Builder *builder, IrRef value)
 IrRef build_convert(Builder *builder, IrRef value, Kind kind)
 {
     const IrNode *node = node_of(builder, value);
+    if (node->kind == kind)
+        return value;
     if (node->op == IR_CONSTANT && (node->kind == KIND_INT || node->kind == KIND_LONG)) {
         Value converted = {.j = node->immediate};
         if (kind == KIND_FLOAT)

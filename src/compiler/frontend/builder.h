@@ -200,6 +200,7 @@ typedef struct Builder {
     uint32_t memo_count, memo_mask;
     IrRef small_ints[32];
     Map callees;
+    IrRef last_with_state;
     bool has_calls;
     bool has_virtuals;         // Some object has been virtual.
     struct Virtuals *virtuals; // NULL unless objects may be.

@@ -44,6 +44,13 @@ IntrinsicBuilder intrinsic_caller_class, intrinsic_verify_access, intrinsic_clas
 // intrinsics_virtual.c
 IntrinsicBuilder intrinsic_box, intrinsic_keep_alive;
 
+// A write through Unsafe to a field of a virtual object; the arguments start with the object and the offset.
+// Returns what was there, or none if the access has to be a real one. `op` is STORE or an atomic one.
+IrRef build_virtual_write(Builder *builder, IrOp op, BasicType type, const IrRef *arguments);
+
+// System.arraycopy, element by element, if that keeps an array virtual.
+bool build_virtual_copy(Builder *builder, const IrRef *arguments);
+
 static inline bool has_cpu_features(const Builder *builder, unsigned features)
 {
     return !(features & ~builder->compilation->request->machine.cpu_features);

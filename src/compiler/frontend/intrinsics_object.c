@@ -209,6 +209,8 @@ IrRef intrinsic_array_length(Builder *builder, Call *call, UNUSED const Callee *
 // The state is a full one, because another thread may replace that element in between.
 IrRef intrinsic_array_copy(Builder *builder, Call *call, UNUSED const Callee *callee)
 {
+    if (build_virtual_copy(builder, call->arguments))
+        return IR_NONE;
     IrRef is_done = build_leaf_call(builder, ROUTINE_ARRAY_COPY, KIND_INT, call->arguments, call->count);
     memory_clobber_elements(builder);
     build_speculation(builder, test_against_zero(builder, IF_NE, is_done), TRAP_EXCEPTION);
@@ -238,6 +240,8 @@ IrRef intrinsic_clone(Builder *builder, Call *call, UNUSED const Callee *callee)
         return DECLINED;
     IrRef length = build_length(builder, array);
     IrRef copy = build_new_array(builder, build_class_of(builder, array), element, length);
-    build_leaf_call(builder, ROUTINE_ARRAY_COPY, KIND_INT, OPERANDS(array, zero, copy, zero, length));
+    IrRef arguments[] = {array, zero, copy, zero, length};
+    if (!build_virtual_copy(builder, arguments))
+        build_leaf_call(builder, ROUTINE_ARRAY_COPY, KIND_INT, arguments, COUNT_OF(arguments));
     return copy;
 }

@@ -61,6 +61,8 @@ IrRef intrinsic_raw_get(Builder *builder, Call *call, const Callee *callee)
 IrRef intrinsic_raw_put(Builder *builder, Call *call, const Callee *callee)
 {
     BasicType type = type_of_value(callee);
+    if (build_virtual_write(builder, IR_STORE, type, call->arguments + BASE))
+        return IR_NONE;
     IrRef value = call->arguments[VALUE];
     FieldFacts field;
     SymbolId holder = find_field(builder, call, callee, type, &field);
@@ -90,8 +92,11 @@ IrRef intrinsic_atomic(Builder *builder, Call *call, const Callee *callee)
 {
     BasicType type = type_of_value(callee);
     IrNode node = {.op = callee->intrinsic->option, .kind = kind_of_type(type), .detail = type};
-    IrRef old = build_node(builder, node, call->arguments + BASE, call->count - BASE);
-    memory_clobber(builder);
+    IrRef old = build_virtual_write(builder, node.op, type, call->arguments + BASE);
+    if (!old) {
+        old = build_node(builder, node, call->arguments + BASE, call->count - BASE);
+        memory_clobber(builder);
+    }
     if (callee->description->signature->result != TYPE_BOOLEAN)
         return old;
     return build_test(builder, (Test){old, call->arguments[VALUE], IF_EQ, false});

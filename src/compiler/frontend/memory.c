@@ -3,11 +3,14 @@
 // Each type of element is an alias class, and fields are hashed to the other classes. A load is
 // numbered together with the version of its class, and a store leaves a memo for the load that would
 // follow it. Calls, locks, acquiring fences and loop headers give every class a new version.
+// A store is dead if another to the same place follows in its block, and nothing in between could see it.
 #include "compiler/frontend/virtual.h"
 #include "heap/object.h"
 
 // When versions run out, all get this one, under which nothing is remembered.
 enum { LAST_VERSION = UINT16_MAX };
+
+enum { DEAD_STORE_DISTANCE = 48 }; // In nodes.
 
 static uint16_t new_version(Builder *builder)
 {
@@ -79,13 +82,33 @@ static Memo *location_memo(Builder *builder, Location location)
     MemoKey key = {memo_tag(location.load, location.alias, location.type), location.object, location.where,
                    version};
     Memo *memo = memo_find(builder, key);
-    if (version == LAST_VERSION)
+    if (version == LAST_VERSION || !is_enabled(builder->compilation, PASS_LOAD))
         memo->block = IR_NONE;
     return memo;
 }
 
+// The last load or store of the location, whatever has happened since.
+static Memo *access_memo(Builder *builder, Location location, IrOp op)
+{
+    return memo_find(builder, (MemoKey){memo_tag(op, location.alias, location.type), location.object,
+                                        location.where, UINT32_MAX});
+}
+
+static void remark_load(Builder *builder, Location location)
+{
+    bool is_known = memo_holds(builder, location_memo(builder, location));
+    Memo *earlier = access_memo(builder, location, IR_LOAD);
+    if (is_known || (memo_holds(builder, earlier) && is_enabled(builder->compilation, PASS_LOAD)))
+        REMARK_HERE(builder, PASS_LOAD, is_known, describe_access(builder), "%s",
+                    is_known ? "its value is known from an earlier load or store"
+                             : "loaded again, since a call, a lock, a loop or a store may have changed it");
+    memo_set(builder, earlier, IR_NONE);
+}
+
 static IrRef load(Builder *builder, Location location, Type type)
 {
+    if (builder->compilation->wants_remarks && is_full_effort(builder->compilation))
+        remark_load(builder, location);
     Memo *memo = location_memo(builder, location);
     if (memo_holds(builder, memo))
         return memo->value;
@@ -123,10 +146,37 @@ static void add_store(Builder *builder, Location location, IrRef value)
     }
 }
 
+static bool may_see(const IrNode *node, const IrNode *store)
+{
+    if (node->op == IR_STORE || node->op == IR_STORE_ELEMENT)
+        return false;
+    if ((node->op != IR_LOAD && node->op != IR_LOAD_ELEMENT) || ((node->flags | store->flags) & IR_UNTYPED))
+        return ir_has(node, OP_READS | OP_EFFECT);
+    return node->detail == store->detail && node->immediate == store->immediate;
+}
+
+// The block's last node is a store to the location.
+static void remove_overwritten_store(Builder *builder, Location location)
+{
+    Memo *memo = access_memo(builder, location, IR_STORE);
+    IrRef earlier = memo->block == builder->block ? memo->value : IR_NONE;
+    IrRef later = memo_set(builder, memo, ir_block(builder->graph, builder->block)->last);
+    if (!earlier || later - earlier > DEAD_STORE_DISTANCE)
+        return;
+    for (IrRef ref = earlier; ref != later; ref = node_of(builder, ref)->next)
+        if (may_see(node_of(builder, ref), node_of(builder, earlier)))
+            return;
+    ir_erase(node_of(builder, earlier));
+    REMARK_HERE(builder, PASS_LOAD, true, describe_access(builder),
+                "the store before this one is overwritten unseen, so it is left out");
+}
+
 // Both the object and the value are real.
 static void store(Builder *builder, Location location, IrRef value)
 {
     add_store(builder, location, value);
+    if (is_full_effort(builder->compilation) && is_enabled(builder->compilation, PASS_LOAD))
+        remove_overwritten_store(builder, location);
     builder->memory.versions[location.alias] = new_version(builder);
     if (fits(builder, value, location.type))
         memo_set(builder, location_memo(builder, location), value);

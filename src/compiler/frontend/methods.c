@@ -116,7 +116,7 @@ static void build_block(Builder *builder, ShapeBlock *block)
     Scope *scope = builder->scope;
     BlockState *state = &scope->blocks[block->order];
     bool is_header = block->assigned || scope->shape->is_irreducible;
-    if (is_header && builder->memory.objects) {
+    if (is_header && builder->virtuals) {
         if (virtual_peel_loop(builder))
             return;
         scope_start_instruction(scope, block->start);
@@ -280,7 +280,7 @@ void frontend_build_graph(Compilation *compilation)
     Map callees = {.arena = compilation->arena};
     for (uint32_t attempts = 1, spent = 0;; attempts++) {
         Builder builder;
-        Virtuals virtuals = {.lessons = &lessons};
+        Virtuals virtuals = {.lessons = &lessons, .met_phis.arena = compilation->arena};
         builder_init(&builder, compilation);
         builder.callees = callees;
         if (is_full_effort(compilation) && is_enabled(compilation, PASS_ESCAPE))

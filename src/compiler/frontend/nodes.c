@@ -91,6 +91,8 @@ IrRef build_node(Builder *builder, IrNode node, const IrRef *operands, uint32_t 
         operands = virtual_prepare_node(builder, &node, operands, count);
     IrRef ref = build_detached(builder, node, operands, count);
     ir_append(builder->graph, builder->block, ref);
+    if (node.state)
+        builder->last_with_state = ref;
     if (ir_has(&node, OP_MAY_GC))
         builder->memory.fresh = IR_NONE;
     return ref;

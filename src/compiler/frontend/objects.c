@@ -205,14 +205,30 @@ void build_finalizer_check(Builder *builder, IrRef object)
 static void remark_lock(Builder *builder, bool is_done, const char *reason)
 {
     if (is_full_effort(builder->compilation))
-        REMARK(builder->compilation, scope_position(builder, builder->scope), PASS_LOCK, is_done, "lock",
-               "%s", reason);
+        REMARK_HERE(builder, PASS_LOCK, is_done, "lock", "%s", reason);
+}
+
+// Takes back the object's release if no frame state has come since, for those say that the lock is free.
+static bool keep_lock(Builder *builder, IrRef object)
+{
+    IrRef last = builder->last_with_state;
+    IrNode *unlock = node_of(builder, last);
+    if (!is_full_effort(builder->compilation) || !is_enabled(builder->compilation, PASS_LOCK) ||
+        unlock->op != IR_UNLOCK || unlock->block != builder->block ||
+        operand_of(builder, last, 0) != resolve(builder, object))
+        return false;
+    ir_erase(unlock);
+    return true;
 }
 
 void build_lock(Builder *builder, IrRef object, IrStateId state)
 {
     if (virtual_count_lock(builder, object, 1)) {
         remark_lock(builder, true, "no other thread can reach the object");
+        return;
+    }
+    if (keep_lock(builder, object)) {
+        remark_lock(builder, true, "the object was unlocked just before, so it stays locked");
         return;
     }
     remark_lock(builder, false, "other threads may reach the object");

@@ -108,6 +108,14 @@ Binding binding_with_part(Builder *builder, Binding binding, Part part)
     return (Binding){binding.name, binding.real, count, parts};
 }
 
+bool has_only_final_fields(const Binding *binding)
+{
+    for (const Part *part = binding->parts; part < binding->parts + binding->part_count; part++)
+        if (part->tag == PART_LOCKS || (part_is_field(part->tag) && !part->is_final))
+            return false;
+    return true;
+}
+
 // ---- Reachability ----
 
 void reach_start(Builder *builder)
@@ -199,6 +207,13 @@ IrRef virtual_new(Builder *builder, SymbolId class, IrRef length)
     return name;
 }
 
+Part box_cache_part(Builder *builder, SymbolId cache)
+{
+    IrRef array = build_object(builder, cache);
+    builder->types.items[array].type.is_stable = true;
+    return (Part){.tag = PART_CACHE, .value = array};
+}
+
 IrRef virtual_box(Builder *builder, SymbolId class, BasicType type, IrRef value)
 {
     Answer cache = oracle_ask(builder->oracle, ASK_BOX_CACHE, class, type);
@@ -206,9 +221,7 @@ IrRef virtual_box(Builder *builder, SymbolId class, BasicType type, IrRef value)
     if (!box)
         return IR_NONE;
     FieldFacts field = {.bits = (uint32_t)cache.number};
-    IrRef array = build_object(builder, cache.symbol);
-    builder->types.items[array].type.is_stable = true;
-    Part parts[] = {{.tag = PART_CACHE, .value = array},
+    Part parts[] = {box_cache_part(builder, cache.symbol),
                     field_part(class, field, build_narrow(builder, value, type))};
     binding_set(builder,
                 (Binding){box, IR_NONE, COUNT_OF(parts), arena_copy(builder->arena, parts, sizeof parts)});

@@ -45,10 +45,10 @@ typedef struct Allocation {
     uint64_t key;   // Tells its instruction from others, and is the same when the graph is built again.
     uint32_t visit; // For walks over objects.
 
-    // For remarks.
-    uint32_t position;
+    uint32_t position; // For remarks, as is the cause.
     float frequency;
-    const IrRef *merged; // The values that it stands for, if it was made where paths meet.
+    bool is_merged;      // It was made where paths meet, and not by an instruction.
+    const IrRef *merged; // The values that it then stands for.
     uint32_t merged_count;
     float escape_frequency, cause_frequency;
     const char *cause; // Of its most frequent escape.
@@ -64,6 +64,8 @@ typedef struct Virtuals {
     Lessons *lessons;
     VECTOR(Allocation) allocations; // By the `immediate` of a name.
     VECTOR(Binding) reached;
+    Map met_phis; // The binding of an object that became real only to be merged with a loop's phi, by that
+                  // phi.
     uint32_t visit;
     bool has_failed;   // A guess was wrong, so the graph is.
     bool is_abandoned; // Nothing more can be learned from it either.
@@ -100,6 +102,7 @@ const Bindings *bindings_of(Builder *builder, const Binding *items, uint32_t cou
 const Part *part_find(const Binding *binding, uint32_t tag); // Or NULL.
 IrRef part_value(Builder *builder, const Binding *binding, uint32_t tag);
 Binding binding_with_part(Builder *builder, Binding binding, Part part);
+bool has_only_final_fields(const Binding *binding); // And no lock.
 
 // As part_value, but a constant if the current block knows that the object is there, or is a fresh one.
 IrRef infer_part(Builder *builder, const Binding *binding, uint32_t tag);
@@ -127,7 +130,9 @@ static inline bool is_virtual(const Builder *builder, IrRef value)
 IrRef virtual_new(Builder *builder, SymbolId class, IrRef length);
 IrRef virtual_box(Builder *builder, SymbolId class, BasicType type, IrRef value);
 
-// The cached box of a virtual one, where the test holds.
+Part box_cache_part(Builder *builder, SymbolId cache);
+
+// Holds if the box is the one at `index` in its cache.
 Test box_cache_test(Builder *builder, const Binding *box, IrRef *index);
 
 // These fail, with none or false, unless the object is virtual and can stay so.
@@ -186,6 +191,7 @@ void virtual_note_branch(Scope *scope, Verdict verdict); // In a loop that is be
 
 // ---- virtual_remarks.c ----
 
+const char *describe_access(Builder *builder); // That the current instruction makes.
 uint32_t allocation_position(Builder *builder);
 void virtual_remark_kept_real(Builder *builder, SymbolId class, const char *reason);
 const char *virtual_describe_escape(Builder *builder, IrStateId state, const char *cause);

@@ -103,8 +103,7 @@ static IrRef make_real(Group *group, IrRef value, IrRef holder)
     const Binding *binding = binding_in(builder, builder->memory.objects, name);
     uint32_t index = group->members.count;
     VECTOR_PUSH(builder->arena, group->members, (Member){binding, IR_NONE});
-    if (group->description)
-        virtual_note_escape(builder, name, holder, group->description);
+    virtual_note_escape(builder, name, holder, group->description);
 
     Part *parts = arena_take(builder->arena, binding->part_count * sizeof *parts);
     for (uint32_t i = 0; i < binding->part_count; i++) {

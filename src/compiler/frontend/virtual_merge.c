@@ -108,6 +108,16 @@ static bool cut_cold_edges(Merger *merger, const IrRef *members)
     return true;
 }
 
+// Until its loop is closed, a header's phi has only its first operand.
+static void note_loop_phis(Merger *merger, const IrRef *members, const Binding *model)
+{
+    for (uint32_t i = 0; i < merger->count; i++) {
+        const IrNode *node = node_of(merger->builder, members[i]);
+        if (node->op == IR_PHI && node->operand_count == 1)
+            map_put(&merger->builder->virtuals->met_phis, members[i], (void *)model);
+    }
+}
+
 static void give_up_on(Merger *merger, const IrRef *members, const char *cause)
 {
     merger->is_stale = true;
@@ -139,14 +149,6 @@ static Binding unite_parts(Merger *merger, const IrRef *members)
         }
     }
     return united;
-}
-
-static bool has_only_final_fields(const Binding *binding)
-{
-    for (const Part *part = binding->parts; part < binding->parts + binding->part_count; part++)
-        if (part->tag == PART_LOCKS || (part_is_field(part->tag) && !part->is_final))
-            return false;
-    return true;
 }
 
 static bool has_all_fields(const Binding *binding, const Binding *united)
@@ -258,6 +260,10 @@ static IrRef pair_objects(Merger *merger, const IrRef *members, IrRef name, IrRe
     Binding united = unite_parts(merger, members);
     const char *objection = objection_to_pairing(merger, members, model, &united);
     if (objection) {
+        uint32_t index = 0;
+        while (members[index] != model)
+            index++;
+        note_loop_phis(merger, members, binding_on(merger, members, index));
         give_up_on(merger, members, objection);
         return model;
     }
@@ -274,6 +280,7 @@ static IrRef pair_objects(Merger *merger, const IrRef *members, IrRef name, IrRe
     }
     if (!name) {
         Allocation allocation = *allocation_of(builder, model);
+        allocation.is_merged = true;
         allocation.merged = members;
         allocation.merged_count = merger->count;
         merged.name = name_add(builder, allocation, !part_find(&merged, PART_ABSENT));

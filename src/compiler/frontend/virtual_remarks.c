@@ -50,13 +50,23 @@ static const char *member_name(Builder *builder)
                         pool_member(pool, index).name->text);
 }
 
+const char *describe_access(Builder *builder)
+{
+    Opcode opcode = builder->scope->code[builder->scope->bci];
+    if (opcode >= BC_GETSTATIC && opcode <= BC_PUTFIELD)
+        return arena_format(builder->arena, "field %s", member_name(builder));
+    return opcode >= BC_IALOAD && opcode <= BC_SASTORE ? "array element" : "access";
+}
+
 static const char *blame_instruction(Builder *builder)
 {
     Arena *arena = builder->arena;
     switch (builder->scope->code[builder->scope->bci]) {
     case BC_PUTSTATIC: return arena_format(arena, "stored in static field %s", member_name(builder));
     case BC_PUTFIELD: return arena_format(arena, "stored in field %s", member_name(builder));
-    case BC_GETFIELD: return arena_format(arena, "read for field %s", member_name(builder));
+    case BC_GETFIELD:
+        return arena_format(arena, "merged with an object that is on the heap, and then read for field %s",
+                            member_name(builder));
     case BC_INVOKEVIRTUAL ... BC_INVOKEINTERFACE:
         return arena_format(arena, "passed to %s, which is not inlined,", member_name(builder));
     case BC_INVOKEDYNAMIC: return "passed to an invokedynamic call that is not inlined,";
@@ -105,7 +115,7 @@ static void note(Builder *builder, IrRef name, const char *description, uint32_t
 
 void virtual_note_escape(Builder *builder, IrRef name, IrRef holder, const char *description)
 {
-    if (holder)
+    if (holder && description)
         description = arena_format(builder->arena, "held by a %s that escapes: %s",
                                    subject_of(builder, allocation_of(builder, holder)->class), description);
     note(builder, name, description, ++builder->virtuals->visit);
@@ -114,7 +124,7 @@ void virtual_note_escape(Builder *builder, IrRef name, IrRef holder, const char 
 void virtual_remark_all(Builder *builder)
 {
     VECTOR_EACH (allocation, builder->virtuals->allocations) {
-        if (allocation->merged)
+        if (allocation->is_merged)
             continue;
         bool is_rare = allocation->escape_frequency < RARE_ESCAPE_SHARE * allocation->frequency;
         REMARK(builder->compilation, allocation->position, PASS_ESCAPE, is_rare,

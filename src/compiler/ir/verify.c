@@ -247,7 +247,10 @@ static void check_edges(const Verifier *verifier, const IrBlock *block)
     }
     if (end == IR_TRY) {
         const IrBlock *pad = ir_block(graph, block->successors.items[1]);
-        require(verifier, pad->predecessors.count == 1 && ir_node(graph, pad->first)->op == IR_CATCH,
+        const IrNode *first = ir_node(graph, pad->first);
+        while (first->op == IR_NOP && first->next)
+            first = ir_node(graph, first->next);
+        require(verifier, pad->predecessors.count == 1 && first->op == IR_CATCH,
                 "a try has a landing pad of its own");
     }
 }

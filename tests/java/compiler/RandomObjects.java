@@ -1,6 +1,8 @@
 // stress: gc deopt
 package compiler;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Random;
 import org.objectweb.asm.Opcodes;
 import support.Check;
@@ -16,12 +18,12 @@ import support.NoInline;
  */
 public class RandomObjects implements Opcodes {
     static final long[] EXPECTED = {
-        1953212266049711496L, -3484072688713906954L, 3413624121689288353L, -209672634526157212L,
-        5134784009553843282L, 6945932507448969283L, -7557385238177371657L, -7523355034697295782L,
-        2307564740522909068L, -3588211321514833657L, 2643785751096587295L, -2442400348789105693L,
-        984809559434081152L, 8994864370746514224L, 1336478531220688134L, 1938692218101335229L,
-        5749849873158240222L, 6661940890009947925L, -6670044688067577584L, -4910909639657467328L,
-        4028380691812506536L, 5475386934158546455L, 9094243529300432538L, 514495315592301888L,
+        2683132044857139293L, 2902742247730165826L, 3601072076861067835L, 1645248605274922746L,
+        7319428141299700426L, 6077640199423396064L, 1752934238505007373L, -2229135906804514954L,
+        2891713190390113585L, 4860390578561954354L, -2572196531360108126L, 7933061342115659149L,
+        3911542401245881620L, -8483843600058649825L, -2845428108499624957L, 7091689798770429739L,
+        -7688155694505755932L, -4603512866373570899L, 509507420720391540L, -5765716829519782393L,
+        -8751003814070555532L, -4525394179454032044L, -922454826563287789L, 8406138853544490320L,
     };
 
     static final String SELF = "compiler/RandomObjects";
@@ -45,9 +47,18 @@ public class RandomObjects implements Opcodes {
 
     static final Pair ORIGIN = new Pair(0, 0.5, null);
     static final Failure FAILURE = new Failure();
+    static final VarHandle COUNT = handle("count", int.class), ITEM = handle("item", Object.class);
     static Object published;
     static Node shared;
     public static boolean isLate;
+
+    static VarHandle handle(String name, Class<?> type) {
+        try {
+            return MethodHandles.lookup().findVarHandle(Node.class, name, type);
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
 
     public static Node node(int count) {
         Node node = new Node();
@@ -73,6 +84,7 @@ public class RandomObjects implements Opcodes {
     public static Integer increment(Integer box) { return box + 1; }
     public static Object longBox(int value) { return (long) (value % 200); }
     public static Object[] array(Object a, Object b) { return new Object[] {a, b, null}; }
+    public static Object[] copy(Object[] array) { return array.clone(); }
     public static Object item(Node node) { return node.item; }
     public static Object item(Pair pair) { return pair.item; }
     public static Object second(Object[] array) { return array[1]; }
@@ -118,9 +130,24 @@ public class RandomObjects implements Opcodes {
     public static void link(Node node, Node next) { node.next = next; }
     public static void put(Node node, Object item) { node.item = item; }
     public static void put(Object[] array, Object item) { array[1] = item; }
+    public static void shift(Object[] from, Object[] to) { System.arraycopy(from, 0, to, 1, 2); }
     public static void publish(Object object) { published = object; }
     public static void publishRarely(int value, Object object) { if ((value & 15) == 0) published = object; }
     public static void failRarely(int value) { if ((value & 7) == 0) throw FAILURE; }
+
+    public static int addAtomically(Node node, int value) { return (int) COUNT.getAndAdd(node, value); }
+    public static int swapItem(Node node, Object expected, Object item) { return ITEM.compareAndSet(node, expected, item) ? 1 : 0; }
+
+    public static int total(Pair pair, int trips) {
+        for (int i = trips & 3; i > 0; i--) pair = plus(pair, i);
+        return number(pair);
+    }
+
+    public static Object lastOdd(int value) {
+        Node last = null;
+        for (int i = 0; i < (value & 3); i++) if ((value >> i & 4) != 0) last = node(value + i);
+        return last;
+    }
 
     public static void addLocked(Node node, int value) {
         synchronized (node) {
@@ -137,7 +164,8 @@ public class RandomObjects implements Opcodes {
         "P pair IO", "P origin", "P plus PI", "P plus PI", "P pairOrOrigin I", "B box I", "B increment B", "A array OO",
         "O longBox I", "O item N", "O item P", "O second A", "O element AI", "O orNull IO", "O nothing", "O published",
         "I count N", "I number P", "I unbox B", "I same OO", "I sameNode NN", "I sameBox BB", "I samePair PP", "I mix II",
-        "I describe O", "I sum A", "I walk N", "I inspect O",
+        "I describe O", "I sum A", "I walk N", "I inspect O", "I addAtomically NI", "I swapItem NOO", "I total PI",
+        "A copy A", "O lastOdd I", "V shift AA",
         "V add NI", "V add NI", "V widen NI", "V link NN", "V put NO", "V put AO", "V publish O", "V publishRarely IO",
         "V failRarely I", "V addLocked NI",
     };
@@ -167,7 +195,11 @@ public class RandomObjects implements Opcodes {
         String label() { return "L" + labels++; }
 
         void load(int local) { code.local(LOCALS.charAt(local) == 'I' ? ILOAD : ALOAD, local); }
-        void store(int local) { code.local(LOCALS.charAt(local) == 'I' ? ISTORE : ASTORE, local); }
+
+        void store(int local) {
+            if (LOCALS.charAt(local) == 'O') code.visitTypeInsn(CHECKCAST, "java/lang/Object");
+            code.local(LOCALS.charAt(local) == 'I' ? ISTORE : ASTORE, local);
+        }
 
         void operation(char result, int depth) {
             String[] row;
@@ -213,6 +245,10 @@ public class RandomObjects implements Opcodes {
             else code.local(ILOAD, 0).push(3).op(IAND);
             code.local(ISTORE, counter).at(top).local(ILOAD, counter).jump(IFLE, end).increment(counter, -1);
             statements(depth + 1);
+            int carried = LOCALS.indexOf('P') + random.nextInt(8);
+            if (carried < LOCALS.indexOf('B')) code.local(ALOAD, carried).push(3).call(SELF, "plus", "(" + descriptor('P') + "I)" + descriptor('P'));
+            else if (carried < LOCALS.indexOf('A')) code.local(ALOAD, carried).call(SELF, "increment", "(" + descriptor('B') + ")" + descriptor('B'));
+            if (carried < LOCALS.indexOf('A')) store(carried);
             if (random.nextInt(3) == 0) {
                 code.local(ILOAD, 1).push(6).op(IAND).jump(IFEQ, random.nextBoolean() ? top : end);
                 statements(depth + 2);
