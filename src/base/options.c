@@ -148,6 +148,19 @@ static bool set_stress(Argument argument)
     return true;
 }
 
+static bool set_cpu_level(Argument argument)
+{
+    static const char *const names[] = {"native", "sse2", "sse4", "avx2"};
+    for (size_t level = 0; level < COUNT_OF(names); level++) {
+        if (strcmp(argument.value, names[level]) == 0) {
+            options.cpu_level = (uint8_t)level;
+            return true;
+        }
+    }
+    return reject(stderr, "Unrecognized processor level in %s: use native, avx2, sse4 or sse2",
+                  argument.text);
+}
+
 static bool disable_passes(Argument argument)
 {
     AUTO_FREE char *list = must_format("%s", argument.value);
@@ -378,6 +391,7 @@ static const Option table[] = {
     {"--package-write=*",           set_text,               &options.package_to_write, 0},
     {"--ir=*",                      add_pattern,            &options.ir_pattern, 0},
     {"--no-inline=*",               add_pattern,            &options.no_inline_pattern, 0},
+    {"--cpu=*",                     set_cpu_level,          NULL, 0},
     {"--disable=*",                 disable_passes,         NULL, 0},
     {"--explain-to=*",              set_explain_file,       NULL, 0},
     {"--stress=*",                  set_stress,             NULL, 0},

@@ -29,6 +29,9 @@ typedef struct AssertionRule {
 
 enum { DEFAULT_HEAP_DIVISOR = 4 }; // Of the machine's memory.
 
+// The newest instructions that compiled code may use.
+typedef enum { CPU_LEVEL_NATIVE, CPU_LEVEL_SSE2, CPU_LEVEL_SSE4, CPU_LEVEL_AVX2 } CpuLevel;
+
 typedef struct Options {
     const char *java_home;
     const char *boot_class_path; // -Xbootclasspath/a, or NULL.
@@ -60,6 +63,7 @@ typedef struct Options {
     const char *no_inline_pattern;
     const char *explain_file;
     unsigned disabled; // A bit for each Optimization.
+    uint8_t cpu_level; // A CpuLevel.
     bool only_quick;   // --effort=quick
     bool only_full;    // --effort=full
 

@@ -1,7 +1,7 @@
 // What the compiler must know of the machine and the VM that its code will run on.
 #pragma once
 
-#include "base/base.h"
+#include "compiler/ir/vector.h"
 
 enum {
     CPU_BIT_COUNTS = 1 << 0,  // popcnt, lzcnt and tzcnt
@@ -12,7 +12,8 @@ enum {
     CPU_CRYPTO = 1 << 5, // AES and carry-less multiplication
     CPU_SHA = 1 << 6,
     CPU_TWO_CARRIES = 1 << 7, // ADX
-    CPU_AVX512 = 1 << 8,      // With its AES, carry-less multiplication and byte permutes
+    CPU_AVX512 = 1 << 8,      // With its AES, carry-less multiplication, byte permutes and bit counts
+    CPU_SSE4 = 1 << 9,        // SSE 4.2
 };
 
 typedef struct Machine {
@@ -20,4 +21,16 @@ typedef struct Machine {
     unsigned cpu_features;
 } Machine;
 
+// Those that the processor has, and that --cpu leaves.
 unsigned machine_detect_features(void);
+
+// ---- Vectors. A machine that has any can do all of ir/vector.h, but for what these deny. ----
+
+unsigned machine_vector_size(const Machine *machine); // In bytes, or 0.
+bool machine_operates_on_lanes(const Machine *machine, LaneOperation operation, BasicType type);
+bool machine_converts_lanes(const Machine *machine, BasicType from, BasicType to);
+bool machine_masks_stores(const Machine *machine, BasicType type);
+
+// By a count that is no constant.
+bool machine_shifts_lanes(const Machine *machine, LaneOperation operation, BasicType type,
+                          bool each_by_its_own);

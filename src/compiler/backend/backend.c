@@ -9,10 +9,23 @@ Label literal_label(Generator *gen, uint64_t bits)
 {
     uint32_t count = gen->literals.count;
     for (uint32_t i = count - MIN(count, (uint32_t)RECENT_LITERALS); i < count; i++) {
-        if (gen->literals.items[i].bits == bits)
+        if (gen->literals.items[i].bits == bits && !gen->literals.items[i].vector)
             return gen->literals.items[i].label;
     }
-    VECTOR_PUSH(gen->arena, gen->literals, (Literal){bits, code_new_label(&gen->code)});
+    VECTOR_PUSH(gen->arena, gen->literals, (Literal){bits, code_new_label(&gen->code), NULL});
+    return VECTOR_LAST(gen->literals).label;
+}
+
+Label vector_literal_label(Generator *gen, const uint8_t bytes[VECTOR_SIZE_LIMIT])
+{
+    uint32_t count = gen->literals.count;
+    for (uint32_t i = count - MIN(count, 4u * RECENT_LITERALS); i < count; i++) {
+        const uint8_t *known = gen->literals.items[i].vector;
+        if (known && memcmp(known, bytes, VECTOR_SIZE_LIMIT) == 0)
+            return gen->literals.items[i].label;
+    }
+    const uint8_t *copy = arena_copy(gen->arena, bytes, VECTOR_SIZE_LIMIT);
+    VECTOR_PUSH(gen->arena, gen->literals, (Literal){0, code_new_label(&gen->code), copy});
     return VECTOR_LAST(gen->literals).label;
 }
 
@@ -122,9 +135,10 @@ static void emit_literals(Generator *gen)
     CodeBuffer *code = &gen->code;
     code_switch_chains(code);
     VECTOR_EACH (literal, gen->literals) {
+        uint8_t size = literal->vector ? VECTOR_SIZE_LIMIT : sizeof literal->bits;
         code_bind(code, literal->label);
-        code_fragment(code, literal->label)->alignment = sizeof literal->bits;
-        code_append(code, &literal->bits, sizeof literal->bits);
+        code_fragment(code, literal->label)->alignment = size;
+        code_append(code, literal->vector ? (const void *)literal->vector : &literal->bits, size);
         code_stop(code);
     }
 }

@@ -136,6 +136,8 @@ static void check_map(Generator *gen, const Site *site)
     for (Location location = 0; location < gen->checker->now.count; location++) {
         IrRef *held = contents_of(gen, location);
         bool is_ref = node_of(gen, *held)->kind == KIND_REF;
+        if (node_of(gen, *held)->kind == KIND_VECTOR && site->kind == SITE_ROUTINE)
+            *held = IR_NONE;
         if (is_mapped(site, location) && !is_ref)
             fail(gen, "the map has a reference like", location, IR_NONE);
         if (is_ref && !is_mapped(site, location) && (site->kind == SITE_CALL || site->kind == SITE_ROUTINE))

@@ -102,7 +102,13 @@ typedef struct Block {
 typedef struct Literal {
     uint64_t bits;
     Label label;
+    const uint8_t *vector; // In place of the bits, or NULL.
 } Literal;
+
+typedef struct VectorSlot {
+    uint32_t word; // The first of several.
+    uint32_t end;  // Of its latest value.
+} VectorSlot;
 
 typedef struct Generator {
     IrGraph *graph;
@@ -137,6 +143,7 @@ typedef struct Generator {
     uint32_t outgoing_words;
     VECTOR(uint32_t) word_ends; // For each word, the `end` of its latest value.
     VECTOR(uint8_t) ref_words;  // A bit for each word that holds a live reference.
+    VECTOR(VectorSlot) vector_slots;
     uint32_t frame_size;
     bool calls_out;
 
@@ -267,6 +274,7 @@ void sites_finish(Generator *gen, Unit *unit);
 
 // The address of eight bytes of read-only data.
 Label literal_label(Generator *gen, uint64_t bits);
+Label vector_literal_label(Generator *gen, const uint8_t bytes[VECTOR_SIZE_LIMIT]);
 
 // Ends the open fragment with the epilogue.
 void emit_return(Generator *gen);

@@ -24,9 +24,10 @@ static inline bool location_is_register(Location location)
     return location < REGISTER_COUNT;
 }
 
+// Whether it is held in the floating-point registers.
 static inline bool kind_is_float(Kind kind)
 {
-    return kind == KIND_FLOAT || kind == KIND_DOUBLE;
+    return 1 << kind & (1 << KIND_FLOAT | 1 << KIND_DOUBLE | 1 << KIND_VECTOR);
 }
 
 static inline bool kind_is_wide(Kind kind)

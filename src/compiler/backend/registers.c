@@ -51,11 +51,33 @@ static uint32_t find_free_word(Generator *gen)
     return word;
 }
 
+// The words of a vector never hold anything else, so the first one can stand for them all in moves.
+static uint32_t reserve_vector_slot(Generator *gen, uint32_t end)
+{
+    VECTOR_EACH (slot, gen->vector_slots) {
+        if (slot->end < gen->step_start) {
+            slot->end = end;
+            return slot->word;
+        }
+    }
+    uint32_t word = MAX(gen->word_ends.count, gen->outgoing_words);
+    while (gen->word_ends.count < word + machine_vector_size(&gen->machine) / 8)
+        VECTOR_PUSH(gen->arena, gen->word_ends, POSITION_NEVER);
+    while (word / 8 >= gen->ref_words.count)
+        VECTOR_PUSH(gen->arena, gen->ref_words, 0);
+    VECTOR_PUSH(gen->arena, gen->vector_slots, (VectorSlot){word, end});
+    return word;
+}
+
 void frame_reserve_word(Generator *gen, IrRef ref, uint32_t wish)
 {
     LiveValue *value = value_of(gen, ref);
     if (value->word != NO_WORD)
         return;
+    if (UNLIKELY(value->kind == KIND_VECTOR)) {
+        value->word = reserve_vector_slot(gen, MAX(value->end, gen->position));
+        return;
+    }
     if (wish == NO_WORD)
         wish = value_of(gen, value->phi)->word;
     value->word =

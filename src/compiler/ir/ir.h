@@ -101,6 +101,7 @@ typedef struct IrGraph {
     VECTOR(IrStateValue) state_values;
     VECTOR(IrSwitch) switches;
     VECTOR(Position) positions;
+    VECTOR(const uint8_t *) vector_constants; // Of VECTOR_SIZE_LIMIT bytes.
 } IrGraph;
 
 #define IR_ENTRY_BLOCK ((IrBlockId)1)
@@ -143,6 +144,11 @@ static inline Kind kind_of_type(BasicType type)
         [TYPE_INT] = KIND_INT,       [TYPE_LONG] = KIND_LONG, [TYPE_REF] = KIND_REF,
     };
     return kinds[type];
+}
+
+static inline bool ir_is_vector_operation(const IrNode *node)
+{
+    return node->op >= IR_VECTOR_CONSTANT && node->op <= IR_VECTOR_END;
 }
 
 static inline Condition condition_negate(Condition condition)

@@ -91,6 +91,19 @@ enum {
     X(LENGTH,        "length",         1, OP_PURE)                                                         \
     X(CLASS_OF,      "class.of",       1, OP_PURE)                                                         \
     \
+    /* `detail` is the type of the lanes, and `immediate` a VectorForm; see vector.h. */                   \
+    X(VECTOR_CONSTANT, "vector.constant", 0, OP_PURE) /* number: its index in IrGraph.vector_constants */  \
+    X(VECTOR_SPLAT,  "vector.splat",   1, OP_PURE)   /* The value in each lane. */                         \
+    X(VECTOR,        "vector",         IR_ANY_COUNT, OP_PURE)                                              \
+    X(VECTOR_CONVERT,"vector.convert", 1, OP_PURE)   /* As a cast does. */                                 \
+    X(VECTOR_REDUCE, "vector.reduce",  1, OP_PURE)   /* To a number, whose bits beyond a lane mean nothing. */ \
+    X(VECTOR_BITS,   "vector.bits",    1, OP_PURE)   /* An int with a bit for each byte of a mask. */      \
+    X(VECTOR_LOAD,   "vector.load",    2, OP_READS)  /* (address, index); it may widen */                  \
+    /* (address, index, a vector for each element of a stride). Only interleaving may narrow. */           \
+    X(VECTOR_STORE,  "vector.store",   IR_ANY_COUNT, OP_EFFECT)                                            \
+    X(VECTOR_STORE_IF, "vector.store.if", 4, OP_EFFECT) /* (address, index, vector, mask) */               \
+    X(VECTOR_END,    "vector.end",     0, OP_EFFECT) /* No vector lives on after it. */                    \
+    \
     /* (class, super) -> 0 or 1. If the super is a SYMBOL, `detail` is its depth and `immediate` its hash. */ \
     X(IS_SUBTYPE,    "is.subtype",     2, OP_PURE)                                                         \
     /* The same for (object or null, SYMBOL). IR_EXACT: the class has no subtypes. IR_NON_NULL: the object. */ \

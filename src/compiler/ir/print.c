@@ -7,6 +7,7 @@
 // Constants appear where they are used. A frame state lists its frames innermost first, each with its
 // position and its slots.
 #include "compiler/ir/ir.h"
+#include "compiler/ir/vector.h"
 #include "compiler/query.h"
 #include "heap/object.h"
 
@@ -119,8 +120,30 @@ static void print_state(const Printer *printer, IrStateId id)
     }
 }
 
+static void print_vector_form(FILE *out, const IrNode *node)
+{
+    static const char *const operation_names[] = {
+#define X(name, text) text,
+        LANE_OPERATIONS(X)
+#undef X
+    };
+    VectorForm form = {.bits = node->immediate};
+    if (node->op == IR_VECTOR || node->op == IR_VECTOR_REDUCE)
+        fprintf(out, " %s", operation_names[form.operation]);
+    fprintf(out, " %s*%d%s", type_keyword(node->detail), form.size >> type_size_log2(node->detail),
+            form.is_unsigned ? " unsigned" : "");
+    if (form.other && form.other != node->detail)
+        fprintf(out, " as %s", type_keyword(form.other));
+    if (form.stride > 1)
+        fprintf(out, " stride %d", form.stride);
+    if (form.number)
+        fprintf(out, " %+d", form.number);
+}
+
 static void print_detail(FILE *out, const IrNode *node)
 {
+    if (ir_is_vector_operation(node) && node->op != IR_VECTOR_END)
+        print_vector_form(out, node);
     switch (node->op) {
     case IR_TEST:
     case IR_SELECT:
@@ -145,6 +168,8 @@ static void print_detail(FILE *out, const IrNode *node)
     case IR_CALL_LEAF: fprintf(out, " %s", routine_names[node->immediate]); break;
     default: break;
     }
+    if ((node->op == IR_LOAD_ELEMENT || node->op == IR_STORE_ELEMENT) && node->immediate)
+        fprintf(out, "%+" PRId64, node->immediate);
     if (node->flags & IR_NO_BARRIER)
         fputs(" no.barrier", out);
 }

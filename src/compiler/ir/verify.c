@@ -9,8 +9,8 @@ static const int8_t operand_counts[IR_OP_COUNT] = {
 #undef X
 };
 
-// The kinds of operands: i, l and r for int, long and reference; = for the node's own kind; < for that
-// of the operand before; t for that of the BasicType in `detail`; and . for any.
+// The kinds of operands: i, l, r and v for int, long, reference and vector; = for the node's own kind; < for
+// that of the operand before; t for that of the BasicType in `detail`; and . for any.
 static const char *const operand_kinds[IR_OP_COUNT] = {
     [IR_ADD] = "==",
     [IR_SUB] = "==",
@@ -42,6 +42,13 @@ static const char *const operand_kinds[IR_OP_COUNT] = {
     [IR_LOAD_ELEMENT] = "..",
     [IR_STORE_ELEMENT] = "..t",
     [IR_ADDRESS] = "r",
+    [IR_VECTOR_CONVERT] = "v",
+    [IR_VECTOR_REDUCE] = "v",
+    [IR_VECTOR_BITS] = "v",
+    [IR_VECTOR] = "v",
+    [IR_VECTOR_LOAD] = "ll",
+    [IR_VECTOR_STORE] = "llv",
+    [IR_VECTOR_STORE_IF] = "llvv",
     [IR_LOAD_RAW] = "rl",
     [IR_STORE_RAW] = "rlt",
     [IR_EXCHANGE_IF] = "rl==",
@@ -163,6 +170,7 @@ static void check_kinds(const Verifier *verifier, const IrNode *node)
         case 'i': wanted = KIND_INT; break;
         case 'l': wanted = KIND_LONG; break;
         case 'r': wanted = KIND_REF; break;
+        case 'v': wanted = KIND_VECTOR; break;
         case '=': wanted = node->kind; break;
         case '<': wanted = previous; break;
         case 't': wanted = kind_of_type(node->detail); break;

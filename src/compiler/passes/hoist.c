@@ -72,6 +72,7 @@ static void note_write(Hoister *hoister, IrRef ref)
     case IR_NEW:
     case IR_NEW_ARRAY:
     case IR_UNLOCK:
+    case IR_KEEP_ALIVE:
     case IR_STORE_THREAD:
     case IR_CHECK:
     case IR_CHECK_NULL:

@@ -67,6 +67,7 @@ static void hoist(LoopPass *pass)
 {
     if (run_step(pass, loop_test_on_entry)) {
         pass_simplify_phis(pass->flow.compilation);
+        pass_remove_dead_code(pass->flow.compilation);
         flow_analyze_loops(&pass->flow, pass->flow.compilation);
     }
     if (!is_enabled(pass->flow.compilation, PASS_HOIST))

@@ -332,5 +332,6 @@ bool loop_vectorize_or_unroll(Flow *flow, Loop *loop)
         LOOP_REMARK(flow, loop, PASS_UNROLL, false, "%s", obstacle);
         return false;
     }
-    return stages_unroll(&stages);
+    return (is_enabled(flow->compilation, PASS_VECTORIZE) && stages_vectorize(&stages)) ||
+           stages_unroll(&stages);
 }

@@ -94,9 +94,29 @@ void x64_encode(CodeBuffer *code, Opcode opcode, unsigned reg, Operand rm)
 void x64_encode_vex(CodeBuffer *code, Opcode opcode, unsigned reg, unsigned second, Operand rm)
 {
     uint8_t *at = begin(code);
-    *at++ = 0xc4;
-    *at++ = (uint8_t)(~extension_bits(reg, rm) << 5 | (opcode >> 8 & 3));
-    *at++ = (uint8_t)((opcode & WIDE ? 0x80 : 0) | (~second & 15) << 3 | (opcode >> 10 & 3));
+    unsigned extensions = extension_bits(reg, rm), map = opcode >> 8 & 3;
+    unsigned last = (~second & 15) << 3 | (opcode & LONG_VECTOR ? 4 : 0) | (opcode >> 10 & 3);
+    if (map == 1 && !(extensions & 3) && !(opcode & WIDE)) {
+        *at++ = 0xc5;
+        *at++ = (uint8_t)((~extensions & 4) << 5 | last);
+    } else {
+        *at++ = 0xc4;
+        *at++ = (uint8_t)(~extensions << 5 | map);
+        *at++ = (uint8_t)((opcode & WIDE ? 0x80 : 0) | last);
+    }
+    *at++ = (uint8_t)opcode;
+    write_operands(code, at, reg, rm);
+}
+
+void x64_encode_evex(CodeBuffer *code, Opcode opcode, unsigned reg, unsigned second, Operand rm,
+                     unsigned mask)
+{
+    ASSERT(rm.form == FORM_REGISTER || !rm.number);
+    uint8_t *at = begin(code);
+    *at++ = 0x62;
+    *at++ = (uint8_t)(~extension_bits(reg, rm) << 5 | 0x10 | (opcode >> 8 & 3));
+    *at++ = (uint8_t)((opcode & WIDE ? 0x80 : 0) | (~second & 15) << 3 | 4 | (opcode >> 10 & 3));
+    *at++ = (uint8_t)((opcode & LONG_VECTOR ? 0x20 : 0) | 8 | mask);
     *at++ = (uint8_t)opcode;
     write_operands(code, at, reg, rm);
 }

@@ -18,8 +18,10 @@ enum {
     PREFIX_F2 = 3 << 10,
     WIDE = 1 << 12, // 64-bit operands.
     LOCKED = 1 << 13,
-    BYTE_REG = 1 << 14, // The register is used as a byte,
-    BYTE_RM = 1 << 15,  // or the other operand is.
+    BYTE_REG = 1 << 14,    // The register is used as a byte,
+    BYTE_RM = 1 << 15,     // or the other operand is.
+    LONG_VECTOR = 1 << 16, // 256 bits.
+    EVEX = 1 << 17,        // It has no other encoding.
 };
 
 // Those that take an Extension in place of a register name it in their comments.
@@ -198,6 +200,10 @@ static inline bool fits_32_bits(int64_t value)
 // `reg` is a register of either kind, or an Extension.
 void x64_encode(CodeBuffer *code, Opcode opcode, unsigned reg, Operand rm);
 void x64_encode_vex(CodeBuffer *code, Opcode opcode, unsigned reg, unsigned second, Operand rm);
+
+// Memory must have no displacement. `mask` is a mask register, or 0 for none.
+void x64_encode_evex(CodeBuffer *code, Opcode opcode, unsigned reg, unsigned second, Operand rm,
+                     unsigned mask);
 
 // An instruction without ModRM. A register is added to its opcode; pass RAX for none.
 void x64_encode_short(CodeBuffer *code, Opcode opcode, unsigned reg);

@@ -1,6 +1,8 @@
 // What this processor can do.
 #include "compiler/machine.h"
 
+#include "base/options.h"
+
 #include <cpuid.h>
 
 enum { KNOWN = 1 << 30 };
@@ -19,6 +21,8 @@ static unsigned ask_processor(void)
         features |= CPU_BIT_COUNTS;
     if (basic & bit_SSE4_1)
         features |= CPU_ROUNDING;
+    if (basic & bit_SSE4_2)
+        features |= CPU_SSE4;
     if (structured & bit_BMI2)
         features |= CPU_FREE_SHIFTS;
     if (basic & bit_AES && basic & bit_PCLMUL)
@@ -32,8 +36,8 @@ static unsigned ask_processor(void)
         __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
         if ((a & SSE_AND_AVX_STATE) == SSE_AND_AVX_STATE)
             features |= CPU_AVX2 | (basic & bit_FMA ? CPU_FMA : 0);
-        unsigned core = bit_AVX512F | bit_AVX512BW | bit_AVX512VL,
-                 extras = bit_AVX512VBMI | bit_VAES | bit_VPCLMULQDQ;
+        unsigned core = bit_AVX512F | bit_AVX512BW | bit_AVX512VL | bit_AVX512DQ | bit_AVX512CD,
+                 extras = bit_AVX512VBMI | bit_VAES | bit_VPCLMULQDQ | bit_AVX512VPOPCNTDQ;
         if ((a & AVX512_STATE) == AVX512_STATE && (structured & core) == core && (newer & extras) == extras)
             features |= CPU_AVX512;
     }
@@ -43,8 +47,14 @@ static unsigned ask_processor(void)
 // In a virtual machine each cpuid traps, and takes as long as a small compilation.
 unsigned machine_detect_features(void)
 {
+    static const unsigned allowed[] = {
+        [CPU_LEVEL_NATIVE] = ~(unsigned)KNOWN,
+        [CPU_LEVEL_SSE2] = 0,
+        [CPU_LEVEL_SSE4] = CPU_ROUNDING | CPU_SSE4,
+        [CPU_LEVEL_AVX2] = ~(unsigned)(KNOWN | CPU_AVX512),
+    };
     static _Atomic unsigned features;
     if (!features)
         features = ask_processor() | KNOWN;
-    return features & ~KNOWN;
+    return features & allowed[options.cpu_level];
 }

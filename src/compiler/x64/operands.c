@@ -117,6 +117,10 @@ static void load_location(Generator *gen, unsigned reg, Move move)
 
 void target_emit_move(Generator *gen, Move move)
 {
+    if (UNLIKELY(move.kind == KIND_VECTOR)) {
+        emit_vector_move(gen, location_operand(move.to), location_operand(move.from));
+        return;
+    }
     if (location_is_register(move.to)) {
         load_location(gen, move.to, move);
         return;

@@ -166,6 +166,8 @@ bool target_emit_node(Generator *gen, IrRef ref)
     case IR_TRAP: emit_routine_call(gen, node, ROUTINE_DEOPTIMIZE, SITE_TRAP); break;
 
     default:
+        if (ir_is_vector_operation(node))
+            return select_vector(gen, ref, node);
         if (node->op == IR_AND && try_to_fold(gen, ref, node))
             return false;
         select_arithmetic(gen, ref, node);

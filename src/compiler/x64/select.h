@@ -93,6 +93,11 @@ void select_address(Generator *gen, IrRef ref, const IrNode *node);
 void select_store(Generator *gen, const IrNode *node);
 void select_atomic(Generator *gen, IrRef ref, const IrNode *node);
 
+// ---- vector.c ----
+
+bool select_vector(Generator *gen, IrRef ref, const IrNode *node); // Returns as target_emit_node does.
+void emit_vector_move(Generator *gen, Operand to, Operand from);
+
 // ---- types.c: these close the fragment ----
 
 void branch_on_type(Generator *gen, const IrNode *node, Label yes, Label no);

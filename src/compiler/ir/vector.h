@@ -1,0 +1,68 @@
+// What the vector operations of ops.h do.
+//
+// A vector is only bits: each operation says as which lanes it sees them, by a BasicType in `detail`. A
+// vector may be smaller than a register, whose other bits then mean nothing. A mask has all ones or zero in
+// each lane.
+#pragma once
+
+#include "classfile/descriptor.h"
+
+enum { VECTOR_SIZE_LIMIT = 32 };
+
+#define LANE_OPERATIONS(X)                                                                            \
+    X(ADD,            "add")                                                                          \
+    X(SUB,            "sub")                                                                          \
+    X(MUL,            "mul")                                                                          \
+    X(DIV,            "div")            /* Floating point only. */                                    \
+    X(AND,            "and")                                                                          \
+    X(OR,             "or")                                                                           \
+    X(XOR,            "xor")                                                                          \
+    X(AND_NOT,        "and.not")        /* ~a & b */                                                  \
+    X(MIN,            "min")            /* As in Math. */                                           \
+    X(MAX,            "max")                                                                          \
+    X(ABS,            "abs")            /* Integers only. */                                        \
+    X(FMA,            "fma")                                                                          \
+    X(SQRT,           "sqrt")                                                                         \
+    X(ROUND,          "round")          /* number: a Rounding */                                      \
+    X(SHL,            "shl")            /* By `number`, by an int or lane by lane. It is not masked. */ \
+    X(SHR,            "shr")                                                                          \
+    X(USHR,           "ushr")                                                                         \
+    X(EQUAL,          "equal")          /* These four give masks, which are zero for NaN. */          \
+    X(GREATER,        "greater")                                                                      \
+    X(AT_LEAST,       "at.least")       /* Floating point only, as is the next. */                    \
+    X(UNEQUAL,        "unequal")                                                                      \
+    X(BLEND,          "blend")          /* (mask, if true, if false) */                               \
+    X(BIT_COUNT,      "bit.count")                                                                    \
+    X(LEADING_ZEROS,  "leading.zeros")                                                                \
+    X(REVERSE_BYTES,  "reverse.bytes")                                                                \
+    X(MUL_HIGH,       "mul.high")       /* Of signed ints, or of unsigned shorts. */                  \
+    X(MUL_HALVES,     "mul.halves")     /* Of longs: the product of their low ints. */                \
+    X(DOT,            "dot")            /* Of shorts: ints that each sum two products. */             \
+    X(SUM_BYTES,      "sum.bytes")      /* Of unsigned bytes: longs that each sum eight. */           \
+    X(REVERSE,        "reverse")        /* The order of the lanes. */                                 \
+    X(SLIDE,          "slide")          /* The last lane of a, then all but the last of b. */         \
+    X(LAST,           "last")           /* For a reduction only. */
+
+typedef enum __attribute__((packed)) {
+#define X(name, text) LANE_##name,
+    LANE_OPERATIONS(X)
+#undef X
+        LANE_OPERATION_COUNT
+} LaneOperation;
+
+// The `immediate` of a vector operation.
+typedef union VectorForm {
+    struct {
+        int32_t number; // Of an access: the offset of element 0.
+        LaneOperation operation;
+        BasicType other;         // The type in memory, or that of the operand of a conversion.
+        uint8_t size;            // In bytes, of the lanes as `detail` has them.
+        uint8_t stride : 7;      // Of an access: the elements from one lane to the next.
+        uint8_t is_unsigned : 1; // Of MIN, MAX and MUL_HALVES, and of whatever is widened.
+    };
+    int64_t bits;
+} VectorForm;
+
+_Static_assert(sizeof(VectorForm) == 8, "it has no padding");
+
+enum { VECTOR_STRIDE_LIMIT = 4 };

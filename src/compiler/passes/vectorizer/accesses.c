@@ -1,0 +1,212 @@
+// Loads and stores of elements, and what could go wrong when several iterations make theirs together.
+//
+// A stage makes all the loads of its iterations first, and then one store after the other. That differs from
+// the loop only where a store meets an access of a later iteration, or a later load of its own.
+#include "compiler/passes/vectorizer/plan.h"
+
+enum { OVERLAP_LIMIT = 32 };
+
+static const char DEPENDENT[] = "an iteration may use an element that one shortly before it writes";
+
+BasicType element_lane_type(const IrNode *access)
+{
+    return type_is_float(access->detail) ? (BasicType)access->detail
+                                         : integer_type(type_size_log2(access->detail));
+}
+
+static bool has_same_terms(const Access *a, const Access *b, int64_t *distance)
+{
+    Affine difference = affine_add(a->index, -1, b->index);
+    *distance = (int32_t)difference.constant;
+    return affine_is_constant(difference);
+}
+
+static bool is_same_element(const Access *a, const Access *b, int64_t distance)
+{
+    int64_t found;
+    return a->array == b->array && a->type == b->type && a->is_store == b->is_store &&
+           has_same_terms(a, b, &found) && found == distance;
+}
+
+static Access *describe(Plan *plan, IrRef ref)
+{
+    const Flow *flow = plan->flow;
+    const IrNode *node = flow_node(flow, ref);
+    Access *access = ARENA_NEW(flow->arena, Access);
+    *access = (Access){
+        .array = flow_operand(flow, ref, 0),
+        .index = evolution_of(&plan->stages->evolution, flow_operand(flow, ref, 1)),
+        .type = element_lane_type(node),
+        .order = plan_facts(plan, ref)->order,
+        .is_store = node->op == IR_STORE_ELEMENT,
+        .is_untyped = node->flags & IR_UNTYPED,
+        .is_speculative = plan->has_exits || !loop_always_runs(flow, plan->loop, node->block),
+    };
+    if (node->detail == TYPE_REF)
+        plan_fail(plan, "it works on references");
+    else if (!loop_is_invariant(flow, plan->loop, access->array))
+        plan_fail(plan, "an array changes from one iteration to the next");
+    else if (!access->index.is_valid || access->index.count >= AFFINE_TERM_LIMIT ||
+             margin_fails(flow->graph, access->index))
+        plan_fail(plan, "an index does not change by a constant step");
+    else if (abs(access->index.step) > VECTOR_STRIDE_LIMIT)
+        plan_fail(plan, "an index changes by more than four");
+    else if (access->is_store && !access->index.step)
+        plan_fail(plan, "it writes one element again and again");
+    else if (type_size_log2(access->type) > type_size_log2(lane_type(plan, kind_of_type(node->detail))))
+        plan_fail(plan, "it needs wider lanes");
+    return access;
+}
+
+StepId plan_load(Plan *plan, IrRef load, bool is_unsigned)
+{
+    Access *access = describe(plan, load);
+    BasicType type = lane_type(plan, flow_node(plan->flow, load)->kind);
+    uint32_t index = 0;
+    while (index < plan->accesses.count && !is_same_element(access, plan->accesses.items[index], 0))
+        index++;
+    if (index == plan->accesses.count)
+        VECTOR_PUSH(plan->flow->arena, plan->accesses, access);
+    Access *known = plan->accesses.items[index];
+    known->order = MAX(known->order, access->order);
+    known->is_speculative &= access->is_speculative;
+    return step_add(plan, (Step){.kind = STEP_LOAD,
+                                 .type = type,
+                                 .number = index,
+                                 .is_unsigned = is_unsigned && type != access->type,
+                                 .is_uniform = !access->index.step});
+}
+
+// ---- Stores ----
+
+void plan_store(Plan *plan, IrRef store)
+{
+    Access *access = describe(plan, store);
+    IrBlockId block = flow_node(plan->flow, store)->block;
+    IrRef value = flow_operand(plan->flow, store, 2);
+    const IrNode *node = flow_node(plan->flow, value);
+    if (node->op == IR_NARROW && type_size_log2(node->detail) >= type_size_log2(access->type))
+        value = flow_operand(plan->flow, value, 0);
+    access->value = lanes_of(plan, value);
+    access->mask = mask_of_block(plan, block);
+    access->blocks = 1u << plan_block_index(plan, block);
+    plan->has_stores = true;
+
+    VECTOR_EACH (known, plan->accesses) {
+        if (is_same_element(access, *known, 0)) {
+            (*known)->value = step_blend(plan, access->mask, access->value, (*known)->value);
+            (*known)->mask = mask_or(plan, (*known)->mask, access->mask);
+            (*known)->blocks |= access->blocks;
+            return;
+        }
+    }
+    VECTOR_PUSH(plan->flow->arena, plan->accesses, access);
+}
+
+static bool is_on_every_path(const Plan *plan, uint32_t blocks)
+{
+    const Loop *loop = plan->loop;
+    for (uint32_t i = 1; i < loop->blocks.count; i++) {
+        bool is_passed = true;
+        VECTOR_EACH (from, ir_block(plan->flow->graph, loop->blocks.items[i])->predecessors)
+            is_passed &= blocks >> plan_block_index(plan, *from) & 1;
+        blocks |= (uint32_t)is_passed << i;
+    }
+    return blocks >> plan_block_index(plan, loop->latch) & 1;
+}
+
+// Writing back an element that is to stay as it is could undo another thread's write.
+static void finish_store(Plan *plan, Access *store)
+{
+    unsigned size_log2 = type_size_log2(store->type);
+    if (is_on_every_path(plan, store->blocks))
+        store->mask = (Mask){0};
+    else if (abs(store->index.step) > 1 || !machine_masks_stores(plan->machine, store->type))
+        plan_fail(plan, "it stores under a condition, which the processor cannot do with such vectors");
+    else
+        store->mask = (Mask){mask_lanes(plan, store->mask, size_log2), false};
+    if (abs(store->index.step) == 1)
+        store->value = step_convert(plan, store->value, integer_type(size_log2), false);
+}
+
+static Access *find_part(const Plan *plan, const Access *store, int64_t distance)
+{
+    VECTOR_EACH (other, plan->accesses) {
+        if (is_same_element(*other, store, distance))
+            return *other;
+    }
+    return NULL;
+}
+
+void plan_interleaving(Plan *plan)
+{
+    VECTOR_EACH (each, plan->accesses) {
+        Access *store = *each;
+        if (!store->is_store)
+            continue;
+        finish_store(plan, store);
+        int32_t stride = abs(store->index.step);
+        if (stride == 1)
+            continue;
+        while (find_part(plan, store, -1 - store->part))
+            store->part++;
+        store->next_part = find_part(plan, store, 1);
+        if (store->part >= stride || (store->part < stride - 1 && !store->next_part))
+            plan_fail(plan, "its stores leave gaps between elements");
+    }
+}
+
+// ---- Overlaps ----
+
+static bool may_share_array(const Plan *plan, const Access *a, const Access *b)
+{
+    bool are_fresh = flow_node(plan->flow, a->array)->op == IR_NEW_ARRAY &&
+                     flow_node(plan->flow, b->array)->op == IR_NEW_ARRAY;
+    return a->array == b->array || (!are_fresh && (a->type == b->type || a->is_untyped || b->is_untyped));
+}
+
+// Accesses that come towards each other are safe until they meet.
+static void keep_apart(Plan *plan, Access *a, Access *b)
+{
+    const Access *falling = a->index.step < 0 ? a : b, *rising = falling == a ? b : a;
+    Affine gap = affine_offset(affine_add(falling->index, -1, rising->index), -1);
+    if (a->type != b->type || falling->index.step >= 0 || rising->index.step <= 0 ||
+        margin_fails(plan->flow->graph, gap)) {
+        plan_fail(plan, DEPENDENT);
+        return;
+    }
+    a->is_speculative = b->is_speculative = true; // That makes their indices exact.
+    VECTOR_PUSH(plan->flow->arena, plan->margins, gap);
+}
+
+static void consider_pair(Plan *plan, Access *store, Access *other)
+{
+    int64_t step = store->index.step, distance;
+    Overlap overlap = {store, other, store->type == other->type && step == other->index.step,
+                       !other->is_store && other->order < store->order};
+    if (overlap.compares_indices && has_same_terms(store, other, &distance)) {
+        int64_t ahead = distance / step;
+        if (distance % step || ahead < 0 || (!ahead && overlap.may_coincide) ||
+            ahead >= plan->lane_count * plan->copy_count)
+            return;
+        overlap.compares_indices = false;
+    }
+    if (store->array != other->array || overlap.compares_indices)
+        VECTOR_PUSH(plan->flow->arena, plan->overlaps, overlap);
+    else
+        keep_apart(plan, store, other);
+}
+
+// Stores of one element have been merged, so those of an iteration may change their order. That is why two
+// stores are considered both ways round, and must not coincide.
+void plan_overlaps(Plan *plan)
+{
+    VECTOR_EACH (store, plan->accesses) {
+        VECTOR_EACH (other, plan->accesses) {
+            if ((*store)->is_store && store != other && may_share_array(plan, *store, *other))
+                consider_pair(plan, *store, *other);
+        }
+    }
+    if (plan->overlaps.count > OVERLAP_LIMIT)
+        plan_fail(plan, "too many of its arrays may be the same");
+}
