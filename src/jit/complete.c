@@ -1,11 +1,15 @@
 // The last compilations of a run that makes a package. They know all that the run has done, and so become the
 // best versions of their methods. The earlier ones serve until these can be bound.
 
+#include "interpreter/interpreter.h"
 #include "jit/jit.h"
 #include "jit/queue.h"
 #include "jit/record.h"
 #include "runtime/loader.h"
 #include "runtime/thread.h"
+
+// Binding a unit costs more than interpreting fewer calls.
+#define FEWEST_CALLS 4
 
 typedef struct Job {
     Method *method;
@@ -28,14 +32,23 @@ static void consider(Plan *plan, const Code *code)
                     (Job){code->method, code->entry_bci, is_hot ? EFFORT_FULL : code->effort});
 }
 
+// A method without code has not lived to see its second tick.
+static bool was_called_enough(const Method *method)
+{
+    return method->kind == METHOD_BYTECODE && method->cells && TICK_CALLS - method->calls_left >= FEWEST_CALLS;
+}
+
 static void plan_class(Class *class, void *context)
 {
     Plan *plan = context;
     uint32_t before = plan->jobs.count;
     for (uint32_t i = 0; i < class->method_count && !class->space->roots.dead; i++) {
-        const MethodRecord *record = class->methods[i].jit;
+        Method *method = &class->methods[i];
+        const MethodRecord *record = method->jit;
         if (record && record->code)
             consider(plan, record->code);
+        else if (was_called_enough(method))
+            VECTOR_PUSH(NULL, plan->jobs, (Job){method, BCI_METHOD_ENTRY, EFFORT_QUICK});
         for (const Code *loop = record ? record->loops : NULL; loop; loop = loop->next)
             consider(plan, loop);
     }
