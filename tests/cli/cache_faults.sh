@@ -6,7 +6,7 @@
 
 compile_sum
 sum() {
-    observe $SUM "$@" -cp base app.Sum
+    observe $SUM -cp base app.Sum
 }
 
 # The run after a fault saves its code again.
