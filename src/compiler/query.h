@@ -176,6 +176,7 @@ void oracle_finish(Oracle *oracle, Unit *unit);
 // ---- Heuristics ----
 
 bool oracle_has_profile(const Oracle *oracle, SymbolId method);
+bool oracle_is_warm(const Oracle *oracle, SymbolId method); // It has run more than a few times.
 
 // May be a false yes for a goto, and for an instruction that only moves values.
 bool oracle_was_reached(const Oracle *oracle, SymbolId method, uint32_t bci);

@@ -10,10 +10,14 @@
 #include "runtime/monitor.h"
 #include "runtime/stubs.h"
 
-// How many calls of compiled methods a burst interprets, and how many trips their loops may take before a
-// tick.
+// How many calls of compiled methods a burst interprets, after a call and after a tick in a loop, and how
+// many trips their loops may take before a tick.
 #define BURST_CALLS 48
+#define LOOP_BURST_CALLS 512
 #define BURST_TRIPS (4 * TICK_TRIPS)
+
+// A larger callee is unlikely to be inlined, so its own calls would use a burst up for nothing.
+#define BURST_SIZE_LIMIT 800
 
 // A method's counts are halved once in this many bursts, so they follow the program and do not saturate.
 #define BURSTS_PER_DECAY 512
@@ -225,7 +229,8 @@ Next call_method(Thread *thread, Method *method, uint32_t *resume)
             return fail_call(thread, resume);
     }
     uintptr_t entry = method->abi.entry;
-    if (entry != stub_interpreter_entry && !thread->burst_calls)
+    if (entry != stub_interpreter_entry &&
+        (!thread->burst_calls || method->info->code_length > BURST_SIZE_LIMIT))
         return call_compiled(thread, method, entry, resume);
     if (UNLIKELY(arguments + frame_slot_count(method) > thread->slots_limit ||
                  thread_stack_is_full(thread))) {
@@ -330,6 +335,8 @@ Next loop_tick(Thread *thread)
     }
     if (body->trips_left < 0) {
         body->trips_left = TICK_TRIPS;
+        if (body->starts_burst)
+            thread->burst_calls = LOOP_BURST_CALLS;
         bool can_enter = frame->top == frame_operands(frame) && !thread_stack_is_full(thread);
         uintptr_t entry = tick(thread, frame->method, can_enter ? frame_bci(frame) : BCI_METHOD_ENTRY);
         if (entry)

@@ -3,6 +3,11 @@
 #include "interpreter/cells.h"
 #include "runtime/loader.h"
 
+bool profile_is_warm(const Method *method)
+{
+    return method->cells && body_of(method->cells)->ticks > 1;
+}
+
 bool profile_reached(const Method *method, uint32_t bci)
 {
     const uint32_t *cells = method->cells;

@@ -5,6 +5,8 @@
 #include "classfile/bytecode.h"
 #include "runtime/class.h"
 
+bool profile_is_warm(const Method *method); // It has had a tick since its first call.
+
 // Whether the instruction at `bci` has ever started.
 bool profile_reached(const Method *method, uint32_t bci);
 

@@ -70,6 +70,11 @@ bool history_has_run(const Method *method)
     return method->cells || history_of(method);
 }
 
+bool history_is_warm(const Method *method)
+{
+    return profile_is_warm(method) || history_of(method) || (method->jit && method->jit->code);
+}
+
 static bool reached_earlier(const Method *method, uint32_t bci)
 {
     const History *history = history_of(method);

@@ -8,6 +8,7 @@
 #include "interpreter/profile.h"
 
 bool history_has_run(const Method *method);
+bool history_is_warm(const Method *method);
 bool history_reached(const Method *method, uint32_t bci);
 bool history_failed(const Method *method, uint32_t bci, TrapReason reason);
 BranchProfile history_branch(const Method *method, uint32_t bci);

@@ -312,6 +312,11 @@ bool oracle_has_profile(const Oracle *oracle, SymbolId method)
     return history_has_run(consult(oracle, method));
 }
 
+bool oracle_is_warm(const Oracle *oracle, SymbolId method)
+{
+    return history_is_warm(consult(oracle, method));
+}
+
 bool oracle_was_reached(const Oracle *oracle, SymbolId method, uint32_t bci)
 {
     return history_reached(consult(oracle, method), bci);

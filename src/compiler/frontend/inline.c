@@ -71,10 +71,13 @@ static const char *weigh_quickly(const Builder *builder, const Callee *callee, D
 // ---- Full code ----
 
 // The allowance of a call that runs once per run of the unit. It grows with the root of the frequency.
-#define PLAIN_ALLOWANCE 200.0f
-#define LARGEST_ALLOWANCE 500.0f
-#define BUDGET 1500.0f
+#define PLAIN_ALLOWANCE 130.0f
+#define LARGEST_ALLOWANCE 350.0f
+#define BUDGET 1200.0f
 #define ESCAPE_WEIGHT 16.0f
+
+// Frequencies multiply shares from small samples. Whatever they say, a callee that has had few calls is rare.
+#define COLD_FREQUENCY 0.02f
 
 // However much of it is left out, a larger method is not even looked at.
 enum { LARGEST_SIZE = 2000 };
@@ -92,8 +95,8 @@ static const Gain gains[] = {
     [GAIN_NONE] = {NULL, 1, 1, 16, 1},
     [GAIN_CONSTANT] = {"it is passed a constant", 1.25f, 1, 16, 1},
     [GAIN_KNOWN_OBJECT] = {"it is passed an object of a known class", 1.25f, 1.25f, 24, 1},
-    [GAIN_NEW_OBJECT] = {"it is passed an object that is not on the heap", 2, 3, 40, 8},
-    [GAIN_LAMBDA] = {"it is passed a lambda", 3, 3, 40, 8},
+    [GAIN_NEW_OBJECT] = {"it is passed an object that is not on the heap", 3, 4, 40, 8},
+    [GAIN_LAMBDA] = {"it is passed a lambda", 4, 4, 40, 8},
 };
 
 static GainKind gain_of_argument(const Builder *builder, IrRef argument)
@@ -155,17 +158,23 @@ static const char *weigh_fully(Builder *builder, const Call *call, Callee *calle
     if (scope->chosen_depth >= gain->depth)
         return "too deep";
 
-    float allowance =
-        MIN(PLAIN_ALLOWANCE * sqrtf(effective_frequency(builder, call)), LARGEST_ALLOWANCE) * gain->allowance;
+    float frequency = oracle_is_warm(builder->oracle, callee->symbol)
+                          ? effective_frequency(builder, call)
+                          : MIN(current_frequency(builder), COLD_FREQUENCY);
+    float unhindered = PLAIN_ALLOWANCE * sqrtf(frequency);
     float room = MIN(BUDGET * gain->budget / (float)builder->graph->nodes.count, 1);
     decision->gain = gain->text;
-    decision->allowance = MAX((uint32_t)(allowance * room * room), TRIVIAL_SIZE);
+    decision->allowance =
+        MAX((uint32_t)(MIN(unhindered * room * room, LARGEST_ALLOWANCE) * gain->allowance), TRIVIAL_SIZE);
     if (decision->size > decision->allowance && decision->size <= MIN(8 * decision->allowance, LARGEST_SIZE))
         decision->size = live_size(builder, callee);
     if (decision->size <= decision->allowance)
         return NULL;
-    return (float)decision->size <= allowance ? "the unit has grown too large"
-                                              : "too large for how often it is called";
+    if (frequency < current_frequency(builder))
+        return "it has hardly ever run";
+    return room < 1 && (float)decision->size <= MIN(unhindered, LARGEST_ALLOWANCE) * gain->allowance
+               ? "the unit has grown too large"
+               : "too large for how often it is called";
 }
 
 // ---- Both ----
