@@ -40,6 +40,9 @@ foreach(layer ${layers})
     endif()
 endforeach()
 
+file(GLOB page_parts src/explain/page.html src/explain/page.css src/explain/page.js)
+set_source_files_properties(src/explain/page_files.S PROPERTIES OBJECT_DEPENDS "${page_parts}")
+
 # The JDK's libraries bind to the VM by this file name and symbol version.
 add_library(jvm SHARED)
 foreach(layer ${libraries})

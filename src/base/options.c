@@ -8,10 +8,10 @@
 #include "base/hotspot_flags.h"
 #include "base/map.h"
 #include "base/os.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -87,12 +87,6 @@ static bool set_flag(Argument argument)
     return true;
 }
 
-static bool set_text(Argument argument)
-{
-    *(const char **)argument.option->target = argument.value;
-    return true;
-}
-
 static bool set_mode(Argument argument)
 {
     options.mode = (ExecutionMode)argument.option->number;
@@ -161,6 +155,19 @@ static bool set_cpu_level(Argument argument)
                   argument.text);
 }
 
+static bool reject_pass(Argument argument, const char *name)
+{
+    Suggestion meant = {.typed = text_bytes(name)};
+    for (Optimization pass = 0; pass < PASS_COUNT; pass++)
+        suggestion_offer(&meant, optimization_name(pass), strlen(optimization_name(pass)));
+    fprintf(stderr, "Unrecognized pass '%s' in %s\n", name, argument.text);
+    if (meant.best)
+        fprintf(stderr, "Did you mean '%s'?\n", meant.best);
+#define X(name, text) " " text
+    return reject(stderr, "The passes are:" OPTIMIZATIONS(X));
+#undef X
+}
+
 static bool disable_passes(Argument argument)
 {
     AUTO_FREE char *list = must_format("%s", argument.value);
@@ -169,30 +176,33 @@ static bool disable_passes(Argument argument)
         Optimization pass = 0;
         while (pass < PASS_COUNT && strcmp(name, optimization_name(pass)) != 0)
             pass++;
-#define X(name, text) " " text
         if (pass == PASS_COUNT)
-            return reject(stderr, "Unrecognized pass '%s' in %s\nThe passes are:" OPTIMIZATIONS(X), name,
-                          argument.text);
-#undef X
+            return reject_pass(argument, name);
         options.disabled |= 1U << pass;
     }
     return true;
 }
 
+static bool set_text(Argument argument)
+{
+    *(const char **)argument.option->target = argument.value;
+    return *argument.value || reject(stderr, "%s needs a value", argument.text);
+}
+
 // A repeated option adds to the list.
 static bool add_pattern(Argument argument)
 {
-    const char **pattern = argument.option->target;
-    *pattern = *pattern ? must_format("%s,%s", *pattern, argument.value) : argument.value;
-    return true;
+    const char *earlier = *(const char **)argument.option->target;
+    if (earlier && *argument.value)
+        argument.value = must_format("%s,%s", earlier, argument.value);
+    return set_text(argument);
 }
 
-static bool set_explain_file(Argument argument)
+// Only the interpreter traces, so the method must have calls of its own.
+static bool add_traced(Argument argument)
 {
-    const char *extension = strrchr(argument.value, '.');
-    options.explain_file = argument.value;
-    return (extension && strcmp(extension, ".jsonl") == 0) ||
-           reject(stderr, "Unsupported format in %s: the file's name must end in .jsonl", argument.text);
+    Argument out_of_line = {&(Option){.target = &options.no_inline_pattern}, argument.text, argument.value};
+    return add_pattern(argument) && add_pattern(out_of_line);
 }
 
 static bool append_boot_class_path(Argument argument)
@@ -393,7 +403,13 @@ static const Option table[] = {
     {"--no-inline=*",               add_pattern,            &options.no_inline_pattern, 0},
     {"--cpu=*",                     set_cpu_level,          NULL, 0},
     {"--disable=*",                 disable_passes,         NULL, 0},
-    {"--explain-to=*",              set_explain_file,       NULL, 0},
+    {"--explain",                   set_flag,               &options.explains, true},
+    {"--explain=*",                 add_pattern,            &options.explain_pattern, 0},
+    {"--explain-to=*",              set_text,               &options.explain_file, 0},
+    {"--source-path=*",             set_text,               &options.source_path, 0},
+    {"--asm=*",                     add_pattern,            &options.asm_pattern, 0},
+    {"--bytecode=*",                add_pattern,            &options.bytecode_pattern, 0},
+    {"--trace=*",                   add_traced,             &options.trace_pattern, 0},
     {"--stress=*",                  set_stress,             NULL, 0},
 
     {"-Xmx*",                       set_max_heap,           NULL, 0},
@@ -487,6 +503,33 @@ static bool is_reserved_property(const char *name)
     return false;
 }
 
+// Compares the names of options, without their values unless the table spells those out.
+static bool reject_unknown(const char *text)
+{
+    size_t name_length = strcspn(text, "=");
+    Suggestion by_name = {.typed = {(const uint8_t *)text, (uint32_t)name_length}},
+               whole = {.typed = text_bytes(text)};
+    for (const Option *option = table; option < table + COUNT_OF(table); option++) {
+        const char *equals = strchr(option->spelling, '=');
+        if (!starts_with(option->spelling, "--") && option->apply != set_mode && option->apply != set_flag)
+            continue;
+        if (equals && equals[1] != '*')
+            suggestion_offer(&whole, option->spelling, strlen(option->spelling));
+        if (!by_name.best || by_name.distance > 0)
+            suggestion_offer(&by_name, option->spelling, strcspn(option->spelling, "="));
+    }
+    fprintf(stderr, "Unrecognized option: %s\n", text);
+    const char *meant = whole.best ? whole.best : by_name.best;
+    if (!meant)
+        return false;
+    const char *value = !strchr(meant, '*') && strchr(meant, '=') ? ""
+                        : text[name_length]                       ? text + name_length
+                        : strchr(meant, '*')                      ? "=..."
+                                                                  : "";
+    size_t length = strchr(meant, '*') ? strcspn(meant, "=") : strlen(meant);
+    return reject(stderr, "Did you mean %.*s%s?", (int)length, meant, value);
+}
+
 static bool apply_argument(const char *text)
 {
     if (!starts_with(text, "-Djava.class.path=") && !starts_with(text, "-Dsun.java.") &&
@@ -499,8 +542,7 @@ static bool apply_argument(const char *text)
             return option->apply((Argument){option, text, text + length});
     }
     bool is_nonstandard = starts_with(text, "-X") || text[0] == '_';
-    return ignore_unknown_flags || (ignore_unknown_options && is_nonstandard) ||
-           reject(stderr, "Unrecognized option: %s", text);
+    return ignore_unknown_flags || (ignore_unknown_options && is_nonstandard) || reject_unknown(text);
 }
 
 static bool add_word(Words *words, const char *word, bool is_in_file);
@@ -589,18 +631,11 @@ bool options_parse(const char *const *arguments, size_t count, bool ignore_unkno
     return valid;
 }
 
-bool pattern_matches(const char *pattern, const char *class_name, const char *method_name)
+const char *options_property(const char *name)
 {
-    AUTO_FREE char *class = must_format("%s", class_name);
-    for (char *slash = class; (slash = strchr(slash, '/'));)
-        *slash = '.';
-    AUTO_FREE char *method = must_format("%s.%s", class, method_name);
-
-    AUTO_FREE char *globs = must_format("%s", pattern);
-    for (char *rest = globs; rest;) {
-        const char *glob = strsep(&rest, ",");
-        if (fnmatch(glob, class, 0) == 0 || fnmatch(glob, method, 0) == 0)
-            return true;
-    }
-    return false;
+    const char *value = "";
+    VECTOR_EACH (property, options.properties)
+        if (strcmp(property->name, name) == 0)
+            value = property->value;
+    return value;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/optimization.h"
+#include "base/pattern.h"
 #include "base/vector.h"
 
 typedef enum { MODE_MIXED, MODE_INTERPRET, MODE_COMPILE } ExecutionMode;
@@ -59,7 +60,13 @@ typedef struct Options {
     const char
         *package_to_read; // From the launcher: the folder of a package's code, or NULL. Likewise the next.
     const char *package_to_write;
-    const char *ir_pattern; // Or NULL, as for the next two.
+    bool explains;
+    const char *explain_pattern; // Or NULL, as for the other patterns and paths.
+    const char *asm_pattern;
+    const char *bytecode_pattern;
+    const char *trace_pattern;
+    const char *source_path;
+    const char *ir_pattern;
     const char *no_inline_pattern;
     const char *explain_file;
     unsigned disabled; // A bit for each Optimization.
@@ -83,6 +90,5 @@ bool options_parse(const char *const *arguments, size_t count, bool ignore_unkno
 // Reports, as `java` does, that the options do not allow the VM to start, and exits with status 1.
 _Noreturn void options_refuse(const char *format, ...) PRINTF_LIKE(1);
 
-// Whether a comma-separated list of globs over `package.Class.method` selects this method.
-// A glob that matches the class name selects all its methods. `class_name` has slashes.
-bool pattern_matches(const char *pattern, const char *class_name, const char *method_name);
+// The last value that a -D option gave it, or "".
+const char *options_property(const char *name);

@@ -19,7 +19,6 @@
 #include "cache/program.h"
 #include "compiler/machine.h"
 #include "jit/jit.h"
-#include "jit/remarks.h"
 #include "jit/saved.h"
 #include "runtime/hooks.h"
 #include "runtime/read_ahead.h"
@@ -91,7 +90,7 @@ static const char *objection_of_options(void)
 {
     if (options.mode != MODE_MIXED)
         return "-Xint and -Xcomp do without it";
-    return options.ir_pattern || remark_listener ? "the compiler is asked to show its work" : NULL;
+    return options.ir_pattern || options.trace_pattern ? "--ir and --trace do without it" : NULL;
 }
 
 // Code for a processor with fewer features runs here too. If there is none, the user's own cache serves.

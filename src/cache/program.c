@@ -31,19 +31,10 @@ Digest program_setting(unsigned processor_features)
     return digest_add_text(digest_add(build_digest(), numbers, sizeof numbers), options.no_inline_pattern);
 }
 
-static const char *property(const char *name)
-{
-    const char *value = "";
-    VECTOR_EACH (property, options.properties)
-        if (strcmp(property->name, name) == 0)
-            value = property->value;
-    return value;
-}
-
 const char *program_name(void)
 {
     // The launcher joins the words with spaces, which a jar's path may have too. That is then the class path.
-    const char *command = property("sun.java.command"), *jar = property("java.class.path");
+    const char *command = options_property("sun.java.command"), *jar = options_property("java.class.path");
     size_t length = strlen(jar);
     if (!length || strncmp(command, jar, length) != 0 || (command[length] && command[length] != ' '))
         return *command ? strndup(command, strcspn(command, " ")) : "no main class";

@@ -131,7 +131,7 @@ static bool check_instructions(Verifier *verifier)
     return !falls_in || verifier_fail(verifier, "Control flow falls through code end");
 }
 
-static bool verify_method(Verifier *verifier, const MethodInfo *method)
+bool verifier_begin_method(Verifier *verifier, const MethodInfo *method)
 {
     arena_reset(&verifier->method_arena);
     verifier->method = method;
@@ -139,15 +139,21 @@ static bool verify_method(Verifier *verifier, const MethodInfo *method)
     verifier->marks = ARENA_ARRAY(&verifier->method_arena, CodeMark, method->code_length + 1);
     verifier->bci = 0;
     make_entry_frame(verifier);
-    return mark_instructions(verifier) && check_exception_table(verifier) &&
+    return mark_instructions(verifier);
+}
+
+static bool verify_method(Verifier *verifier, const MethodInfo *method)
+{
+    return verifier_begin_method(verifier, method) && check_exception_table(verifier) &&
            check_local_variable_tables(verifier) && verifier_read_stack_map(verifier) &&
            check_instructions(verifier);
 }
 
-bool classfile_verify(const ClassFile *file, const VerifierQuestions *questions, ClassError *error)
+void verifier_init(Verifier *verifier, const ClassFile *file, const VerifierQuestions *questions,
+                   ClassError *error)
 {
     *error = (ClassError){0};
-    Verifier verifier = {
+    *verifier = (Verifier){
         .file = file,
         .pool = &file->pool,
         .questions = questions,
@@ -155,12 +161,23 @@ bool classfile_verify(const ClassFile *file, const VerifierQuestions *questions,
         .this_type = type_named(file->name),
         .object_type = NAMED_TYPE("java/lang/Object"),
     };
-    verifier.shapes.arena = verifier.components.arena = verifier.answers.arena = &verifier.arena;
+    verifier->shapes.arena = verifier->components.arena = verifier->answers.arena = &verifier->arena;
+}
+
+void verifier_free(Verifier *verifier)
+{
+    arena_free(&verifier->arena);
+    arena_free(&verifier->method_arena);
+}
+
+bool classfile_verify(const ClassFile *file, const VerifierQuestions *questions, ClassError *error)
+{
+    Verifier verifier;
+    verifier_init(&verifier, file, questions, error);
     for (const MethodInfo *method = file->methods; method < file->methods + file->method_count; method++) {
         if (method->code && !verify_method(&verifier, method))
             break;
     }
-    arena_free(&verifier.arena);
-    arena_free(&verifier.method_arena);
+    verifier_free(&verifier);
     return !verifier.failed;
 }

@@ -196,6 +196,19 @@ static bool fail_match(Verifier *verifier, Mismatch mismatch, const char *proble
                : verifier_fail_type(verifier, problem, mismatch.found, mismatch.expected);
 }
 
+void verifier_load_frame(Verifier *verifier, const TypeFrame *frame)
+{
+    TypeFrame *current = &verifier->frame;
+    for (uint32_t i = 0; i < MAX(current->local_count, frame->local_count); i++)
+        current->locals[i] = i < frame->local_count ? frame->locals[i] : VERIFY_TOP;
+    for (uint32_t i = 0; i < frame->depth; i++)
+        current->stack[i] = frame->stack[i];
+    current->local_count = frame->local_count;
+    current->depth = frame->depth;
+    current->this_uninitialized = frame->this_uninitialized;
+    verifier->locals_changed = true;
+}
+
 bool verifier_enter_frame(Verifier *verifier, bool falls_in)
 {
     TypeFrame *current = &verifier->frame;
@@ -204,19 +217,14 @@ bool verifier_enter_frame(Verifier *verifier, bool falls_in)
     if (falls_in && !frame_matches(verifier, current, declared, &mismatch))
         return fail_match(verifier, mismatch, "Instruction type does not match stack map");
 
-    for (uint32_t i = 0; i < MAX(current->local_count, declared->local_count); i++)
-        current->locals[i] = i < declared->local_count ? declared->locals[i] : VERIFY_TOP;
-    for (uint32_t i = 0; i < declared->depth; i++)
-        current->stack[i] = declared->stack[i];
-    current->local_count = declared->local_count;
-    current->depth = declared->depth;
-    current->this_uninitialized = declared->this_uninitialized;
-    verifier->locals_changed = true;
+    verifier_load_frame(verifier, declared);
     return true;
 }
 
 bool verifier_check_branch(Verifier *verifier, uint32_t target)
 {
+    if (UNLIKELY(verifier->branch))
+        return verifier->branch(verifier, target);
     const TypeFrame *declared = frame_at(verifier, target);
     if (!declared)
         return verifier_fail(verifier, "Expecting a stackmap frame at branch target %d", (int)target);
@@ -227,13 +235,18 @@ bool verifier_check_branch(Verifier *verifier, uint32_t target)
                arena_format(&verifier->arena, "Inconsistent stackmap frames at branch target %u", target));
 }
 
+Type verifier_caught_type(const Verifier *verifier, ExceptionHandler handler)
+{
+    return handler.catch_type ? type_named(pool_class_name(verifier->pool, handler.catch_type))
+                              : NAMED_TYPE("java/lang/Throwable");
+}
+
 static bool check_handler(Verifier *verifier, ExceptionHandler handler)
 {
     const TypeFrame *declared = frame_at(verifier, handler.target);
     if (!declared)
         return verifier_fail(verifier, "Expecting a stackmap frame at branch target %u", handler.target);
-    Type caught = handler.catch_type ? type_named(pool_class_name(verifier->pool, handler.catch_type))
-                                     : NAMED_TYPE("java/lang/Throwable");
+    Type caught = verifier_caught_type(verifier, handler);
     TypeFrame thrown = verifier->frame;
     thrown.stack = &caught;
     thrown.depth = 1;

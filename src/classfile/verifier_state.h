@@ -85,6 +85,7 @@ typedef struct Verifier {
     const ConstantPool *pool;
     const VerifierQuestions *questions;
     ClassError *error;
+    bool (*branch)(struct Verifier *verifier, uint32_t target); // Replaces the check of a target, or is NULL.
     bool failed;
     Type this_type;
     Type object_type;
@@ -107,6 +108,12 @@ typedef struct Verifier {
     bool locals_changed; // Since the exception handlers were last checked.
 } Verifier;
 
+// verifier.c
+void verifier_init(Verifier *verifier, const ClassFile *file, const VerifierQuestions *questions,
+                   ClassError *error);
+bool verifier_begin_method(Verifier *verifier, const MethodInfo *method); // Whether its instructions decode.
+void verifier_free(Verifier *verifier);
+
 // verifier_types.c. The fail functions record an error at the current instruction, and return false.
 bool verifier_fail(Verifier *verifier, const char *format, ...) PRINTF_LIKE(2) __attribute__((cold));
 bool verifier_fail_format(Verifier *verifier, const char *format, ...) PRINTF_LIKE(2) __attribute__((cold));
@@ -127,6 +134,8 @@ static inline bool verifier_is_assignable(Verifier *verifier, Type from, Type to
 // verifier_frames.c
 bool verifier_read_stack_map(Verifier *verifier); // Starts from the current frame.
 bool verifier_enter_frame(Verifier *verifier, bool falls_in);
+void verifier_load_frame(Verifier *verifier, const TypeFrame *frame);
+Type verifier_caught_type(const Verifier *verifier, ExceptionHandler handler);
 bool verifier_check_branch(Verifier *verifier, uint32_t target);
 void verifier_check_handlers(Verifier *verifier);
 

@@ -6,7 +6,7 @@
 #define UNIT_NUMBERS(X) \
     X(frame_size) X(entry_bci) X(effort) X(bytecode_size) X(lacks_constants) X(holds_constants) X(is_of_jdk)
 
-// Those that binding reads come first, and those that only a walk of the stack reads last.
+// Those that binding reads come first, and those that only a walk of the stack or a report reads last.
 #define UNIT_ARRAYS(X)                          \
     X(facts, fact_count)                        \
     X(fingerprints, symbol_count)               \
@@ -15,9 +15,10 @@
     X(code.data, code.length)                   \
     X(sites.index, sites.site_count)            \
     X(sites.positions, sites.position_count)    \
-    X(sites.data, sites.data_size)
+    X(sites.data, sites.data_size)              \
+    X(notes.data, notes.length)
 
-_Static_assert(sizeof(Unit) == 128, "each field of a unit is in one of the lists above");
+_Static_assert(sizeof(Unit) == 144, "each field of a unit is in one of the lists above");
 
 #define ALIGNMENT 8
 

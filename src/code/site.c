@@ -10,6 +10,8 @@
 // The only constant reference is null, so the others, less one, stand for virtual objects.
 #include "code/site.h"
 
+#include "base/varint.h"
+
 enum {
     KIND_MASK = 3,
     NEEDS_UNWINDING = 1 << 2,
@@ -18,25 +20,6 @@ enum {
     DETAIL_SHIFT = 5,
     DEEP_STACK = 7
 };
-
-ALWAYS_INLINE uint8_t *write_varint(uint8_t *at, uint64_t value)
-{
-    for (; UNLIKELY(value >= 0x80); value >>= 7)
-        *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
-    return at;
-}
-
-ALWAYS_INLINE uint64_t read_varint(const uint8_t **cursor)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        uint8_t byte = *(*cursor)++;
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (LIKELY(byte < 0x80))
-            return value;
-    }
-}
 
 uint8_t *site_write(uint8_t *at, const Site *site)
 {

@@ -77,6 +77,7 @@ typedef struct Unit {
     uint32_t entry_bci; // A loop header, or BCI_METHOD_ENTRY.
     Effort effort;
     SiteTables sites;
+    Bytes notes; // See compiler/notes.h. Quick code has none unless they were asked for.
     const SymbolKind *symbols;
     const uint64_t *fingerprints; // By symbol: stands for all that the compiler saw of it without asking.
     const Fact *facts;

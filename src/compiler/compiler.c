@@ -2,8 +2,8 @@
 // needs whole loops, and clear away what folding left unused.
 #include "compiler/backend/backend.h"
 #include "compiler/frontend/frontend.h"
+#include "compiler/notes.h"
 #include "compiler/passes/passes.h"
-#include "compiler/remark.h"
 
 typedef struct Pass {
     const char *name;
@@ -33,12 +33,15 @@ const char *compile_method(Arena *arena, const CompileRequest *request, Unit *un
         .request = request,
         .arena = arena,
         .oracle = request->oracle,
-        .wants_remarks = request->ir_output || request->listener,
+        .wants_remarks = request->effort == EFFORT_FULL || request->wants_notes || request->ir_output,
     };
     ir_init(&compilation.graph, arena);
 
     for (const Pass *pass = passes; pass < passes + COUNT_OF(passes); pass++) {
         pass->run(&compilation);
+        if (compilation.wants_remarks) // The nodes that later passes add stand for no one bytecode.
+            ir_note_origin(arena, &compilation.graph.origins, compilation.graph.nodes.count,
+                           (Position){.method = SYMBOL_NONE});
         if (compilation.failure)
             return compilation.failure;
         if (request->ir_output)
@@ -47,11 +50,12 @@ const char *compile_method(Arena *arena, const CompileRequest *request, Unit *un
             ir_verify(&compilation.graph, pass->name);
     }
 
-    if (request->listener)
-        remarks_publish(&compilation);
     *unit = (Unit){.entry_bci = request->entry_bci,
                    .effort = request->effort,
                    .bytecode_size = compilation.bytecode_size};
     oracle_finish(request->oracle, unit);
-    return backend_compile(&compilation.graph, &request->machine, request->check, unit);
+    const char *failure = backend_compile(&compilation.graph, &request->machine, request->check, unit);
+    if (!failure && compilation.wants_remarks)
+        unit->notes = notes_write(&compilation);
+    return failure;
 }

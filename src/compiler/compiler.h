@@ -9,23 +9,6 @@
 
 #include <stdio.h>
 
-// A decision, in the terms of the program's source. The texts last only as long as the listener's call.
-typedef struct SourceRemark {
-    const char *file;   // Empty if it is unknown,
-    int line;           // and 0.
-    const char *method; // That holds the line,
-    const char *root;   // and that it was inlined into.
-    const char *pass;
-    bool is_done;
-    const char *subject, *reason;
-} SourceRemark;
-
-typedef void RemarkListener(const SourceRemark *remark);
-
-// Sets its file and line.
-void source_remark_locate(SourceRemark *remark, const ClassFile *file, const MethodInfo *method,
-                          uint32_t bci);
-
 typedef struct CompileRequest {
     struct Oracle *oracle; // Answers all questions about the VM; see compiler/query.h.
     Machine machine;
@@ -35,8 +18,8 @@ typedef struct CompileRequest {
     bool prune_unreached; // Code that the interpreter has never run may become a trap.
     bool check;           // Verifies the IR after each pass, and the register allocation.
     bool stress_deopt;    // Adds checks, between bytecodes, that fail from time to time.
-    FILE *ir_output;      // Or NULL, as for the next two.
-    RemarkListener *listener;
+    bool wants_notes;     // Even at the quick effort.
+    FILE *ir_output;      // Or NULL, as for the next.
     const char *no_inline_pattern;
 } CompileRequest;
 

@@ -58,6 +58,7 @@ uint32_t oracle_selector_hash(const Oracle *oracle, SymbolId selector);
 
 // For people to read. It lives in the compilation's arena.
 const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol);
+SymbolId oracle_symbol_named(const Oracle *oracle, const char *name); // By that very pointer, or SYMBOL_NONE.
 
 // ---- Questions ----
 

@@ -1,20 +1,91 @@
 #include "compiler/remark.h"
 
+#include "compiler/notes.h"
+
 #include <stdarg.h>
+
+char remark_next_conversion(const char **format)
+{
+    for (const char *percent; (percent = strchr(*format, '%'));) {
+        *format = percent + 2;
+        if (percent[1] != '%')
+            return percent[1];
+    }
+    return 0;
+}
+
+static bool is_plain(const char *format)
+{
+    unsigned count = 0;
+    for (char letter; (letter = remark_next_conversion(&format));)
+        if (!strchr("sdu", letter) || ++count > REMARK_ARGUMENT_LIMIT)
+            return false;
+    return true;
+}
+
+static const char *keep(Compilation *compilation, const char *text)
+{
+    bool lasts = notes_is_literal(text) || oracle_symbol_named(compilation->oracle, text) != SYMBOL_NONE;
+    return lasts ? text : arena_copy(compilation->arena, text, strlen(text) + 1);
+}
 
 void remark_add(Compilation *compilation, uint32_t position, Optimization pass, bool is_done,
                 const char *subject, const char *reason, ...)
 {
+    Remark remark = {position, pass, is_done, keep(compilation, subject), "%s", {{0}}};
+    RemarkArgument *argument = remark.arguments;
     va_list arguments;
     va_start(arguments, reason);
-    AUTO_FREE char *text = NULL;
-    int length = vasprintf(&text, reason, arguments);
+    if (is_plain(reason)) {
+        remark.format = keep(compilation, reason);
+        for (char letter; (letter = remark_next_conversion(&reason)); argument++) {
+            if (letter == 's')
+                argument->text = keep(compilation, va_arg(arguments, const char *));
+            else
+                argument->number = va_arg(arguments, uint32_t);
+        }
+    } else {
+        AUTO_FREE char *text = NULL;
+        CHECK(vasprintf(&text, reason, arguments) >= 0);
+        argument->text = keep(compilation, text);
+    }
     va_end(arguments);
-    CHECK(length >= 0);
-
-    Remark remark = {position, pass, is_done, subject,
-                     arena_copy(compilation->arena, text, (size_t)length + 1)};
     VECTOR_PUSH(compilation->arena, compilation->remarks, remark);
+}
+
+const char *remark_reason(Arena *arena, const Remark *remark)
+{
+    VECTOR(char) text = {0};
+    const RemarkArgument *argument = remark->arguments;
+    for (const char *at = remark->format; *at;) {
+        char digits[sizeof "-2147483648"];
+        const char *piece = at;
+        size_t length = strcspn(at, "%");
+        at += length ? length : 2;
+        if (!length && at[-1] == '%') {
+            length = 1;
+        } else if (!length && at[-1] == 's') {
+            length = strlen(piece = argument++->text);
+        } else if (!length) {
+            length = (size_t)snprintf(digits, sizeof digits, at[-1] == 'd' ? "%d" : "%u", argument++->number);
+            piece = digits;
+        }
+        VECTOR_RESERVE(arena, text, length + 1);
+        memcpy(text.items + text.count, piece, length);
+        text.count += (uint32_t)length;
+    }
+    VECTOR_PUSH(arena, text, 0);
+    return text.items;
+}
+
+const char *remark_place(const Compilation *compilation, uint32_t position)
+{
+    Position at = compilation->graph.positions.items[position];
+    const MethodDescription *method = oracle_method(compilation->oracle, at.method);
+    const Name *source = classfile_source_file(method->file);
+    int line = method_info_line(method->file, method->info, at.bci);
+    return source && line >= 0 ? arena_format(compilation->arena, "%s:%d", source->text, line)
+                               : oracle_symbol_name(compilation->oracle, at.method);
 }
 
 void remarks_print(FILE *out, Compilation *compilation)
@@ -26,32 +97,6 @@ void remarks_print(FILE *out, Compilation *compilation)
             fputs("  ", out);
         ir_print_position(out, &positions[remark->position], compilation->oracle);
         fprintf(out, " %s %s: %s: %s\n", optimization_name(remark->pass), remark->is_done ? "done" : "missed",
-                remark->subject, remark->reason);
-    }
-}
-
-void source_remark_locate(SourceRemark *remark, const ClassFile *file, const MethodInfo *method, uint32_t bci)
-{
-    const Name *source = classfile_source_file(file);
-    int line = method_info_line(file, method, bci);
-    remark->file = source ? source->text : "";
-    remark->line = MAX(line, 0);
-}
-
-void remarks_publish(const Compilation *compilation)
-{
-    Oracle *oracle = compilation->oracle;
-    const char *root = oracle_symbol_name(oracle, SYMBOL_ROOT);
-    VECTOR_EACH (remark, compilation->remarks) {
-        Position position = compilation->graph.positions.items[remark->position];
-        const MethodDescription *method = oracle_method(oracle, position.method);
-        SourceRemark located = {.method = oracle_symbol_name(oracle, position.method),
-                                .root = root,
-                                .pass = optimization_name(remark->pass),
-                                .is_done = remark->is_done,
-                                .subject = remark->subject,
-                                .reason = remark->reason};
-        source_remark_locate(&located, method->file, method->info, position.bci);
-        compilation->request->listener(&located);
+                remark->subject, remark_reason(compilation->arena, remark));
     }
 }

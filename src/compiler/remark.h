@@ -1,25 +1,44 @@
 // Remarks: each decision of the optimizer, recorded where it is taken.
+//
+// Full compilations always record them, so that code from the cache can be explained, and so that asking for
+// an explanation changes nothing. Recording is therefore cheap: nothing is formatted until it is read.
 #pragma once
 
 #include "compiler/compilation.h"
+
+enum { REMARK_ARGUMENT_LIMIT = 6 };
+
+typedef union RemarkArgument {
+    const char *text;
+    uint32_t number;
+} RemarkArgument;
 
 typedef struct Remark {
     uint32_t position; // In the graph.
     Optimization pass;
     bool is_done;
     const char *subject;
-    const char *reason;
+    const char *format; // Of the reason. It converts only by %s, %d and %u.
+    RemarkArgument arguments[REMARK_ARGUMENT_LIMIT];
 } Remark;
 
-// REMARK(compilation, position, pass, is_done, subject, reason, ...) formats the reason as printf
-// does. It evaluates only its first argument unless someone wants remarks.
+// REMARK(compilation, position, pass, is_done, subject, reason, ...) formats the reason as printf does. It
+// evaluates only its first argument unless the compilation records remarks. They reach the cache, so they
+// must hold none of the program's data. Literals and the results of oracle_symbol_name take the least room
+// there.
 #define REMARK(compilation, ...) \
     (UNLIKELY((compilation)->wants_remarks) ? remark_add(compilation, __VA_ARGS__) : (void)0)
 
 void remark_add(Compilation *compilation, uint32_t position, Optimization pass, bool is_done,
                 const char *subject, const char *reason, ...) PRINTF_LIKE(6);
 
+// Advances past the format's next conversion and returns its letter, or 0 at the end.
+char remark_next_conversion(const char **format);
+
+const char *remark_reason(Arena *arena, const Remark *remark);
+
+// As "Cart.java:31", for a reason that names another line. It lives in the compilation's arena.
+const char *remark_place(const Compilation *compilation, uint32_t position);
+
 // A line for each new one, indented by its depth of inlining.
 void remarks_print(FILE *out, Compilation *compilation);
-
-void remarks_publish(const Compilation *compilation); // To the request's listener.

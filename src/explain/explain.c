@@ -1,71 +1,90 @@
-// Writes remarks as JSON Lines. Each line is one write to the end of the file, so lines of several
-// threads do not mix, and none is lost however the program ends.
 #include "explain/explain.h"
 
 #include "base/options.h"
-#include "jit/remarks.h"
+#include "explain/bytecode.h"
+#include "explain/report.h"
+#include "explain/trace.h"
+#include "runtime/thread.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
-static int descriptor;
+static FILE *file;
 
-// Names are in modified UTF-8, where one to three bytes stand for each UTF-16 unit.
-static unsigned read_unit(const uint8_t **cursor)
+static bool file_ends_with(const char *extension)
 {
-    unsigned unit = *(*cursor)++;
-    unsigned following = unit >= 0xe0 ? 2 : unit >= 0xc0;
-    if (following)
-        unit &= 0x3fU >> following;
-    for (; following && (**cursor & 0xc0) == 0x80; following--)
-        unit = unit << 6 | (*(*cursor)++ & 0x3f);
-    return unit;
+    const char *dot = options.explain_file ? strrchr(options.explain_file, '.') : NULL;
+    return dot && strcasecmp(dot, extension) == 0;
 }
 
-static void put_string(FILE *out, const char *before, const char *text)
+static bool explains(void)
 {
-    fprintf(out, "%s\"", before);
-    for (const uint8_t *at = (const uint8_t *)text; *at;) {
-        unsigned unit = read_unit(&at);
-        if (unit == '"' || unit == '\\')
-            fprintf(out, "\\%c", unit);
-        else if (unit < ' ' || unit > '~')
-            fprintf(out, "\\u%04x", unit);
-        else
-            fputc((int)unit, out);
-    }
-    fputc('"', out);
-}
-
-static void write_json_line(const SourceRemark *remark)
-{
-    AUTO_FREE char *line = NULL;
-    size_t length;
-    FILE *out = open_memstream(&line, &length);
-    CHECK(out);
-    put_string(out, "{\"file\": ", remark->file);
-    fprintf(out, ", \"line\": %d", remark->line);
-    put_string(out, ", \"method\": ", remark->method);
-    put_string(out, ", \"root\": ", remark->root);
-    put_string(out, ", \"pass\": ", remark->pass);
-    fprintf(out, ", \"done\": %s", remark->is_done ? "true" : "false");
-    put_string(out, ", \"subject\": ", remark->subject);
-    put_string(out, ", \"reason\": ", remark->reason);
-    fputs("}\n", out);
-    fclose(out);
-
-    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-    if (write(descriptor, line, length) != (ssize_t)length && !atomic_flag_test_and_set(&has_warned))
-        fprintf(stderr, "Hearth warning: Cannot write all remarks to %s\n", options.explain_file);
+    return options.explains || options.explain_pattern || options.explain_file;
 }
 
 void explain_init(void)
 {
-    if (!options.explain_file)
-        return;
-    descriptor = open(options.explain_file, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
-    if (descriptor < 0)
+    if (options.bytecode_pattern)
+        exit(bytecode_list(options.bytecode_pattern));
+    if (options.explain_file && !(file = fopen(options.explain_file, "we")))
         options_refuse("Cannot write %s: %s", options.explain_file, strerror(errno));
-    remark_listener = write_json_line;
+    if (explains() || options.asm_pattern)
+        journal_start(file_ends_with(".jsonl"));
+    if (options.trace_pattern)
+        trace_start();
+}
+
+static void report_text(FILE *out)
+{
+    if (!options.explain_pattern)
+        report_summary(out);
+    if (options.explain_pattern || out == file)
+        report_details(out);
+}
+
+static void write_file(void)
+{
+    if (file_ends_with(".jsonl"))
+        report_json_lines(file);
+    else if (file_ends_with(".html") || file_ends_with(".htm"))
+        report_page(file);
+    else
+        report_text(file);
+    if (ferror(file) | fclose(file))
+        fprintf(stderr, "Hearth: cannot write all of %s: %s\n", options.explain_file, strerror(errno));
+}
+
+static void print_reports(FILE *out)
+{
+    if (file)
+        write_file();
+    else if (explains())
+        report_text(out);
+    if (options.asm_pattern)
+        report_machine_code(out);
+    report_unmatched(out, "--explain", options.explain_pattern);
+    report_unmatched(out, "--asm", options.asm_pattern);
+    report_unmatched(out, "--ir", options.ir_pattern);
+    report_unmatched(out, "--trace", options.trace_pattern);
+    if (!options.trace_pattern) // Its pattern is part of this one.
+        report_unmatched(out, "--no-inline", options.no_inline_pattern);
+}
+
+void explain_report(Thread *thread)
+{
+    if (!explains() && !options.asm_pattern && !options.ir_pattern && !options.no_inline_pattern)
+        return;
+    AUTO_FREE char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size); // Standard error has no buffer.
+    CHECK(out);
+
+    thread_leave_safe(thread);
+    world_stop(thread);
+    journal_finish();
+    print_reports(out);
+    world_resume(thread);
+    thread_enter_safe(thread);
+
+    fclose(out);
+    fputs(text, stderr);
 }

@@ -151,6 +151,11 @@ static uintptr_t tick(Thread *thread, Method *method, uint32_t bci)
     return tick_hook ? tick_hook(thread, method, bci, ticks) : 0;
 }
 
+uint32_t interpreter_ticks(const Method *method)
+{
+    return body_of(method->cells)->ticks;
+}
+
 static void join_burst(Thread *thread, Method *method, Body *body)
 {
     thread->burst_calls--;

@@ -149,11 +149,6 @@ extern uint32_t exit_cell[1];
 
 extern TickHook *tick_hook;
 
-static inline uint32_t frame_bci(const Frame *frame)
-{
-    return (uint32_t)(frame->pc - frame->method->cells);
-}
-
 void interpreter_run(Thread *thread, Next next);
 
 // These work on the thread's innermost frame, whose pc and top are up to date.

@@ -279,6 +279,13 @@ static Operation decode(Instruction *self)
     }
 }
 
+static TraceHook *trace_hook;
+
+void interpreter_trace(TraceHook *hook)
+{
+    trace_hook = hook;
+}
+
 Operation decode_instruction(Thread *thread)
 {
     Frame *frame = thread->frame;
@@ -288,9 +295,11 @@ Operation decode_instruction(Thread *thread)
         thread,    frame->method, code, bci, bytecode_length(code, bci), bytecode_opcode(code, bci),
         frame->pc, true,
     };
+    bool is_traced = trace_hook && trace_hook(frame);
     Operation operation = decode(&instruction);
-    cell_set_operation(frame->pc,
-                       operation != OP_UNDECODED && instruction.is_settled ? operation : OP_UNFINISHED);
+    cell_set_operation(frame->pc, operation != OP_UNDECODED && instruction.is_settled && !is_traced
+                                      ? operation
+                                      : OP_UNFINISHED);
     body_of(frame->method->cells)->has_unfused = true;
     return operation;
 }

@@ -21,6 +21,20 @@ void interpreter_profile_callees(Method *method, bool is_on);
 // While this is on, the hook also hears of the method's calls between ticks, as if each were its first.
 void interpreter_await_code(Method *method, bool is_on);
 
+static inline uint32_t frame_bci(const Frame *frame)
+{
+    return (uint32_t)(frame->pc - frame->method->cells);
+}
+
+// How often the hook was due for a method that has run.
+uint32_t interpreter_ticks(const Method *method);
+
+// The hook is called before an instruction is decoded, and reaches no safepoint. While it returns true the
+// instruction stays undecoded, so the hook sees each of its runs. Other instructions pay nothing after their
+// first.
+typedef bool TraceHook(const Frame *frame);
+void interpreter_trace(TraceHook *hook);
+
 // ---- Deoptimization ----
 
 // Pushes a frame at `bci` whose locals and operands are all zero. It follows the top of the thread's

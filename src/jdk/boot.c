@@ -205,6 +205,7 @@ void boot_before_exit(Thread *thread)
     fflush(stdout);
     if (atomic_flag_test_and_set(&done))
         return;
+    explain_report(thread);
     read_ahead_save();
     cache_save(thread);
     if (options.stats)

@@ -8,6 +8,7 @@
 #include "base/scoped_lock.h"
 #include "compiler/query.h"
 #include "jit/bind.h"
+#include "jit/observer.h"
 #include "jit/saved.h"
 #include "jit/stats.h"
 #include "jit/stubs.h"
@@ -118,27 +119,32 @@ void invalidate_code(Thread *thread, Code *code)
     world_resume(thread);
 }
 
-static void invalidate_all(Thread *thread, const LowPointer *dependents)
+static void invalidate_all(Thread *thread, const Class *newcomer, const Class *type, const Method *method)
 {
+    const LowPointer *dependents = method ? &method->jit->dependents : &type->heirs.dependents;
     pthread_mutex_lock(&jit_lock);
     bool has_dependents = *dependents != 0;
     pthread_mutex_unlock(&jit_lock);
     if (!has_dependents)
         return;
     world_stop(thread);
-    while (*dependents)
-        invalidate(low_address(((Link *)low_address(*dependents))->code));
+    while (*dependents) {
+        Code *code = low_address(((Link *)low_address(*dependents))->code);
+        if (observer)
+            observer->invalidated(code, newcomer, type, method);
+        invalidate(code);
+    }
     world_resume(thread);
 }
 
-void invalidate_dependents(Thread *thread, Method *method)
+void invalidate_dependents(Thread *thread, Method *method, const Class *newcomer)
 {
-    invalidate_all(thread, &method->jit->dependents);
+    invalidate_all(thread, newcomer, method->holder, method);
 }
 
-void invalidate_dependents_of_type(Thread *thread, Class *type)
+void invalidate_dependents_of_type(Thread *thread, Class *type, const Class *newcomer)
 {
-    invalidate_all(thread, &type->heirs.dependents);
+    invalidate_all(thread, newcomer, type, NULL);
 }
 
 void reclaim_code(void)
@@ -321,5 +327,7 @@ InstallResult install_unit(const Unit *unit, void **bound, struct Version *versi
     publish(code);
     if (options.perf_map)
         perf_map_add(code);
+    if (observer)
+        observer->installed(code, unit, saved_is_from_cache(version));
     return INSTALLED;
 }

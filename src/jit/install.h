@@ -25,6 +25,6 @@ void divert_to_interpreter(Method *method, bool is_diverted);
 void invalidate_code(Thread *thread, Code *code);
 
 // The hooks of runtime/hooks.h.
-void invalidate_dependents(Thread *thread, Method *method);
-void invalidate_dependents_of_type(Thread *thread, Class *type);
+void invalidate_dependents(Thread *thread, Method *method, const Class *newcomer);
+void invalidate_dependents_of_type(Thread *thread, Class *type, const Class *newcomer);
 void reclaim_code(void);

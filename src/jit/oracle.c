@@ -19,7 +19,8 @@ _Static_assert((int)RECEIVER_ROWS == (int)TYPE_PROFILE_ROWS, "the compiler sees 
 _Static_assert((int)BODY_LINK_TO_INTERFACE == (int)METHOD_LINK_TO_INTERFACE, "a Body is a MethodKind");
 
 typedef struct Symbol {
-    void *thing; // A Class, a Method, a Selector or a Handle.
+    void *thing;      // A Class, a Method, a Selector or a Handle.
+    const char *name; // Or NULL, until it is asked for.
     SymbolId id;
     SymbolKind kind;
     bool is_chosen;    // A class that was a CHOICE.
@@ -38,6 +39,7 @@ struct Oracle {
     VECTOR(Fact) facts;
     Map answers;          // By question_key.
     Map things;           // Symbols by address.
+    Map names;            // Symbols by the address of their name.
     Map objects;          // Symbols by Ref,
     uint64_t collections; // as the objects lay after this many collections.
     bool withholds, has_withheld, has_disclosed;
@@ -140,6 +142,7 @@ Oracle *oracle_new(Thread *thread, Arena *arena, Method *root, bool withholds)
                        .arena = arena,
                        .answers.arena = arena,
                        .things.arena = arena,
+                       .names.arena = arena,
                        .objects.arena = arena,
                        .withholds = withholds};
     VECTOR_RESERVE(arena, oracle->symbols, 64);
@@ -177,7 +180,7 @@ static const char *qualified_name(Arena *arena, const char *prefix, const Class 
                         method ? method->info->name->text : "");
 }
 
-const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol)
+static const char *make_name(Oracle *oracle, SymbolId symbol)
 {
     void *thing = thing_of(oracle, symbol);
     switch (oracle->symbols.items[symbol]->kind) {
@@ -194,6 +197,22 @@ const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol)
                            : qualified_name(oracle->arena, "a ", object_class(object), NULL);
     thread_enter_safe(oracle->thread);
     return name;
+}
+
+const char *oracle_symbol_name(Oracle *oracle, SymbolId id)
+{
+    Symbol *symbol = oracle->symbols.items[id];
+    if (!symbol->name) {
+        symbol->name = make_name(oracle, id);
+        map_put(&oracle->names, (uintptr_t)symbol->name, symbol);
+    }
+    return symbol->name;
+}
+
+SymbolId oracle_symbol_named(const Oracle *oracle, const char *name)
+{
+    const Symbol *symbol = map_get(&oracle->names, (uintptr_t)name);
+    return symbol ? symbol->id : SYMBOL_NONE;
 }
 
 // ---- Questions ----

@@ -22,14 +22,16 @@
 #include "jit/failures.h"
 #include "jit/install.h"
 #include "jit/jit.h"
+#include "jit/observer.h"
 #include "jit/queue.h"
-#include "jit/remarks.h"
 #include "jit/sampler.h"
 #include "jit/saved.h"
 #include "jit/stats.h"
 #include "jit/stubs.h"
 #include "runtime/hooks.h"
 #include "runtime/stubs.h"
+
+const Observer *observer;
 
 typedef struct Thresholds {
     uint32_t compile_ticks;
@@ -195,6 +197,8 @@ static bool lingers(Code *code)
 bool policy_note_sample(Thread *thread, uintptr_t *return_address)
 {
     Code *top = code_containing(*return_address);
+    if (observer)
+        observer->sampled(return_address);
     count_sample(thread, top);
     for (size_t depth = 0; depth < COUNT_OF(sample_heat); depth++) {
         Code *code = code_containing(*return_address);
@@ -218,8 +222,8 @@ void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason 
     static const bool recompiling_helps[] = {TRAP_REASONS(X)};
 #undef X
     jit_stats.traps[reason]++;
-    if (remark_listener)
-        remark_deoptimization(code, position, reason);
+    if (observer)
+        observer->trapped(thread, code, position, reason);
     if (reason == TRAP_EXCEPTION && !throws_often(code))
         return;
     if (reason < TRAP_INVALIDATED)
@@ -235,6 +239,8 @@ void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason 
 
 static void classes_unloading(void)
 {
+    if (observer)
+        observer->classes_unloading();
     queue_forget_dead_methods();
     saved_forget_dead_methods();
     profiles_forget_dead_classes();

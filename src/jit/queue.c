@@ -10,8 +10,8 @@
 #include "jit/bind.h"
 #include "jit/install.h"
 #include "jit/jit.h"
+#include "jit/observer.h"
 #include "jit/oracle.h"
-#include "jit/remarks.h"
 #include "jit/saved.h"
 #include "jit/stats.h"
 #include "runtime/loader.h"
@@ -92,7 +92,7 @@ static const char *make_unit(Thread *thread, Arena *arena, Oracle *oracle, const
         .check = options.stress & STRESS_IR,
         .stress_deopt = options.stress & STRESS_DEOPT,
         .ir_output = prints ? open_memstream(&ir, &ir_size) : NULL, // Whole, as threads share stderr.
-        .listener = remark_listener,
+        .wants_notes = observer && observer->wants_remarks(method),
         .no_inline_pattern = options.no_inline_pattern,
     };
     thread_enter_safe(thread);
@@ -102,6 +102,8 @@ static const char *make_unit(Thread *thread, Arena *arena, Oracle *oracle, const
         fputs(ir, stderr);
     }
     thread_leave_safe(thread);
+    if (failure && observer)
+        observer->gave_up(method, failure);
     return failure;
 }
 
@@ -217,6 +219,9 @@ static bool add_task(Task **slot, Task wanted)
 
 void queue_compile(Thread *thread, Method *method, uint32_t entry_bci, Effort effort)
 {
+    if (options.trace_pattern &&
+        pattern_matches(options.trace_pattern, method->holder->name->text, method->info->name->text))
+        return;
     Queue *queue = &queues[effort];
     pthread_mutex_lock(&jit_lock);
     Task **slot = task_of(method, entry_bci);

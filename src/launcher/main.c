@@ -1,16 +1,18 @@
 // The `hearth` command.
 //
 // The JDK's own launcher library, libjli, gives `java` its command line: argument files, wildcards,
-// jars, modules, source files, --help. This program finds a JDK, loads that library, and tells
+// jars, modules, source files. This program finds a JDK, loads that library, and tells
 // it with -XXaltjvm to start the VM that lies beside the program.
 //
 // A copy of it starts each packaged application, with the JDK and the command line that lie beside that.
 
 #include "base/java_home.h"
+#include "launcher/help.h"
 #include "launcher/package/description.h"
 #include "launcher/package/package.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <unistd.h>
 
 // libjli's list of strings.
@@ -143,10 +145,21 @@ static size_t end_of_options(const Command *command)
     return end;
 }
 
+static bool asks_for_help(const char *argument)
+{
+    return !strcmp(argument, "--help") || !strcmp(argument, "-help") || !strcmp(argument, "-h") ||
+           !strcmp(argument, "-?");
+}
+
 int main(int argc, char **argv)
 {
     const char *root = find_root();
     bool is_packaged = description_exists(root);
+    // As `java` does, only --help prints to standard output.
+    if (!is_packaged && (argc == 1 || asks_for_help(argv[1]))) {
+        fputs(HELP_TEXT, argc > 1 && argv[1][1] == '-' ? stdout : stderr);
+        return argc == 1;
+    }
     const char *java_home = is_packaged ? must_format("%s/" PACKAGE_JDK, root) : java_home_find();
     const char *vm_folder = find_vm_folder(is_packaged ? java_home : root);
     Jli jli = load_jli(java_home);

@@ -122,12 +122,12 @@ static Class *allocate_with_vtable(const Class *draft, uint32_t length)
 }
 
 // The compiler makes a method's record and then reads the flag, so one of us sees the other.
-static void mark_overridden(Thread *thread, Method *method)
+static void mark_overridden(Thread *thread, Method *method, const Class *by)
 {
     if (!method->overridden)
         method->overridden = true;
     if (method->jit && hooks.method_overridden)
-        hooks.method_overridden(thread, method);
+        hooks.method_overridden(thread, method, by);
 }
 
 // The compiler sets `is_watched` and then looks at the heirs, so here too one of us sees the other.
@@ -142,7 +142,7 @@ static void add_heir(Thread *thread, Class *type, const Class *heir)
             heirs->are_many = true;
     }
     if (heirs->is_watched)
-        hooks.heir_added(thread, type);
+        hooks.heir_added(thread, type, heir);
 }
 
 static void become_heir(Thread *thread, const Class *class)
@@ -166,7 +166,7 @@ Class *class_place(Thread *thread, const Class *draft)
     Class *class = plan_vtable(thread, draft, &found, &length) ? allocate_with_vtable(draft, length) : NULL;
     for (uint32_t i = 0; class && i < found.count; i++) {
         set_slot(class, found.items[i].inherited->vtable_index, found.items[i].method);
-        mark_overridden(thread, found.items[i].inherited);
+        mark_overridden(thread, found.items[i].inherited, class);
     }
     free(found.items);
     if (class)

@@ -16,10 +16,10 @@ typedef struct Hooks {
 
     // A class that overrides `method` is about to be published. Called after `overridden` is set,
     // with no lock held, for each override of a method that has a `jit` record. May reach a safepoint.
-    void (*method_overridden)(Thread *thread, Method *method);
+    void (*method_overridden)(Thread *thread, Method *method, const Class *newcomer);
 
     // Likewise for each further heir of a type that `is_watched`, after it is recorded.
-    void (*heir_added)(Thread *thread, Class *type);
+    void (*heir_added)(Thread *thread, Class *type, const Class *newcomer);
 
     // The world is stopped, and the classes of the dead spaces are about to be freed.
     void (*classes_unloading)(void);

@@ -30,10 +30,8 @@ expect_lacks all.jsonl "\"done\": true, $subject"
 vm --disable=inline,inlining -version
 expect_status 1
 expect_contains stderr "Unrecognized pass 'inlining'"
+expect_contains stderr "Did you mean 'inline'?"
 expect_contains stderr "The passes are: inline devirtualize"
-vm --explain-to=all.pdf -version
-expect_status 1
-expect_contains stderr "must end in .jsonl"
 vm --explain-to=missing/all.jsonl -version
 expect_status 1
 expect_contains stdout "Cannot write missing/all.jsonl: No such file or directory"

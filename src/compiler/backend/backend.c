@@ -98,6 +98,8 @@ static void emit_block(Generator *gen, IrBlockId id)
         receive_parameters(gen);
     for (uint32_t end = gen->blocks[id].end; gen->position < end; gen->position += 2) {
         IrRef ref = gen->schedule.items[gen->position / 2];
+        if (UNLIKELY(gen->graph->origins.count))
+            origins_begin_node(gen, ref);
         registers_begin_node(gen);
         if (emit_node(gen, ref))
             registers_end_step(gen, ref);
@@ -167,10 +169,14 @@ const char *backend_compile(IrGraph *graph, const Machine *machine, bool check, 
             return "the frame is too large";
     }
     unit->frame_size = gen->frame_size = choose_frame_size(gen);
+    if (graph->origins.count)
+        origins_begin_frame_code(gen);
     Label prologue = emit_frame_code(gen);
     emit_literals(gen);
     layout_fragments(gen, prologue);
     code_finish(&gen->code, prologue, unit);
     sites_finish(gen, unit);
+    if (graph->origins.count)
+        origins_finish(gen, prologue, unit->entry_bci);
     return NULL;
 }

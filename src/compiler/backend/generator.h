@@ -150,6 +150,7 @@ typedef struct Generator {
     VECTOR(uint8_t) site_data;
     VECTOR(Literal) literals;
     VECTOR(Label) epilogues;
+    IrOrigins origins; // By offset in CodeBuffer.bytes.
 } Generator;
 
 static inline LiveValue *value_of(const Generator *gen, IrRef ref)
@@ -179,6 +180,12 @@ static inline float block_frequency(const Generator *gen, IrBlockId id)
 // Declares `link` as each Link of a block's live values in turn.
 #define EACH_LIVE_IN(gen, link, block) \
     for (const Link *link = (gen)->live_ins.items + (gen)->blocks[block].live_in; (link) != (gen)->live_ins.items; (link) = (gen)->live_ins.items + (link)->next)
+
+// ---- origins.c: only if the graph has origins ----
+
+void origins_begin_node(Generator *gen, IrRef ref);
+void origins_begin_frame_code(Generator *gen);
+void origins_finish(Generator *gen, Label first, uint32_t entry_bci); // After code_finish.
 
 // ---- order.c, layout.c, liveness.c ----
 

@@ -193,18 +193,27 @@ ALWAYS_INLINE void build_instruction(Builder *builder, Scope *scope, const uint8
     }
 }
 
+static void note_origin(Builder *builder, Position position)
+{
+    ir_note_origin(builder->arena, &builder->graph->origins, builder->graph->nodes.count, position);
+}
+
 void build_instructions(Builder *builder, uint32_t bci)
 {
     enum { STRESS_SPACING = 5 };
     Scope *scope = builder->scope;
     const uint8_t *code = scope->code;
     bool is_stressed = builder->compilation->request->stress_deopt;
+    bool notes_origins = builder->compilation->wants_remarks;
+    uint32_t caller = notes_origins && scope->caller ? scope_position(builder, scope->caller) : POSITION_NONE;
     for (uint32_t end = scope->block->end; bci < end; bci += bytecode_length(code, bci)) {
         scope_start_instruction(scope, bci);
         if (UNLIKELY(is_stressed) && (bci + scope->shape->method->code_length) % STRESS_SPACING == 0) {
             build_stress_check(builder);
             scope_start_instruction(scope, bci);
         }
+        if (UNLIKELY(notes_origins))
+            note_origin(builder, (Position){scope->method, bci, caller});
         build_instruction(builder, scope, code + bci);
         if (!builder->block)
             return;

@@ -9,6 +9,11 @@
 static uint32_t add_position(Builder *builder, Scope *scope, uint32_t bci)
 {
     uint32_t caller = scope->caller ? scope_position(builder, scope->caller) : POSITION_NONE;
+    if (builder->compilation->wants_remarks) {
+        builder->graph->frequencies.count =
+            MIN(builder->graph->frequencies.count, builder->graph->positions.count);
+        VECTOR_PUSH(builder->arena, builder->graph->frequencies, current_frequency(builder));
+    }
     VECTOR_PUSH(builder->arena, builder->graph->positions, (Position){scope->method, bci, caller});
     return builder->graph->positions.count - 1;
 }

@@ -88,12 +88,8 @@ const char *virtual_describe_escape(Builder *builder, IrStateId state, const cha
     if (cause && strchr(cause, ':'))
         return cause;
     uint32_t index = position_in_source(builder, builder->graph->states.items[state].position);
-    Position position = builder->graph->positions.items[index];
-    const MethodDescription *method = oracle_method(builder->oracle, position.method);
-    SourceRemark place;
-    source_remark_locate(&place, method->file, method->info, position.bci);
-    return arena_format(builder->arena, "%s at %s:%d", cause ? cause : blame_instruction(builder), place.file,
-                        place.line);
+    return arena_format(builder->arena, "%s at %s", cause ? cause : blame_instruction(builder),
+                        remark_place(builder->compilation, index));
 }
 
 static void note(Builder *builder, IrRef name, const char *description, uint32_t visit)

@@ -137,3 +137,29 @@ IrBlockId ir_split_edge(IrGraph *graph, IrBlockId from, uint32_t index)
     *predecessor = id;
     return id;
 }
+
+void ir_note_origin(Arena *arena, IrOrigins *origins, uint32_t start, Position position)
+{
+    while (origins->count && VECTOR_LAST(*origins).start >= start)
+        origins->count--;
+    VECTOR_PUSH(arena, *origins, (IrOrigin){start, position});
+}
+
+uint32_t ir_origins_up_to(const IrOrigins *origins, uint32_t at)
+{
+    uint32_t low = 0;
+    for (uint32_t high = origins->count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (origins->items[middle].start <= at)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+Position ir_origin_at(const IrOrigins *origins, uint32_t at)
+{
+    uint32_t count = ir_origins_up_to(origins, at);
+    return count ? origins->items[count - 1].position : (Position){SYMBOL_NONE, 0, POSITION_NONE};
+}

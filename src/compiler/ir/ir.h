@@ -92,6 +92,15 @@ typedef struct IrState {
     bool holds_objects;
 } IrState;
 
+// The bytecode that a stretch of nodes, or of machine code, comes from. The method is SYMBOL_NONE if none
+// does.
+typedef struct IrOrigin {
+    uint32_t start;
+    Position position;
+} IrOrigin;
+
+typedef VECTOR(IrOrigin) IrOrigins; // In ascending order.
+
 typedef struct IrGraph {
     Arena *arena;
     VECTOR(IrNode) nodes;
@@ -102,6 +111,11 @@ typedef struct IrGraph {
     VECTOR(IrSwitch) switches;
     VECTOR(Position) positions;
     VECTOR(const uint8_t *) vector_constants; // Of VECTOR_SIZE_LIMIT bytes.
+
+    // For compiler/notes.h. Empty unless the compilation records remarks.
+    VECTOR(float) frequencies; // By position.
+    IrOrigins origins;         // By IrRef.
+    IrOrigins code_origins;    // By offset. The back end sets them.
 } IrGraph;
 
 #define IR_ENTRY_BLOCK ((IrBlockId)1)
@@ -189,6 +203,11 @@ static inline void ir_erase(IrNode *node)
 // Puts a new block, which only jumps, on the edge to from's successor number `index`. Both ends
 // keep the order of their edges, so phis stay right. It is cold if either end is.
 IrBlockId ir_split_edge(IrGraph *graph, IrBlockId from, uint32_t index);
+
+// Replaces those that start here or later.
+void ir_note_origin(Arena *arena, IrOrigins *origins, uint32_t start, Position position);
+uint32_t ir_origins_up_to(const IrOrigins *origins, uint32_t at); // How many start no later.
+Position ir_origin_at(const IrOrigins *origins, uint32_t at);
 
 // ---- Checking and printing ----
 

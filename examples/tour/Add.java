@@ -1,0 +1,11 @@
+/** Step 1: frames, locals and the operand stack. */
+public class Add {
+    static int add(int a, int b) {
+        int sum = a + b;
+        return sum;
+    }
+
+    public static void main(String[] args) {
+        System.out.println(add(5, 7));
+    }
+}

@@ -1,0 +1,32 @@
+// Text for people and for other programs. Input may be UTF-8 or modified UTF-8; any other byte counts as
+// Latin-1.
+#pragma once
+
+#include "base/base.h"
+
+#include <stdio.h>
+
+static inline Bytes text_bytes(const char *text)
+{
+    return (Bytes){(const uint8_t *)text, (uint32_t)strlen(text)};
+}
+
+// As UTF-8, with an escape for each control character, so that no name can break a line or steer a terminal.
+void text_print(FILE *out, const char *text);
+
+// As an ASCII string literal of both Java and JSON. The characters of `also_escaped` get \u escapes too.
+void text_quote(FILE *out, Bytes text, const char *also_escaped);
+
+// With the fewest digits that tell it from its neighbors.
+void text_print_float(FILE *out, double value, bool is_single);
+
+// Finds what was meant by a mistyped word: offer each candidate, then read `best`, which is NULL if none is
+// close.
+typedef struct Suggestion {
+    Bytes typed;
+    const char *best;
+    uint32_t distance;
+} Suggestion;
+
+// Compares the first `length` bytes of the candidate.
+void suggestion_offer(Suggestion *self, const char *candidate, size_t length);

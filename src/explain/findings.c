@@ -1,0 +1,282 @@
+// A remark's cost is an estimate. The samples tell how much time its unit took, and the profile which part of
+// the unit's operations the remark is about. Calls and loops also have samples of their own, which then count
+// for half.
+#include "explain/findings.h"
+
+#include "base/options.h"
+
+#include <math.h>
+
+// What one run of an instruction costs without the optimization, in plain operations.
+static const float prices[PASS_COUNT] = {
+    [PASS_INLINE] = 10,   [PASS_DEVIRTUALIZE] = 14, [PASS_TYPECHECK] = 3, [PASS_STORECHECK] = 6,
+    [PASS_ESCAPE] = 16,   [PASS_LOCK] = 12,         [PASS_BRANCH] = 1,    [PASS_LOAD] = 1,
+    [PASS_HOIST] = 1,     [PASS_BOUNDS] = 1.5f,     [PASS_WIDEN] = 1,     [PASS_UNROLL] = 1,
+    [PASS_VECTORIZE] = 4,
+};
+
+#define OPERATIONS_BETWEEN_POLLS 30.0f
+#define LARGEST_SHARE 0.5f
+#define TRAPS_PER_SAMPLE 500.0f
+#define NOTABLE_FREQUENCY 0.1f
+
+// ---- Places ----
+
+SourcePlace place_of(const Entry *entry, Position position)
+{
+    Procedure *procedure = entry->procedures[position.method];
+    uint32_t bci = position.bci == BCI_METHOD_ENTRY ? 0 : position.bci;
+    int line = method_info_line(procedure->file, procedure->info, bci);
+    return (SourcePlace){procedure, bci, MAX(line, 0)};
+}
+
+static void add(Findings *findings, Finding finding)
+{
+    const Entry *entry = finding.entry;
+    finding.place = place_of(entry, finding.position);
+    for (Position at = finding.position;; at = entry->unit.sites.positions[at.caller]) {
+        const Procedure *procedure = entry->procedures[at.method];
+        if (procedure->is_selected && !procedure->is_hidden)
+            finding.shown = at.caller == finding.position.caller ? finding.place : place_of(entry, at);
+        if (finding.shown.procedure || at.caller == POSITION_NONE)
+            break;
+    }
+    VECTOR_PUSH(&journal.arena, *findings, finding);
+}
+
+// ---- Remarks ----
+
+float entry_time(const Entry *entry)
+{
+    float total = 0;
+    for (const Entry *other = entry->root->entries; other; other = other->older)
+        total += other->is_final ? other->samples + 1 : 0;
+    return entry->is_final ? entry->root->samples * (entry->samples + 1) / total : entry->samples;
+}
+
+static float cost_of(const Entry *entry, const NotedRemark *noted, float time)
+{
+    Optimization pass = noted->remark.pass;
+    float estimate = time * fminf(noted->frequency * prices[pass] / entry->notes.work, LARGEST_SHARE);
+    bool is_sampled = pass == PASS_INLINE || pass == PASS_DEVIRTUALIZE || pass == PASS_VECTORIZE;
+    if (!is_sampled || noted->remark.is_done || !entry->samples_at)
+        return estimate;
+    float own_time = time * entry->samples_at[noted->remark.position] / entry->samples;
+    return (estimate + own_time * prices[pass] / (prices[pass] + OPERATIONS_BETWEEN_POLLS)) / 2;
+}
+
+static void add_remarks(Findings *findings, const Entry *entry)
+{
+    float time = entry_time(entry);
+    VECTOR_EACH (noted, entry->notes.remarks) {
+        const Remark *remark = &noted->remark;
+        add(findings, (Finding){.entry = entry,
+                                .position = entry->unit.sites.positions[remark->position],
+                                .pass = remark->pass,
+                                .is_done = remark->is_done,
+                                .subject = remark->subject,
+                                .reason = remark_reason(&journal.arena, remark),
+                                .frequency = noted->frequency,
+                                .cost = cost_of(entry, noted, time)});
+    }
+}
+
+// ---- Deoptimizations ----
+
+static const char *cause_of(const Entry *entry, const Trap *trap)
+{
+    if (trap->culprit)
+        return arena_format(&journal.arena, "it met %s, a class that the profile had not seen",
+                            trap->culprit);
+    switch (trap->reason) {
+    case TRAP_EXCEPTION: return "the instruction threw";
+    case TRAP_RARE_CASE: return "the instruction met a case that compiled code leaves to the interpreter";
+    case TRAP_UNRESOLVED: return "the instruction had never run when the method was compiled";
+    case TRAP_UNREACHED: return "the branch to this line had never been taken when the method was compiled";
+    case TRAP_HANDLER: return "an exception needed a handler that had never run";
+    case TRAP_TYPE_GUESS: return "an object was of a class that the profile had not seen";
+    case TRAP_VALUE_GUESS: return "a value was not one that the profile had seen";
+    case TRAP_LOOP_GUESS:
+    case TRAP_BOLD_GUESS: return "a check that was moved out of the loop failed";
+    case TRAP_BOUND_GUESS: return "the loop's bounds were not those that it was compiled for";
+    case TRAP_INVALIDATED:
+        return entry->invalidation ? entry->invalidation : "the code was discarded while it ran";
+    case TRAP_OUTDATED: return "a long loop moves to better code";
+    case TRAP_STRESS: return "asked for by --stress";
+    default: return "a guess of the compiler's was wrong";
+    }
+}
+
+static bool names(const char *text, const char *name)
+{
+    size_t length = strlen(text), suffix = strlen(name);
+    return length >= suffix && strcmp(text + length - suffix, name) == 0;
+}
+
+// It belongs to each line that relied on the assumption.
+static void add_invalidation(Findings *findings, const Entry *entry)
+{
+    Finding finding = {.entry = entry,
+                       .position = {SYMBOL_ROOT, 0, POSITION_NONE},
+                       .pass = PASS_DEOPT,
+                       .is_done = true,
+                       .subject = "discarded",
+                       .reason = entry->invalidation,
+                       .frequency = 1,
+                       .count = 1};
+    uint32_t before = findings->count;
+    VECTOR_EACH (noted, entry->notes.remarks) {
+        const Remark *remark = &noted->remark;
+        if (!remark->is_done || (remark->pass != PASS_DEVIRTUALIZE && remark->pass != PASS_TYPECHECK) ||
+            !(names(remark->subject, entry->assumed) ||
+              names(remark_reason(&journal.arena, remark), entry->assumed)))
+            continue;
+        finding.position = entry->unit.sites.positions[remark->position];
+        add(findings, finding);
+    }
+    if (findings->count == before)
+        add(findings, finding);
+}
+
+static void add_deoptimizations(Findings *findings, const Entry *entry)
+{
+#define X(name, text, ...) text,
+    static const char *const reason_names[] = {TRAP_REASONS(X)};
+#undef X
+    VECTOR_EACH (trap, entry->traps)
+        add(findings, (Finding){.entry = entry,
+                                .position = entry->unit.sites.positions[trap->position],
+                                .pass = PASS_DEOPT,
+                                .is_done = true,
+                                .subject = reason_names[trap->reason],
+                                .reason = cause_of(entry, trap),
+                                .frequency = trap->reason != TRAP_OUTDATED,
+                                .cost = (float)trap->count / TRAPS_PER_SAMPLE,
+                                .count = trap->count});
+    if (entry->invalidation)
+        add_invalidation(findings, entry);
+}
+
+void findings_add(Findings *findings, Entry *entry)
+{
+    entry_open(entry);
+    add_remarks(findings, entry);
+    add_deoptimizations(findings, entry);
+}
+
+void findings_add_lasting(Findings *findings, const Procedure *root)
+{
+    for (Entry *entry = root->entries; entry; entry = entry->older) {
+        if (entry->is_final && entry->unit.effort == EFFORT_FULL) {
+            findings_add(findings, entry);
+        } else if (entry->traps.count || entry->invalidation) {
+            entry_open(entry);
+            add_deoptimizations(findings, entry);
+        }
+    }
+}
+
+// ---- Choosing and ordering ----
+
+bool finding_is_routine(const Finding *finding)
+{
+    if (finding->pass == PASS_DEOPT)
+        return finding->frequency == 0;
+    return finding->is_done &&
+           (finding->pass == PASS_BRANCH || strcmp(finding->subject, "java.lang.Object.<init>") == 0);
+}
+
+bool finding_is_notable(const Finding *finding)
+{
+    if (!finding->shown.procedure || finding_is_routine(finding))
+        return false;
+    if (finding->shown.procedure == finding->place.procedure)
+        return true;
+    bool is_major =
+        finding->pass == PASS_ESCAPE || finding->pass == PASS_LOCK || finding->pass == PASS_VECTORIZE;
+    return finding->frequency >= NOTABLE_FREQUENCY && (finding_is_miss(finding) || is_major);
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_places(SourcePlace a, SourcePlace b)
+{
+    int order = a.procedure == b.procedure ? 0 : strcmp(a.procedure->name, b.procedure->name);
+    order = order ? order : ORDER((uintptr_t)a.procedure, (uintptr_t)b.procedure);
+    return order ? order : a.line ? ORDER(a.line, b.line) : ORDER(a.bci, b.bci);
+}
+
+int finding_compare(const Finding *a, const Finding *b)
+{
+    // A call is bound to its target before it can be inlined.
+    unsigned first = a->pass ^ (a->pass <= PASS_DEVIRTUALIZE),
+             second = b->pass ^ (b->pass <= PASS_DEVIRTUALIZE);
+    int order = compare_places(a->shown, b->shown);
+    order = order ? order : ORDER(first, second);
+    order = order ? order : strcmp(a->subject, b->subject);
+    order = order ? order : ORDER(b->is_done, a->is_done);
+    return order ? order : compare_places(a->place, b->place);
+}
+
+static int by_line_and_cost(const void *a, const void *b)
+{
+    int order = finding_compare(a, b);
+    return order ? order : ORDER(((const Finding *)b)->cost, ((const Finding *)a)->cost);
+}
+
+static int by_cost(const void *left, const void *right)
+{
+    const Finding *a = left, *b = right;
+    return a->cost != b->cost             ? ORDER(b->cost, a->cost)
+           : a->frequency != b->frequency ? ORDER(b->frequency, a->frequency)
+                                          : finding_compare(a, b);
+}
+
+void findings_rank(Findings *findings)
+{
+    if (!findings->count)
+        return;
+    qsort(findings->items, findings->count, sizeof(Finding), by_line_and_cost);
+    Finding *last = findings->items;
+    for (const Finding *next = last + 1; next < findings->items + findings->count; next++) {
+        if (finding_compare(last, next) == 0) {
+            last->cost += next->cost;
+            last->count += next->count;
+        } else {
+            *++last = *next;
+        }
+    }
+    findings->count = (uint32_t)(last + 1 - findings->items);
+    qsort(findings->items, findings->count, sizeof(Finding), by_cost);
+}
+
+static int by_samples(const void *left, const void *right)
+{
+    const Procedure *a = *(Procedure *const *)left, *b = *(Procedure *const *)right;
+    return a->samples != b->samples ? ORDER(b->samples, a->samples) : strcmp(a->name, b->name);
+}
+
+Procedures hottest_roots(uint32_t limit)
+{
+    Procedures roots = {0};
+    VECTOR_EACH (procedure, journal.procedures)
+        if ((*procedure)->entries)
+            VECTOR_PUSH(&journal.arena, roots, *procedure);
+    if (roots.count)
+        qsort((void *)roots.items, roots.count, sizeof *roots.items, by_samples);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < roots.count && count < limit; i++) {
+        const Entry *entry = roots.items[i]->entries;
+        while (entry && !(entry->is_final && entry_includes(entry, options.explain_pattern)))
+            entry = entry->older;
+        if (entry)
+            roots.items[count++] = roots.items[i];
+    }
+    roots.count = count;
+    return roots;
+}
+
+float share_of_time(float samples)
+{
+    return 100 * samples / fmaxf(journal.samples[EFFORT_QUICK] + journal.samples[EFFORT_FULL], 1);
+}

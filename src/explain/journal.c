@@ -1,0 +1,345 @@
+#include "explain/journal.h"
+
+#include "base/options.h"
+#include "base/scoped_lock.h"
+#include "classfile/bytecode.h"
+#include "interpreter/interpreter.h"
+#include "jit/observer.h"
+#include "runtime/dispatch.h"
+#include "runtime/loader.h"
+
+// What a symbol stands for, in a form that needs no root.
+typedef struct Referent {
+    const Class *class; // NULL if nothing is known.
+    const Method *method;
+    const char *prefix; // Of its name, as the compiler's oracle spells it.
+} Referent;
+
+Journal journal;
+
+// Taken by running threads that reach no safepoint meanwhile, after the JIT's lock.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Map procedures; // By Method.
+static Map entries;    // By Code.
+static bool records_all;
+
+// ---- Procedures ----
+
+static const char *name_of_referent(Referent referent)
+{
+    AUTO_FREE char *class = class_external_name(referent.class);
+    return arena_format(&journal.arena, "%s%s%s%s", referent.prefix, class, referent.method ? "." : "",
+                        referent.method ? referent.method->info->name->text : "");
+}
+
+static Referent referent_of_method(const Method *method)
+{
+    return (Referent){method->holder, method, ""};
+}
+
+static bool method_matches(const Method *method, const char *pattern)
+{
+    return pattern ? pattern_matches(pattern, method->holder->name->text, method->info->name->text)
+                   : !method->holder->loader->is_privileged;
+}
+
+bool procedure_matches(const Procedure *procedure, const char *pattern)
+{
+    return pattern_matches(pattern, procedure->file->name->text, procedure->info->name->text);
+}
+
+bool procedure_is_optimized(const Procedure *procedure)
+{
+    for (const Entry *entry = procedure->entries; entry; entry = entry->older)
+        if (entry->unit.effort == EFFORT_FULL)
+            return true;
+    return false;
+}
+
+Procedure *journal_procedure(const Method *method)
+{
+    Procedure *procedure = map_get(&procedures, (uintptr_t)method);
+    if (procedure)
+        return procedure;
+    const Name *source = classfile_source_file(method->holder->file);
+    procedure = ARENA_NEW(&journal.arena, Procedure);
+    *procedure = (Procedure){
+        .method = method,
+        .file = method->holder->file,
+        .info = method->info,
+        .name = name_of_referent(referent_of_method(method)),
+        .source = source ? source->text : "",
+        .is_hidden = method_is_hidden(method),
+        .is_selected = method_matches(method, options.explain_pattern),
+    };
+    map_put(&procedures, (uintptr_t)method, procedure);
+    VECTOR_PUSH(&journal.arena, journal.procedures, procedure);
+    return procedure;
+}
+
+// ---- Entries ----
+
+static Entry *add_entry(const Code *code, Unit unit)
+{
+    Procedure *root = journal_procedure(code->method);
+    Entry *entry = ARENA_NEW(&journal.arena, Entry);
+    *entry = (Entry){.root = root, .older = root->entries, .unit = unit};
+    entry->referents = ARENA_ARRAY(&journal.arena, Referent, unit.symbol_count);
+    root->entries = entry;
+    VECTOR_PUSH(&journal.arena, journal.entries, entry);
+    map_put(&entries, (uintptr_t)code, entry);
+    return entry;
+}
+
+// Most quick code is never seen to run, so it gets its entry only at its first event.
+static Entry *entry_of(const Code *code)
+{
+    Entry *entry = map_get(&entries, (uintptr_t)code);
+    if (entry)
+        return entry;
+    uint32_t count = code->sites.position_count;
+    const Position *positions = arena_copy(&journal.arena, code->sites.positions, count * sizeof(Position));
+    Unit unit = {.effort = code->effort,
+                 .entry_bci = code->entry_bci,
+                 .symbol_count = 1,
+                 .sites = {.positions = positions, .position_count = count}};
+    for (uint32_t i = 0; i < count; i++)
+        unit.symbol_count = MAX(unit.symbol_count, positions[i].method + 1);
+    entry = add_entry(code, unit);
+    entry->referents[SYMBOL_ROOT] = referent_of_method(code->method);
+    for (uint32_t i = 0; i < count; i++)
+        entry->referents[positions[i].method] = referent_of_method(code_method_at(code, i));
+    return entry;
+}
+
+static Referent referent_of(SymbolKind kind, void *thing)
+{
+    switch (kind) {
+    case SYMBOL_CLASS: return (Referent){thing, NULL, ""};
+    case SYMBOL_METHOD: return referent_of_method(thing);
+    case SYMBOL_SELECTOR: return (Referent){((Selector *)thing)->named, ((Selector *)thing)->method, ""};
+    default:
+        return object_is(*(Ref *)thing, CLASS_Class) ? (Referent){mirror_class(*(Ref *)thing), NULL, "class "}
+                                                     : (Referent){object_class(*(Ref *)thing), NULL, "a "};
+    }
+}
+
+static Unit copy_unit(const Unit *unit)
+{
+    void *packed = arena_allocate(&journal.arena, unit_packed_size(unit));
+    unit_pack(unit, packed);
+    return unit_unpack(packed);
+}
+
+static bool is_method(const Entry *entry, SymbolId id)
+{
+    return entry->referents[id].method && (!entry->unit.symbols || entry->unit.symbols[id] == SYMBOL_METHOD);
+}
+
+void entry_open(Entry *entry)
+{
+    if (!entry->referents)
+        return;
+    uint32_t count = entry->unit.symbol_count;
+    entry->names = ARENA_ARRAY(&journal.arena, const char *, count);
+    entry->procedures = ARENA_ARRAY(&journal.arena, Procedure *, count);
+    for (SymbolId id = 0; id < count; id++) {
+        Referent referent = entry->referents[id];
+        entry->procedures[id] = is_method(entry, id) ? journal_procedure(referent.method) : NULL;
+        entry->names[id] = entry->procedures[id] ? entry->procedures[id]->name
+                           : referent.class      ? name_of_referent(referent)
+                                                 : "";
+    }
+    entry->notes = notes_read(&journal.arena, entry->unit.notes, entry->names);
+    entry->referents = NULL;
+}
+
+bool entry_includes(const Entry *entry, const char *pattern)
+{
+    for (SymbolId id = 0; id < entry->unit.symbol_count; id++) {
+        if (entry->referents
+                ? is_method(entry, id) && method_matches(entry->referents[id].method, pattern)
+                : entry->procedures[id] && (pattern ? procedure_matches(entry->procedures[id], pattern)
+                                                    : entry->procedures[id]->is_selected))
+            return true;
+    }
+    return false;
+}
+
+// ---- Events ----
+
+static bool is_shown(const Method *root)
+{
+    return ((options.explain_pattern || records_all) && method_matches(root, options.explain_pattern)) ||
+           (options.asm_pattern && method_matches(root, options.asm_pattern));
+}
+
+static void note_failure(const Method *root, const char *why)
+{
+    SCOPED_LOCK(&lock);
+    journal_procedure(root)->failure = why;
+}
+
+static void note_code(const Code *code, const Unit *unit, bool is_from_cache)
+{
+    SCOPED_LOCK(&lock);
+    if (unit->effort == EFFORT_QUICK && !is_shown(code->method)) {
+        map_remove(&entries, (uintptr_t)code); // Other code may have had this address.
+        return;
+    }
+    Entry *entry = add_entry(code, unit->is_packed ? *unit : copy_unit(unit));
+    entry->is_from_cache = is_from_cache;
+    for (SymbolId id = 0; id < unit->symbol_count; id++)
+        entry->referents[id] = referent_of(unit->symbols[id], low_address(code->symbols[id]));
+}
+
+static void credit(const Code *code, uint32_t position, float samples)
+{
+    Entry *entry = entry_of(code);
+    if (!entry->samples_at)
+        entry->samples_at = ARENA_ARRAY(&journal.arena, float, entry->unit.sites.position_count);
+    entry->samples_at[position] += samples;
+    entry->samples += samples;
+    entry->root->samples += samples;
+    journal.samples[code->effort] += samples;
+}
+
+// A sample is taken at the first poll after it is due. One at the start of a method tells as much of the
+// caller.
+static void note_sample(uintptr_t *return_address)
+{
+    SCOPED_LOCK(&lock);
+    const Code *code = code_containing(*return_address);
+    uint32_t index = code_site(code, *return_address).position;
+    Position position = code->sites.positions[index];
+    bool is_at_start =
+        position.caller == POSITION_NONE && (position.bci == 0 || position.bci == BCI_METHOD_ENTRY);
+    uintptr_t call = *code_caller(code, return_address);
+    const Code *caller = is_at_start ? code_containing(call) : NULL;
+    credit(code, index, caller ? 0.5f : 1);
+    if (caller)
+        credit(caller, code_site(caller, call).position, 0.5f);
+}
+
+// The object whose class the frame's instruction depends on, or null.
+static Ref tested_object(const Frame *frame)
+{
+    const uint8_t *code = frame->method->info->code;
+    uint32_t bci = frame_bci(frame), depth = 1;
+    if (code[bci] == BC_INVOKEVIRTUAL || code[bci] == BC_INVOKEINTERFACE) {
+        PoolMember callee = pool_member(&frame->method->holder->file->pool, bytecode_pool_index(code, bci));
+        depth += descriptor_signature(callee.descriptor)->parameter_slots;
+    } else if (code[bci] == BC_AASTORE) {
+        depth = 3;
+    } else if (code[bci] != BC_CHECKCAST && code[bci] != BC_INSTANCEOF) {
+        return 0;
+    }
+    return frame->top - frame_operands(frame) >= depth ? (frame->top - depth)->ref : 0;
+}
+
+static void note_trap(const Thread *thread, const Code *code, uint32_t position, TrapReason reason)
+{
+    SCOPED_LOCK(&lock);
+    Entry *entry = entry_of(code);
+    VECTOR_EACH (trap, entry->traps) {
+        if (trap->position == position && trap->reason == reason) {
+            trap->count++;
+            return;
+        }
+    }
+    Ref object = reason == TRAP_TYPE_GUESS ? tested_object(thread->frame) : 0;
+    const char *culprit = object ? name_of_referent((Referent){object_class(object), NULL, ""}) : NULL;
+    VECTOR_PUSH(&journal.arena, entry->traps, (Trap){position, reason, 1, culprit});
+}
+
+static void note_invalidation(const Code *code, const Class *newcomer, const Class *type,
+                              const Method *method)
+{
+    SCOPED_LOCK(&lock);
+    Entry *entry = entry_of(code);
+    entry->assumed = name_of_referent((Referent){type, method, ""});
+    entry->invalidation = arena_format(
+        &journal.arena, "%s was loaded, and %s %s", name_of_referent((Referent){newcomer, NULL, ""}),
+        method ? "overrides" : "is a second implementation of", entry->assumed);
+}
+
+// ---- Unloading ----
+
+static bool is_dead(const Class *class)
+{
+    return class && class->space->roots.dead;
+}
+
+static bool names_dead_class(const Entry *entry)
+{
+    for (SymbolId id = 0; entry->referents && id < entry->unit.symbol_count; id++) {
+        Referent referent = entry->referents[id];
+        if (is_dead(referent.class) || (referent.method && is_dead(referent.method->holder)))
+            return true;
+    }
+    return false;
+}
+
+static const ClassFile *copy_class_file(const ClassFile *file, Map *copies)
+{
+    ClassFile *copy = map_get(copies, (uintptr_t)file);
+    if (!copy) {
+        Bytes bytes = {arena_copy(&journal.arena, file->bytes.data, file->bytes.length), file->bytes.length};
+        ParseOptions how = {.newest_version = file->major_version, .preview = true, .trusted = true};
+        copy = classfile_parse(&journal.arena, bytes, &how, &(ClassError){0});
+        CHECK(copy);
+        map_put(copies, (uintptr_t)file, copy);
+    }
+    return copy;
+}
+
+static void keep_what_unloads(void)
+{
+    VECTOR_EACH (entry, journal.entries) {
+        if (!names_dead_class(*entry))
+            continue;
+        if ((*entry)->unit.is_packed) // Its bytes may lie in the space of its root.
+            (*entry)->unit = copy_unit(&(*entry)->unit);
+        entry_open(*entry);
+    }
+    Map copies = {0};
+    VECTOR_EACH (item, journal.procedures) {
+        Procedure *procedure = *item;
+        if (!procedure->method || !is_dead(procedure->method->holder))
+            continue;
+        map_remove(&procedures, (uintptr_t)procedure->method);
+        const ClassFile *copy = copy_class_file(procedure->file, &copies);
+        procedure->info = copy->methods + (procedure->info - procedure->file->methods);
+        procedure->file = copy;
+        procedure->method = NULL;
+    }
+    map_free(&copies);
+}
+
+// ---- Start and finish ----
+
+void journal_start(bool wants_all)
+{
+    static const Observer events = {is_shown,  note_failure,      note_code,        note_sample,
+                                    note_trap, note_invalidation, keep_what_unloads};
+    records_all = wants_all;
+    observer = &events;
+}
+
+static bool is_superseded(const Entry *entry)
+{
+    bool is_newer = true;
+    for (const Entry *other = entry->root->entries; other; other = other->older) {
+        is_newer &= other != entry;
+        if (other->unit.entry_bci == entry->unit.entry_bci &&
+            other->unit.effort + is_newer > entry->unit.effort)
+            return true;
+    }
+    return false;
+}
+
+void journal_finish(void)
+{
+    VECTOR_EACH (entry, journal.entries)
+        (*entry)->is_final = !is_superseded(*entry);
+}

@@ -1,0 +1,73 @@
+// The journal: the code that was installed, where the time went in it, and where it deoptimized.
+//
+// While the program runs it only takes note of pointers and counts. Names and remarks are made when an entry
+// is opened: for a report, or just before a class that it names is unloaded. Reports run while the world is
+// stopped.
+#pragma once
+
+#include "base/map.h"
+#include "compiler/notes.h"
+#include "runtime/class.h"
+
+// A method as reports know it. It outlives its class.
+typedef struct Procedure {
+    const Method *method; // NULL once it is unloaded.
+    const ClassFile *file;
+    const MethodInfo *info;
+    const char *name;      // shop.Cart.total
+    const char *source;    // Cart.java, or empty.
+    const char *failure;   // Why the compiler gave up on it, or NULL.
+    bool is_hidden;        // Generated for a lambda or a method handle.
+    bool is_selected;      // By the pattern of --explain; without one, by not being part of the JDK.
+    float samples;         // In all its compiled code, with what is inlined there.
+    struct Entry *entries; // The newest first.
+    VECTOR(struct Procedure *) hosts; // Those whose optimized code holds it, among the opened entries.
+} Procedure;
+
+typedef struct Trap {
+    uint32_t position;
+    TrapReason reason;
+    uint64_t count;
+    const char *culprit; // The class of the object that the instruction first met, or NULL.
+} Trap;
+
+// One piece of installed code.
+typedef struct Entry {
+    Procedure *root;
+    struct Entry *older; // Of the same root.
+    Unit unit;           // Of quick code without notes, only its effort, its entry and its positions.
+    bool is_from_cache;
+    bool is_final; // No better or newer code took its place.
+    float samples;
+    float *samples_at; // By position, or NULL.
+    VECTOR(Trap) traps;
+    const char *assumed;      // The name of the method or type whose being alone it relied on in vain,
+    const char *invalidation; // and what ended that. Or NULL.
+
+    struct Referent *referents; // By symbol, until it is opened. The rest is set from then on.
+    const char **names;
+    Procedure **procedures; // NULL for other kinds of symbol.
+    Notes notes;
+} Entry;
+
+typedef struct Journal {
+    Arena arena; // For the reports too.
+    VECTOR(Entry *) entries;
+    VECTOR(Procedure *) procedures;
+    float samples[EFFORT_COUNT];
+} Journal;
+
+extern Journal journal;
+
+// With `wants_all`, the quick code of all selected methods has remarks even if there is no pattern.
+void journal_start(bool wants_all);
+void journal_finish(void);
+
+Procedure *journal_procedure(const Method *method);
+void entry_open(Entry *entry);
+
+// Whether it holds code of a method that the pattern matches or, if that is NULL, that is not the JDK's.
+bool entry_includes(const Entry *entry, const char *pattern);
+
+bool procedure_matches(const Procedure *procedure, const char *pattern);
+bool procedure_is_optimized(const Procedure *procedure); // Whether it has had full code of its own.
