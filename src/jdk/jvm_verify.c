@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "jdk/entry.h"
+#include "jdk/old_transcript.h"
 #include "runtime/verification.h"
 
 #include <dlfcn.h>
@@ -14,6 +15,8 @@
 typedef enum { VERDICT_REJECTED, VERDICT_ACCEPTED, VERDICT_OUT_OF_MEMORY, VERDICT_MALFORMED } Verdict;
 
 typedef jboolean VerifyFunction(JNIEnv *env, jclass class, char *message, jint capacity, jint major_version);
+
+static _Thread_local OldTranscript *transcript; // Of the innermost class that is being verified.
 
 static VerifyFunction *load_libverify(void)
 {
@@ -44,10 +47,16 @@ static Verdict run_libverify(JNIEnv *env, const Class *class, char *message, jin
 
 bool verify_with_libverify(Thread *thread, Class *class)
 {
+    if (old_transcript_replay(thread, class) || thread_has_exception(thread))
+        return !thread_has_exception(thread);
+    OldTranscript own = old_transcript_begin(class), *outer = transcript;
+    transcript = &own;
     char message[1024] = "";
     thread_enter_safe(thread);
     Verdict verdict = run_libverify(thread_env(thread), class, message, sizeof message);
     thread_leave_safe(thread);
+    transcript = outer;
+    old_transcript_end(&own, verdict == VERDICT_ACCEPTED && !thread_has_exception(thread));
     if (thread_has_exception(thread))
         return false;
     if (verdict != VERDICT_ACCEPTED) {
@@ -71,6 +80,8 @@ JNIEXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean 
 {
     VM_ENTER(env);
     Class *class = verification_find_class(thread, jni_class(from), name_of(name));
+    if (class && transcript && transcript->class == jni_class(from))
+        old_transcript_add(transcript, name_of(name), class);
     return class && (!initialize || class_initialize(thread, class)) ? jni_local(thread, class_mirror(class))
                                                                      : NULL;
 }

@@ -349,6 +349,7 @@ extern int jdk_release; // Of the running JDK.
       "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/String;", 17, ANY_RELEASE) \
     X(StringConcatHelper, newStringOf, "newStringOf", "(Ljava/lang/Object;)Ljava/lang/String;", 17, ANY_RELEASE) \
     X(Class, getSimpleName, "getSimpleName", "()Ljava/lang/String;", 17, ANY_RELEASE) \
+    X(InternalError, init, "<init>", "(Ljava/lang/Throwable;)V", 17, ANY_RELEASE) \
     X(InvocationTargetException, init, "<init>", "(Ljava/lang/Throwable;)V", 17, ANY_RELEASE) \
     X(AbstractStackWalker, doStackWalk, "doStackWalk", \
       "(JIIII)Ljava/lang/Object;", \

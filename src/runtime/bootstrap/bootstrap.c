@@ -3,7 +3,8 @@
 
 #include "base/options.h"
 #include "base/scoped_lock.h"
-#include "runtime/exception.h"
+#include "runtime/construct.h"
+#include "runtime/invoke.h"
 #include "runtime/loader.h"
 
 #define LOOKUP_AND_NAME "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;"
@@ -109,6 +110,17 @@ bool site_decline(DynamicSite *site)
 
 // ---- Defining classes ----
 
+// An interface's initializer runs only once, so its failure is reported here, in the JDK's form.
+static void throw_internal_error(Thread *thread)
+{
+    Handle cause = handle_new(thread, exception_take(thread));
+    Handle error = construct_instance(thread, CLASS_InternalError);
+    if (error)
+        INVOKE_KNOWN(thread, METHOD_InternalError_init, {.ref = *error}, {.ref = *cause});
+    if (!thread_has_exception(thread))
+        thread->abi.exception = handle_ref(error);
+}
+
 Class *site_define(DynamicSite *site, ClassWriter *writer, Class *host, bool is_nestmate)
 {
     Thread *thread = site->thread;
@@ -128,10 +140,14 @@ Class *site_define(DynamicSite *site, ClassWriter *writer, Class *host, bool is_
     if (class) {
         class->is_generated = true;
         class->is_accessor = !is_nestmate;
-        if (class_initialize(thread, class))
-            return class;
     }
-    site_decline(site);
+    if (!class || !class_link(thread, class)) {
+        site_decline(site);
+        return NULL;
+    }
+    if (class_initialize(thread, class))
+        return class;
+    throw_internal_error(thread);
     return NULL;
 }
 

@@ -11,7 +11,7 @@
 #include "classfile/writer.h"
 #include "runtime/method_handle.h"
 
-// Returns false if it declines the call site at pool entry `index`, or if resolving a class threw.
+// Returns false if it declines the call site at pool entry `index`, or if loading or initializing threw.
 bool bootstrap_link(Thread *thread, Class *from, uint32_t index, LinkedCall *result);
 
 // ---- What the files of this folder share. Each function that can fail does so as bootstrap_link does. ----
@@ -48,7 +48,7 @@ bool site_resolve_type(DynamicSite *site, const Name *descriptor, MethodType *ty
 bool site_decline(DynamicSite *site);
 
 // Defines and initializes a hidden class beside `host`, which it has the rights of if `is_nestmate`.
-// Any other is exempt from access checks. Declines if that fails.
+// Any other is exempt from access checks. Declines if it cannot be linked.
 Class *site_define(DynamicSite *site, ClassWriter *writer, Class *host, bool is_nestmate);
 
 // The first method of the class called `name` that all sites share, which `write` is asked for once.

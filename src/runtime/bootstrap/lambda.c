@@ -170,18 +170,6 @@ static bool specializes(const MethodType *type, const MethodType *erased)
     return is_assignable(type->result, erased->result);
 }
 
-// Initializing the lambda's class would run these, and the JDK has its own way to report their failure.
-static bool awaits_initializer(const Class *interface)
-{
-    for (uint32_t i = 0; i < interface->secondary_count; i++) {
-        const Class *super = low_address(interface->secondaries[i]);
-        if (super->has_default_methods && !class_is_initialized(super) &&
-            class_declared_method(super, NAME("<clinit>"), NAME("()V")))
-            return true;
-    }
-    return false;
-}
-
 // The factory's debugging switches and a security manager's checks are the JDK's to serve.
 static bool is_jdk_needed(void)
 {
@@ -197,7 +185,7 @@ static bool is_usual(const Lambda *self)
     if (site->argument_count || site->from->is_hidden || strpbrk(site->name->text, "<>") || is_jdk_needed())
         return false;
     VECTOR_EACH (interface, self->interfaces)
-        if (!class_is_interface(*interface) || awaits_initializer(*interface))
+        if (!class_is_interface(*interface))
             return false;
     VECTOR_EACH (method, self->methods)
         if (!specializes(&self->dynamic_type, method))

@@ -32,6 +32,14 @@ public class LambdaClasses {
         default void other() {}
     }
 
+    interface Failing {
+        int NEVER = Integer.parseInt("never");
+
+        void run();
+
+        default void other() {}
+    }
+
     static class Lazy {
         static { EVENTS.add("target"); }
 
@@ -100,6 +108,11 @@ public class LambdaClasses {
         Check.equal(List.of("interface"), EVENTS);
         Check.equal(7, lazy.getAsInt());
         Check.equal(List.of("interface", "target"), EVENTS);
+
+        InternalError error = Check.thrown(InternalError.class, "java.lang.ExceptionInInitializerError", () -> {
+            Failing failing = () -> {};
+        });
+        Check.same(NumberFormatException.class, error.getCause().getCause().getClass());
     }
 
     static void serializedForm() throws Exception {
