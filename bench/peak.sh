@@ -6,9 +6,10 @@
 
 PASSES=(inline devirtualize typecheck storecheck escape lock branch load hoist bounds widen unroll vectorize)
 SAVED=$ROOT/build/bench
+LOOP_LENGTHS=(8 100 4096 10000000)
 
 compile_drivers() {
-    local version sources=("$ROOT"/bench/*.java "$ROOT"/bench/kernels/*.java)
+    local version sources=("$ROOT"/bench/*.java "$ROOT"/bench/{kernels,loops}/*.java)
     version=$(cat "${sources[@]}" | sha256sum)
     [[ ! -f $BENCH_CLASSES/version || $(<"$BENCH_CLASSES/version") != "$version" ]] || return 0
     rm -rf "$BENCH_CLASSES"
@@ -23,6 +24,26 @@ measure_kernels() {
 
 measure_intrinsics() {
     timeout -k 5 "$TIMEOUT" "$@" -cp "$BENCH_CLASSES" Intrinsics "${harness_options[@]}" "${names[@]}"
+}
+
+# Each length has a VM, and so a profile, of its own.
+measure_loops() {
+    local length
+    for length in "${LOOP_LENGTHS[@]}"; do
+        timeout -k 5 "$TIMEOUT" "$@" -cp "$BENCH_CLASSES" Loops "${harness_options[@]}" "$length" "${names[@]}" || return
+    done
+}
+
+# Prints the name of a file with the times of the same loops in C.
+measure_loops_in_c() {
+    local length file
+    file=$SAVED/loops-c-$(echo "${names[*]}" | cat - "$ROOT/bench/loops/loops.c" | sha256sum | cut -c 1-16)
+    if ! $reuse || [[ ! -f $file ]]; then
+        gcc -O3 -march=native -ffp-contract=off -fno-math-errno -o "$SAVED/loops" "$ROOT/bench/loops/loops.c" -lm || return
+        for length in "${LOOP_LENGTHS[@]}"; do "$SAVED/loops" "$length" "${names[@]}" || return; done >"$file.part"
+        mv "$file.part" "$file"
+    fi
+    echo "$file"
 }
 
 # The time is the best of the later half of the iterations, and the second time that of the first iteration.
@@ -73,6 +94,10 @@ compare_peak() {
         file=$(measure_hotspot "$jdk")
         inputs+=("release=$(feature_release "$jdk")" "$file")
     done
+    if [[ $suite == loops ]]; then
+        file=$(measure_loops_in_c)
+        inputs+=(release=C "$file")
+    fi
     awk -v suite="$suite" -f "$ROOT/bench/peak.awk" "${inputs[@]}" release= - <<<"$ours"
 }
 
