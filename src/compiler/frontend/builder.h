@@ -116,7 +116,8 @@ typedef struct Fork {
 
 typedef struct Dominance {
     IrBlockId parent;
-    uint32_t depth;
+    uint32_t depth : 31;
+    uint32_t is_merge : 1; // All its edges are in, and it is no loop's header.
 } Dominance;
 
 // ---- Methods and calls ----
@@ -366,6 +367,7 @@ Verdict infer_instance(const Builder *builder, IrRef object, SymbolId class); //
 
 // These add to it.
 void refine_range(Builder *builder, IrRef value, int64_t min, int64_t max);
+void refine_type(Builder *builder, IrRef value, Type type);          // Which includes all that is known.
 void refine_declared(Builder *builder, IrRef object, Type declared); // If its class is unknown.
 void refine_non_null(Builder *builder, IrRef object);
 void refine_class(Builder *builder, IrRef object, SymbolId class, bool is_exact);
@@ -440,6 +442,12 @@ static inline bool loop_has_phi(const Builder *builder, const BlockState *state,
 {
     return node_of(builder, value)->op == IR_PHI && node_of(builder, value)->block == state->header;
 }
+
+// ---- threading.c ----
+
+// Sends the paths that decide the current branch to its sides. `values` are a copy of the slots, with room
+// for two more; they and the test are updated for the paths that remain. Returns false if none does.
+bool thread_branch(Builder *builder, Test *test, IrRef *values, uint32_t slot_count);
 
 // ---- states.c ----
 

@@ -9,9 +9,11 @@ static uint32_t slot_count(const Scope *scope)
     return (uint32_t)(scope->top - scope->slots);
 }
 
-static const IrRef *copy_slots(Builder *builder)
+// With room for two more.
+static IrRef *copy_slots(Builder *builder)
 {
-    return arena_copy(builder->arena, builder->scope->slots, slot_count(builder->scope) * sizeof(IrRef));
+    size_t size = slot_count(builder->scope) * sizeof(IrRef);
+    return memcpy(arena_take(builder->arena, size + 2 * sizeof(IrRef)), builder->scope->slots, size);
 }
 
 static bool prunes(const Builder *builder)
@@ -111,8 +113,10 @@ void build_branch(Builder *builder, Opcode opcode)
     }
 
     Shares shares = branch_shares(builder, scope->block, counts);
+    IrRef *values = copy_slots(builder);
+    if (!thread_branch(builder, &test, values, slot_count(scope)))
+        return;
     Fork fork = build_undecided_fork(builder, test, shares.of_side[0], shares.of_side[1]);
-    const IrRef *values = copy_slots(builder);
     scope_send(scope, fork.no, sides[1], values, slot_count(scope));
     scope_send(scope, fork.yes, sides[0], values, slot_count(scope));
 }

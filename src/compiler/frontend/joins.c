@@ -80,8 +80,19 @@ static void jump(Builder *builder, IrBlockId from, IrBlockId to)
 
 // ---- Merging ----
 
+enum { TWIN_SEARCH_LIMIT = 16 };
+
+static IrBlockId common_dominator(const Builder *builder, const Join *join)
+{
+    IrBlockId dominator = join->first->block;
+    for (const Edge *edge = join->first->next; edge; edge = edge->next)
+        dominator = block_common_dominator(builder, dominator, edge->block);
+    return dominator;
+}
+
 typedef struct Difference {
     uint32_t slot;
+    uint32_t twin; // An earlier slot with the same value on each edge, or `slot`.
     Kind kind;
     bool has_type;
     bool may_be_null;
@@ -104,9 +115,66 @@ static uint32_t find_differences(const Builder *builder, const Join *join, IrRef
                 value = values[slot] = IR_NONE;
         }
         if (differs && value)
-            differences[count++] = (Difference){.slot = slot, .kind = node_of(builder, value)->kind};
+            differences[count++] =
+                (Difference){.slot = slot, .twin = slot, .kind = node_of(builder, value)->kind};
     }
     return count;
+}
+
+static bool are_twins(const Join *join, uint32_t a, uint32_t b)
+{
+    for (const Edge *edge = join->first; edge; edge = edge->next)
+        if (edge->values[a] != edge->values[b])
+            return false;
+    return true;
+}
+
+// Moves those that need no phi of their own to the end, and returns the number of the others.
+static uint32_t set_twins_aside(const Join *join, Difference *differences, uint32_t count)
+{
+    uint32_t distinct = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Difference difference = differences[i];
+        for (uint32_t j = 0; j < MIN(distinct, TWIN_SEARCH_LIMIT) && difference.twin == difference.slot; j++)
+            difference.twin =
+                are_twins(join, differences[j].slot, difference.slot) ? differences[j].slot : difference.slot;
+        differences[i] = difference;
+        if (difference.twin == difference.slot) {
+            differences[i] = differences[distinct];
+            differences[distinct++] = difference;
+        }
+    }
+    return distinct;
+}
+
+// Lists the objects that are the same on all edges, but of which something has been learned since they
+// parted.
+static uint32_t find_refined(const Builder *builder, const Join *join, const IrRef *values,
+                             Difference *refined)
+{
+    IrBlockId dominator = common_dominator(builder, join);
+    uint32_t count = 0;
+    for (uint32_t slot = 0; slot < join->value_count; slot++) {
+        IrRef value = values[slot];
+        if (node_of(builder, value)->kind != KIND_REF ||
+            builder->refined_in.items[builder->types.items[value].next] <= dominator)
+            continue;
+        const Edge *edge = join->first;
+        while (edge && edge->values[slot] == value)
+            edge = edge->next;
+        if (!edge)
+            refined[count++] = (Difference){.slot = slot, .kind = KIND_REF};
+    }
+    return count;
+}
+
+static void keep_refinements(Builder *builder, const IrRef *values, const Difference *refined, uint32_t count)
+{
+    for (const Difference *met = refined; met < refined + count; met++) {
+        Type known = infer_type(builder, values[met->slot]), type = met->type.origin ? met->type : known;
+        type.is_non_null = known.is_non_null || met->type.is_non_null;
+        refine_type(builder, values[met->slot], type);
+    }
 }
 
 // Null has no class to spoil that of the others.
@@ -205,35 +273,21 @@ static bool flatten_diamond(Builder *builder, const Join *join, IrRef *values, c
 
 static void merge_blocks(Builder *builder, const Join *join)
 {
-    IrBlockId dominator = join->first->block;
+    IrBlockId dominator = common_dominator(builder, join);
     float frequency = 0;
-    for (const Edge *edge = join->first; edge; edge = edge->next) {
-        dominator = block_common_dominator(builder, dominator, edge->block);
+    for (const Edge *edge = join->first; edge; edge = edge->next)
         frequency += ir_block(builder->graph, edge->block)->frequency;
-    }
     IrBlockId block =
         block_add(builder, dominator, MIN(frequency, ir_block(builder->graph, dominator)->frequency));
+    builder->dominance.items[block].is_merge = true;
     for (const Edge *edge = join->first; edge; edge = edge->next)
         jump(builder, edge->block, block);
     block_enter(builder, block);
 }
 
-static void merge(Builder *builder, const Join *join, IrRef *values)
+static void add_phis(Builder *builder, const Join *join, IrRef *values, const Difference *differences,
+                     uint32_t count)
 {
-    Difference few[16];
-    Difference *differences = join->value_count <= COUNT_OF(few)
-                                  ? few
-                                  : arena_take(builder->arena, join->value_count * sizeof *few);
-    uint32_t count = find_differences(builder, join, values, differences);
-    meet_types(builder, join, differences, count);
-
-    builder->memory = join->first->memory;
-    for (const Edge *edge = join->first->next; edge; edge = edge->next)
-        memory_merge(builder, &edge->memory);
-    if (count <= 1 && flatten_diamond(builder, join, values, count ? differences : NULL))
-        return;
-
-    merge_blocks(builder, join);
     IrRef *inputs = arena_take(builder->arena, join->edge_count * sizeof(IrRef));
     for (const Difference *difference = differences; difference < differences + count; difference++) {
         uint32_t index = 0;
@@ -242,6 +296,33 @@ static void merge(Builder *builder, const Join *join, IrRef *values)
         IrRef phi = build_node(builder, (IrNode){.op = IR_PHI, .kind = difference->kind}, inputs, index);
         values[difference->slot] = with_type(builder, phi, difference->type);
     }
+}
+
+static void merge(Builder *builder, const Join *join, IrRef *values)
+{
+    Difference few[16];
+    Difference *differences = join->value_count <= COUNT_OF(few)
+                                  ? few
+                                  : arena_take(builder->arena, join->value_count * sizeof *few);
+    uint32_t count = find_differences(builder, join, values, differences), distinct = count, refined = 0;
+    if (is_full_effort(builder->compilation)) {
+        distinct = set_twins_aside(join, differences, count);
+        for (Edge *edge = join->first; edge; edge = edge->next)
+            enter_edge(builder, edge);
+        refined = find_refined(builder, join, values, differences + count);
+    }
+    meet_types(builder, join, differences, count + refined);
+
+    builder->memory = join->first->memory;
+    for (const Edge *edge = join->first->next; edge; edge = edge->next)
+        memory_merge(builder, &edge->memory);
+    if (distinct > 1 || !flatten_diamond(builder, join, values, distinct ? differences : NULL)) {
+        merge_blocks(builder, join);
+        add_phis(builder, join, values, differences, distinct);
+        keep_refinements(builder, values, differences + count, refined);
+    }
+    for (uint32_t i = distinct; i < count; i++)
+        values[differences[i].slot] = values[differences[i].twin];
 }
 
 void join_merge(Builder *builder, const Join *join, IrRef *values)

@@ -32,8 +32,8 @@ void builder_init(Builder *builder, Compilation *compilation)
     VECTOR_PUSH(arena, builder->refined_in, IR_NONE);
 
     // No block is deep enough for the one that stands for none to dominate it.
-    VECTOR_PUSH(arena, builder->dominance, (Dominance){IR_NONE, UINT32_MAX});
-    VECTOR_PUSH(arena, builder->dominance, (Dominance){IR_NONE, 1});
+    VECTOR_PUSH(arena, builder->dominance, (Dominance){IR_NONE, INT32_MAX, false});
+    VECTOR_PUSH(arena, builder->dominance, (Dominance){IR_NONE, 1, false});
     VECTOR_PUSH(arena, builder->path, IR_NONE);
     VECTOR_PUSH(arena, builder->path, IR_ENTRY_BLOCK);
     ir_block(graph, IR_ENTRY_BLOCK)->frequency = 1;
@@ -48,7 +48,7 @@ IrBlockId block_add(Builder *builder, IrBlockId dominator, float frequency)
     block->frequency = frequency;
     block->is_cold = frequency == 0;
     VECTOR_PUSH(builder->arena, builder->dominance,
-                (Dominance){dominator, builder->dominance.items[dominator].depth + 1});
+                (Dominance){dominator, builder->dominance.items[dominator].depth + 1u, false});
     VECTOR_PUSH(builder->arena, builder->path, IR_NONE);
     return id;
 }

@@ -106,7 +106,7 @@ Verdict infer_instance(const Builder *builder, IrRef object, SymbolId class)
     return are_apart ? NEVER : SOMETIMES;
 }
 
-static void refine(Builder *builder, IrRef value, Type type)
+void refine_type(Builder *builder, IrRef value, Type type)
 {
     if (ir_has(node_of(builder, value), OP_FLOATS))
         return;
@@ -127,7 +127,7 @@ void refine_range(Builder *builder, IrRef value, int64_t min, int64_t max)
     min = MAX(min, known.min);
     max = MIN(max, known.max);
     if (min <= max && (min > known.min || max < known.max))
-        refine(builder, value, type_range((int32_t)min, (int32_t)max));
+        refine_type(builder, value, type_range((int32_t)min, (int32_t)max));
 }
 
 void refine_declared(Builder *builder, IrRef object, Type declared)
@@ -135,7 +135,7 @@ void refine_declared(Builder *builder, IrRef object, Type declared)
     Type known = infer_type(builder, object);
     declared.is_non_null = known.is_non_null;
     if (known.origin == ORIGIN_UNKNOWN)
-        refine(builder, object, declared);
+        refine_type(builder, object, declared);
 }
 
 void refine_non_null(Builder *builder, IrRef object)
@@ -143,7 +143,7 @@ void refine_non_null(Builder *builder, IrRef object)
     Type type = infer_type(builder, object);
     if (!type.is_non_null) {
         type.is_non_null = true;
-        refine(builder, object, type);
+        refine_type(builder, object, type);
     }
 }
 
@@ -153,7 +153,7 @@ void refine_class(Builder *builder, IrRef object, SymbolId class, bool is_exact)
     bool is_interface = oracle_class(builder->oracle, class)->is_interface;
     if (known.is_exact || (is_interface && known.origin == ORIGIN_CLASS))
         return;
-    refine(
+    refine_type(
         builder, object,
         (Type){
             .symbol = class, .origin = ORIGIN_CLASS, .is_non_null = known.is_non_null, .is_exact = is_exact});
