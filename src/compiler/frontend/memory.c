@@ -94,14 +94,29 @@ static Memo *access_memo(Builder *builder, Location location, IrOp op)
                                         location.where, UINT32_MAX});
 }
 
+static const char *name_of_accessed(const Builder *builder)
+{
+    const Scope *scope = builder->scope;
+    Opcode opcode = scope->code[scope->bci];
+    if (opcode < BC_GETSTATIC || opcode > BC_PUTFIELD)
+        return opcode <= BC_SASTORE ? "the element" : "the value";
+    return pool_member(&scope->description->file->pool, bytecode_pool_index(scope->code, scope->bci))
+        .name->text;
+}
+
+// Those in the JDK's inlined code are many, and of no use to a program's author.
 static void remark_load(Builder *builder, Location location)
 {
+    if (builder->scope->caller && builder->scope->description->is_boot)
+        return;
     bool is_known = memo_holds(builder, location_memo(builder, location));
     Memo *earlier = access_memo(builder, location, IR_LOAD);
     if (is_known || (memo_holds(builder, earlier) && is_enabled(builder->compilation, PASS_LOAD)))
-        REMARK_HERE(builder, PASS_LOAD, is_known, describe_access(builder), "%s",
-                    is_known ? "its value is known from an earlier load or store"
-                             : "loaded again, since a call, a lock, a loop or a store may have changed it");
+        REMARK_HERE(builder, PASS_LOAD, is_known, "load",
+                    is_known
+                        ? "%s is known from an earlier load or store"
+                        : "%s is read again, since a call, a lock, a loop or a store may have changed it",
+                    name_of_accessed(builder));
     memo_set(builder, earlier, IR_NONE);
 }
 
@@ -167,8 +182,8 @@ static void remove_overwritten_store(Builder *builder, Location location)
         if (may_see(node_of(builder, ref), node_of(builder, earlier)))
             return;
     ir_erase(node_of(builder, earlier));
-    REMARK_HERE(builder, PASS_LOAD, true, describe_access(builder),
-                "the store before this one is overwritten unseen, so it is left out");
+    REMARK_HERE(builder, PASS_LOAD, true, "store",
+                "this one overwrites %s before anything could see the last", name_of_accessed(builder));
 }
 
 // Both the object and the value are real.

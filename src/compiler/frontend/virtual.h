@@ -191,7 +191,6 @@ void virtual_note_branch(Scope *scope, Verdict verdict); // In a loop that is be
 
 // ---- virtual_remarks.c ----
 
-const char *describe_access(Builder *builder); // That the current instruction makes.
 uint32_t allocation_position(Builder *builder);
 void virtual_remark_kept_real(Builder *builder, SymbolId class, const char *reason);
 const char *virtual_describe_escape(Builder *builder, IrStateId state, const char *cause);

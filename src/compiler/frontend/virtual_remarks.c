@@ -50,14 +50,6 @@ static const char *member_name(Builder *builder)
                         pool_member(pool, index).name->text);
 }
 
-const char *describe_access(Builder *builder)
-{
-    Opcode opcode = builder->scope->code[builder->scope->bci];
-    if (opcode >= BC_GETSTATIC && opcode <= BC_PUTFIELD)
-        return arena_format(builder->arena, "field %s", member_name(builder));
-    return opcode >= BC_IALOAD && opcode <= BC_SASTORE ? "array element" : "access";
-}
-
 static const char *blame_instruction(Builder *builder)
 {
     Arena *arena = builder->arena;

@@ -18,13 +18,13 @@ public class RedundantAccesses {
     @NoInline int loadedTwice() {
         int first = a;
         b = 1;
-        return first + a; // done load: field RedundantAccesses.a: its value is known
+        return first + a; // done load: a is known
     }
 
     @NoInline int acrossCall() {
         int first = a;
         touch();
-        return a - first; // missed load: loaded again
+        return a - first; // missed load: a is read again
     }
 
     @NoInline int acrossVolatile() {
@@ -42,7 +42,7 @@ public class RedundantAccesses {
     @NoInline void overwritten(int value) {
         a = 1;
         b = value;
-        a = value; // done load: overwritten unseen
+        a = value; // done load: overwrites a
     }
 
     @NoInline int seenThroughAlias(RedundantAccesses other) {
