@@ -12,10 +12,10 @@ static double double_at(const Slot *arguments, size_t index)
     return slots_value(arguments + 2 * index, TYPE_DOUBLE).d;
 }
 
-#define X(name)                                             \
+#define X(name, function)                                   \
     BUILTIN(math_##name, MATH, #name, NULL)                 \
     {                                                       \
-        return (Value){.d = name(double_at(arguments, 0))}; \
+        return (Value){.d = function(double_at(arguments, 0))}; \
     }
 MATH_FUNCTIONS(X)
 #undef X
@@ -40,8 +40,8 @@ BUILTIN(math_float_fma, MATH, "fma", "(FFF)F")
 
 void math_init(Thread *thread)
 {
-#define X(name) NAME(#name),
-    const Name *names[] = {MATH_FUNCTIONS(X) X(pow) X(fma)};
+#define X(name, ...) NAME(#name),
+    const Name *names[] = {MATH_FUNCTIONS(X) NAME("pow"), NAME("fma")};
 #undef X
     Class *math = known_class(thread, CLASS_Math);
     for (uint32_t i = 0; math && i < math->method_count; i++) {

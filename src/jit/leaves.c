@@ -70,7 +70,7 @@ static int32_t leaf_set_memory(Ref target, int64_t offset, int64_t size, int32_t
 #define leaf_tan tan
 #define leaf_exp exp
 #define leaf_log log
-#define leaf_log10 log10
+#define leaf_log10 java_log10
 #define leaf_pow java_pow
 
 // A function of one argument does not mind a second.

@@ -26,6 +26,8 @@ public class Transcendentals {
         Check.equal(-INFINITY, Math.pow(-zero, -one));
         Check.equal(1e22, Math.pow(10, 22 * one));
         Check.equal(Math.pow(one / 3, one + one), Math.pow(one / 3, 2));
+        Check.equal(0.03719040016528009, Math.pow(0.0013831258644536654, one / 2));
+        Check.equal(0.0, Math.pow(-zero, one / 2));
         Check.equal(-0.0, Math.sin(-zero));
         Check.equal(NAN, Math.cos(one / zero));
         Check.equal(-INFINITY, Math.log(zero));
