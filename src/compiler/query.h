@@ -120,12 +120,13 @@ typedef enum {
 
 typedef union FieldFacts {
     struct {
-        uint32_t offset : 24;
+        uint32_t offset : 23;
         uint32_t type : 4; // A BasicType.
         uint32_t is_volatile : 1;
         uint32_t is_final : 1;
         uint32_t is_constant : 1; // It never changes once its object or class is initialized.
         uint32_t is_stable : 1;   // It never changes once it is not zero, and neither do its elements.
+        uint32_t is_settled : 1;  // It hardly ever changes once its object is in use.
     };
     uint32_t bits;
 } FieldFacts;

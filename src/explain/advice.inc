@@ -4,7 +4,7 @@
 {PASS_INLINE,       "by an annotation",                 "remove the annotation"},
 {PASS_INLINE,       "has subroutines",                  "compile the callee for Java 7 or later"},
 {PASS_DEVIRTUALIZE, "",                                 "give each common class a call site of its own, or pass fewer classes here"},
-{PASS_TYPECHECK,    "as the class is not final",        "make the class final"},
+{PASS_TYPECHECK,    "as other classes extend it",       "test for a class that has no subclasses"},
 {PASS_TYPECHECK,    "searches the object's interfaces", "test for a class instead of an interface"},
 {PASS_STORECHECK,   "",                                 "use arrays of one class here, or a final element class"},
 {PASS_ESCAPE,       "which is not inlined",             "see why that call is not inlined, or pass the fields instead"},

@@ -78,6 +78,7 @@ static Reply field_reply(const Field *field)
         .is_final = field_is(field, ACC_FINAL),
         .is_constant = field_is_constant(field),
         .is_stable = field_is_stable(field),
+        .is_settled = field_is_settled(field),
     };
     if (facts.offset != field->offset)
         return UNKNOWN;

@@ -63,6 +63,13 @@ bool field_is_stable(const Field *field)
     return field->info->hints & HINT_STABLE;
 }
 
+// What setAccessible writes.
+bool field_is_settled(const Field *field)
+{
+    return field->info->name == NAME("override") &&
+           field->holder->name == NAME("java/lang/reflect/AccessibleObject");
+}
+
 bool object_is_provisional(Ref object)
 {
     const Class *class = object_class(object);

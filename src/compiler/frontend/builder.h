@@ -523,6 +523,9 @@ void build_object_instruction(Builder *builder, Opcode opcode);
 
 // ---- guesses.c and type_checks.c ----
 
+// Whether the current instruction may be compiled on a guess that deoptimizes for this reason.
+bool may_speculate(const Builder *builder, TrapReason reason);
+
 // Whether the class has no subtypes: because it cannot, or by an assumption that the next one revokes.
 bool assume_leaf(const Builder *builder, SymbolId class);
 

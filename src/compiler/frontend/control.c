@@ -49,7 +49,7 @@ static Test pop_test(Builder *builder, Opcode opcode)
                   false};
 }
 
-// The interpreter executes the branch again, so that the profile learns of it. Ints that send it the
+// The interpreter executes the branch again, so that the profile learns of it. Constants that send it the
 // right way stand in for the real operands, which may be the outcome of a test that was never computed.
 static IrStateId state_of_pruned_side(Builder *builder, Test test, bool is_taken)
 {
@@ -65,6 +65,9 @@ static IrStateId state_of_pruned_side(Builder *builder, Test test, bool is_taken
         scope->top_before[-1] = build_int(builder, 0);
         scope->top[0] =
             build_int(builder, holding[is_taken ? test.condition : condition_negate(test.condition)]);
+    } else if (node_of(builder, test.right)->op == IR_OBJECT) {
+        scope->top[0] =
+            is_taken == (test.condition == IF_EQ) ? test.right : build_object(builder, SYMBOL_NONE);
     }
     for (uint32_t local = 0; local < scope->description->info->max_locals; local++)
         slots[local] = set_has(target->live, local) ? slots[local] : IR_NONE;
@@ -79,10 +82,9 @@ static bool was_only_for_setup(const Builder *builder, BranchCounts counts)
 {
     const Scope *scope = builder->scope;
     const ShapeBlock *rare = scope->block->successors[counts.taken > counts.not_taken];
-    return is_full_effort(builder->compilation) && MIN(counts.taken, counts.not_taken) == 1 &&
-           MAX(counts.taken, counts.not_taken) >= SETUP_SAMPLE &&
+    return MIN(counts.taken, counts.not_taken) == 1 && MAX(counts.taken, counts.not_taken) >= SETUP_SAMPLE &&
            current_frequency(builder) >= SETUP_FREQUENCY && rare->loop_depth >= scope->block->loop_depth &&
-           !oracle_has_failed(builder->oracle, scope->method, scope->bci, TRAP_VALUE_GUESS);
+           may_speculate(builder, TRAP_VALUE_GUESS);
 }
 
 void build_branch(Builder *builder, Opcode opcode)

@@ -16,8 +16,9 @@
 
 // Runs per run of the unit, below which a second test does not pay for its code.
 #define TESTED_FREQUENCY 0.02f
+#define HOT_FREQUENCY 4.0f
 
-enum { QUICK_TEST_LIMIT = 2, SMALL_METHOD_SIZE = 40 };
+enum { QUICK_TEST_LIMIT = 2, SMALL_METHOD_SIZE = 40, HOT_METHOD_SIZE = 200 };
 
 // What a virtual or interface call asks for.
 typedef struct Message {
@@ -255,9 +256,12 @@ static bool call_if_matched(Builder *builder, Call *call, Join *matched, SymbolI
     return edge_resume(builder, others);
 }
 
-static bool is_small(const Builder *builder, const Target *target)
+// The hotter the call, the larger a method that is likely to be inlined.
+static bool is_small(const Builder *builder, const Dispatch *self, const Target *target)
 {
-    return oracle_method(builder->oracle, target->method)->info->code_length <= SMALL_METHOD_SIZE;
+    float frequency = current_frequency(builder) * (float)target->count / (float)self->remaining;
+    return oracle_method(builder->oracle, target->method)->info->code_length <=
+           (frequency < HOT_FREQUENCY ? SMALL_METHOD_SIZE : HOT_METHOD_SIZE);
 }
 
 static bool is_worth_testing(const Builder *builder, const Dispatch *self, const Target *target)
@@ -270,11 +274,11 @@ static bool is_worth_testing(const Builder *builder, const Dispatch *self, const
     if (target > self->targets && current_frequency(builder) * share < TESTED_FREQUENCY)
         return false;
     uint32_t covered = self->total - self->remaining;
-    for (const Target *next = target; next < self->targets + self->target_count && is_small(builder, next);
-         next++)
+    for (const Target *next = target;
+         next < self->targets + self->target_count && is_small(builder, self, next); next++)
         covered += next->count;
     return share >= TESTED_SHARE ||
-           (is_small(builder, target) && (float)covered >= COVERED_SHARE * (float)self->total &&
+           (is_small(builder, self, target) && (float)covered >= COVERED_SHARE * (float)self->total &&
             (float)target->count >= SMALL_TESTED_SHARE * (float)self->total);
 }
 
@@ -290,7 +294,7 @@ static bool call_sole_implementation(Builder *builder, Dispatch *self)
                     oracle_symbol_name(builder->oracle, type));
     Join matched = {0};
     self->remaining = 1;
-    self->may_trap = may_guess_types(builder);
+    self->may_trap = may_speculate(builder, TRAP_TYPE_GUESS);
     take_receivers(builder, self, &matched, test_instance_of(builder, self->call->arguments[0], class), 1);
     return call_if_matched(builder, self->call, &matched, method, false);
 }

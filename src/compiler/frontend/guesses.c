@@ -5,11 +5,11 @@
 // Fewer objects than this say too little about those to come.
 enum { LEAST_SAMPLE = 8 };
 
-bool may_guess_types(const Builder *builder)
+bool may_speculate(const Builder *builder, TrapReason reason)
 {
     const Scope *scope = builder->scope;
     return is_full_effort(builder->compilation) && builder->compilation->request->prune_unreached &&
-           !oracle_has_failed(builder->oracle, scope->method, scope->bci, TRAP_TYPE_GUESS);
+           !oracle_has_failed(builder->oracle, scope->method, scope->bci, reason);
 }
 
 // A shared method's profile is of all its callers, and this one may rule some classes out.
@@ -49,7 +49,8 @@ Guesses guess_classes(const Builder *builder, IrRef object, uint32_t limit, floa
             guesses.total -= count;
         }
     }
-    guesses.is_complete = covered == guesses.total && covered >= LEAST_SAMPLE && may_guess_types(builder);
+    guesses.is_complete =
+        covered == guesses.total && covered >= LEAST_SAMPLE && may_speculate(builder, TRAP_TYPE_GUESS);
     return guesses;
 }
 

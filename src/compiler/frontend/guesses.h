@@ -19,8 +19,6 @@ typedef struct Guesses {
 // none with less than this share.
 Guesses guess_classes(const Builder *builder, IrRef object, uint32_t limit, float least_share);
 
-bool may_guess_types(const Builder *builder); // At the current instruction.
-
 // The object is not null.
 Test test_class_is(Builder *builder, IrRef object, SymbolId class);
 

@@ -212,11 +212,14 @@ static const char *find_objection(Builder *builder, const Call *call, Callee *ca
 static void remark_decision(Builder *builder, const Callee *callee, Decision decision)
 {
     const char *why = decision.objection ? decision.objection : decision.gain;
-    const char *allowance =
-        decision.allowance ? arena_format(builder->arena, " of %u allowed", decision.allowance) : "";
-    REMARK_HERE(builder, PASS_INLINE, !decision.objection,
-                oracle_symbol_name(builder->oracle, callee->symbol), "%s%s%u bytes%s", why ? why : "",
-                why ? ", " : "", decision.size, allowance);
+    const char *name = oracle_symbol_name(builder->oracle, callee->symbol), *comma = why ? ", " : "";
+    why = why ? why : "";
+    if (decision.allowance)
+        REMARK_HERE(builder, PASS_INLINE, !decision.objection, name, "%s%s%u bytes of %u allowed", why, comma,
+                    decision.size, decision.allowance);
+    else
+        REMARK_HERE(builder, PASS_INLINE, !decision.objection, name, "%s%s%u bytes", why, comma,
+                    decision.size);
 }
 
 // A loop's trips come from all the method's callers, while this one may have folded some of its exits. That

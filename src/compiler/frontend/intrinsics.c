@@ -185,6 +185,7 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/reflect/Array",           "newArray",          NULL, intrinsic_new_array, 0, 0},
     {"java/lang/reflect/Array",           "getLength",         NULL, intrinsic_array_length, 0, 0},
     {"java/lang/ref/Reference",           "get",               NULL, intrinsic_referent, 0, 0},
+    {"java/lang/ref/Reference",           "refersTo",          NULL, intrinsic_refers_to, 0, 0},
     {"java/lang/ref/Reference",           "refersTo0",         NULL, intrinsic_refers_to, 0, 0},
     {"java/lang/ref/PhantomReference",    "refersTo0",         NULL, intrinsic_refers_to, 0, 0},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", NULL, is_compile_constant, 0, 0},

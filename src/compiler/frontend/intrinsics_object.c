@@ -68,9 +68,13 @@ IrRef intrinsic_referent(Builder *builder, Call *call, UNUSED const Callee *call
     return build_vm_load(builder, call->arguments[0], OFFSET_REFERENT, TYPE_REF);
 }
 
-IrRef intrinsic_refers_to(Builder *builder, Call *call, UNUSED const Callee *callee)
+// The collector cannot clear a reference to an object that the caller holds, so then the load may leave a
+// loop.
+IrRef intrinsic_refers_to(Builder *builder, Call *call, const Callee *callee)
 {
-    IrRef referent = build_vm_load(builder, call->arguments[0], OFFSET_REFERENT, TYPE_REF);
+    IrRef referent = intrinsic_referent(builder, call, callee);
+    if (infer_type(builder, call->arguments[1]).is_non_null)
+        node_of(builder, referent)->flags &= (uint8_t)~IR_UNTYPED;
     return build_test(builder, (Test){referent, call->arguments[1], IF_EQ, false});
 }
 

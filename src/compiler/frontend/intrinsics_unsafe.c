@@ -32,6 +32,7 @@ static SymbolId find_field(const Builder *builder, const Call *call, const Calle
         return SYMBOL_NONE;
     Answer answer = oracle_ask(builder->oracle, ASK_FIELD_AT, class, offset);
     field->bits = (uint32_t)answer.number;
+    field->is_settled = false;
     field->is_volatile = callee->intrinsic->option == ORDER_VOLATILE;
     return field->type == type && type != TYPE_BOOLEAN ? answer.symbol : SYMBOL_NONE;
 }

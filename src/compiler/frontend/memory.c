@@ -319,6 +319,18 @@ static IrRef load_virtually(Builder *builder, IrRef object, uint32_t tag, Type d
 
 // ---- Fields ----
 
+// Gives a constant in place of a loaded value, behind a guard, if that is worth it.
+static IrRef guess_field(Builder *builder, IrRef object, FieldFacts field, IrRef value)
+{
+    SymbolId symbol = symbol_in(builder, object, IR_OBJECT);
+    if (symbol == SYMBOL_NONE || !may_speculate(builder, TRAP_VALUE_GUESS))
+        return value;
+    IrRef now = fold_content(builder, symbol, (Content){.offset = field.offset, .type = field.type});
+    if (now)
+        build_speculation(builder, (Test){value, now, IF_EQ, false}, TRAP_VALUE_GUESS);
+    return now ? now : value;
+}
+
 IrRef build_get_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, bool is_static)
 {
     IrRef value = fold_field(builder, object, holder, field, is_static);
@@ -335,6 +347,9 @@ IrRef build_get_field(Builder *builder, IrRef object, SymbolId holder, FieldFact
         if (lasting && memo_holds(builder, lasting))
             return lasting->value;
     }
+    if (field.is_settled)
+        return guess_field(builder, object, field,
+                           load(builder, field_location(object, holder, field), type));
     if (!field.is_volatile)
         return load(builder, field_location(object, holder, field), type);
     value = with_type(builder, build_plain_load(builder, object, field.offset, field.type), type);

@@ -129,6 +129,11 @@ static bool is_check(const IrNode *node)
            node->op == IR_CHECK_STORE;
 }
 
+static bool loads_current_thread(const IrNode *node)
+{
+    return node->op == IR_LOAD_THREAD && node->kind == KIND_REF;
+}
+
 static bool has_invariant_operands(const Hoister *hoister, IrRef ref)
 {
     for (uint32_t i = 0; i < flow_node(hoister->flow, ref)->operand_count; i++) {
@@ -161,6 +166,8 @@ static bool may_move(Hoister *hoister, IrRef ref, TrapReason guess)
 {
     const Flow *flow = hoister->flow;
     const IrNode *node = flow_node(flow, ref);
+    if (loads_current_thread(node))
+        return true;
     bool is_load = node->op == IR_LOAD || node->op == IR_LOAD_ELEMENT || node->op == IR_LOAD_METADATA;
     if (is_load ? node->flags & IR_UNTYPED : !ir_has(node, OP_PURE) && !is_check(node))
         return false;
@@ -182,8 +189,8 @@ static void move(Hoister *hoister, IrRef ref, TrapReason guess)
 {
     Flow *flow = hoister->flow;
     Cursor at = hoister->before;
-    IrRef first = flow_operand(flow, ref, 0);
     if (flow_node(flow, ref)->op == IR_LOAD_ELEMENT) {
+        IrRef first = flow_operand(flow, ref, 0);
         cursor_guard(at, (Relation){flow_operand(flow, ref, 1), cursor_length(at, first), IF_BELOW}, guess,
                      entry_state(hoister));
     } else if (divides(flow_node(flow, ref))) {
@@ -218,7 +225,8 @@ static void visit_block(Hoister *hoister, IrBlockId id)
     for (IrRef previous = IR_NONE, ref = ir_block(flow->graph, id)->first, next; ref; ref = next) {
         const IrNode *node = flow_node(flow, ref);
         next = node->next;
-        bool is_invariant = node->operand_count && has_invariant_operands(hoister, ref);
+        bool is_invariant =
+            (node->operand_count || loads_current_thread(node)) && has_invariant_operands(hoister, ref);
         if (is_worthwhile && is_invariant && may_move(hoister, ref, guess)) {
             *(previous ? &flow_node(flow, previous)->next : &ir_block(flow->graph, id)->first) = next;
             move(hoister, ref, guess);

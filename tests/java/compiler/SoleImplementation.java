@@ -20,6 +20,11 @@ public class SoleImplementation {
     interface Task { int cost(); }
     static class Chore implements Task { public int cost() { return 5; } }
 
+    static class Base { int rank() { return 1; } }
+    static class Sibling extends Base { int rank() { return 2; } }
+    static class Leaf extends Base {}
+    static class Twig extends Leaf { int rank() { return 3; } }
+
     static volatile Meter meter;
     static volatile Object item;
 
@@ -46,6 +51,32 @@ public class SoleImplementation {
 
     @NoInline static int cost(Object task) {
         return ((Task) task).cost(); // done typecheck: only loaded implementation // done inline: Chore.cost
+    }
+
+    @NoInline static int rank(Leaf leaf) {
+        return leaf.rank(); // done devirtualize: no loaded class extends the receiver's
+    }
+
+    @NoInline static boolean isLeaf(Object object) {
+        return object instanceof Leaf; // done typecheck: no loaded class extends it
+    }
+
+    @NoInline static void store(Leaf[] leaves, Leaf leaf) {
+        leaves[0] = leaf; // done storecheck: no loaded class extends it
+    }
+
+    static void firstSubclass() throws Exception {
+        Leaf leaf = new Leaf();
+        Object sibling = new Sibling();
+        for (int i = 0; i < Check.HOT; i++) {
+            Check.equal(1, rank(leaf));
+            Check.equal(i % 2 == 0, isLeaf(i % 2 == 0 ? leaf : sibling));
+            store(new Leaf[1], leaf);
+        }
+        Leaf twig = (Leaf) create("Twig");
+        Check.equal(3, rank(twig));
+        Check.that(isLeaf(twig));
+        Check.thrown(ArrayStoreException.class, () -> store((Leaf[]) java.lang.reflect.Array.newInstance(twig.getClass(), 1), leaf));
     }
 
     static void loopInAnotherThread() throws Exception {
@@ -96,5 +127,6 @@ public class SoleImplementation {
         loopInAnotherThread();
         frameThatLoads();
         lambdaAsSecond();
+        firstSubclass();
     }
 }
