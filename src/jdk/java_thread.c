@@ -133,6 +133,7 @@ void java_thread_start(Thread *thread, Handle object)
     int64_t stack_size = GET(int64_t, *object, Thread, stackSize);
     Thread *created = thread_create(thread, (size_t)MAX(stack_size, 0));
     if (created) {
+        identity_hashes_inherit(created, thread);
         bool is_daemon = GET(bool, *object, Thread, daemon);
         bind_object(created, *object, is_daemon);
         thread_set_status(created, THREAD_RUNNABLE);

@@ -246,3 +246,9 @@ int32_t object_identity_hash(Thread *thread, Ref object)
     }
     return (int32_t)(seen >> STATUS_HASH_SHIFT);
 }
+
+void identity_hashes_inherit(Thread *created, Thread *creator)
+{
+    next_hash(creator);
+    created->hash_seed = creator->hash_seed * 0x9e3779b9U;
+}

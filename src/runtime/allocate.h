@@ -22,5 +22,8 @@ void object_register_finalizer(Thread *thread, Ref object);
 // Assigns it on first use. No safepoint.
 int32_t object_identity_hash(Thread *thread, Ref object);
 
+// Seeds a new thread's hashes from its creator's, so that they do not depend on when other threads started.
+void identity_hashes_inherit(Thread *created, Thread *creator);
+
 // Makes the OutOfMemoryErrors for when there is no room for one. Called once, during boot.
 bool allocation_reserve_errors(Thread *thread);

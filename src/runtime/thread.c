@@ -30,7 +30,6 @@ static _Thread_local Thread *current __attribute__((tls_model("initial-exec")));
 
 // Both are guarded by the world's lock.
 static Thread *unused_threads;
-static uint32_t threads_made;
 
 Thread *thread_current(void)
 {
@@ -69,7 +68,6 @@ Thread *thread_create(Thread *creator, size_t stack_size)
     Thread *thread = take_unused_thread();
     *thread = (Thread){
         .state = THREAD_SAFE,
-        .hash_seed = ++threads_made * 0x9e3779b9u,
         .stack_size = stack_size,
         .memory = memory,
         .memory_size = size,

@@ -19,6 +19,7 @@ public class Main {
         Supplier<String> text = () -> "at " + point + ", " + point.hashCode() + ", " + point.equals(point);
         System.out.println(text.get());
         System.out.println(sum + " " + Main.class.hashCode() + " " + Set.of(1, 2, 3, 4, 5, 6, 7, 8, 9));
+        new Thread(() -> System.out.println(new Object().hashCode())).start();
     }
 }
 END
