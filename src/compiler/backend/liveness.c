@@ -116,7 +116,8 @@ static void scan_block(Liveness *liveness, IrBlockId id)
         {
             IrRef operand = operand_of(gen, node_of(gen, phi), edge->index);
             use(liveness, operand, block->end - 1, true, !block->is_cold);
-            if (!value_of(gen, operand)->phi && operand != phi)
+            bool goes_around = gen->blocks[edge->to].start <= block->start;
+            if ((!value_of(gen, operand)->phi || goes_around) && operand != phi)
                 value_of(gen, operand)->phi = phi;
         }
     }

@@ -108,7 +108,7 @@ IrStateId copy_poll_state(Flow *flow, IrRef poll, uint32_t predecessor)
 
 // ---- Blocks ----
 
-static void copy_node(Copy *copy, Cursor at, IrRef ref)
+void copy_node(Copy *copy, Cursor at, IrRef ref)
 {
     IrNode node = *flow_node(copy->flow, ref);
     IrRef *operands = arena_take(copy->flow->arena, node.operand_count * sizeof(IrRef));

@@ -17,6 +17,8 @@ IrRef copy_value(const Copy *copy, IrRef original);
 IrStateId copy_state(Copy *copy, IrStateId original);
 void copy_set(Copy *copy, IrRef original, IrRef value);
 
+void copy_node(Copy *copy, Cursor at, IrRef ref);
+
 // Leaves out a poll, a check that is known to pass, or an exit that is known not to be taken.
 void copy_omit(Copy *copy, IrRef node);
 

@@ -3,6 +3,7 @@
 #include "compiler/passes/flow.h"
 
 #include "compiler/passes/copy.h"
+#include "compiler/passes/passes.h"
 
 // A loop with more back edges is a dispatch loop, which a common latch would only slow down.
 enum { BACK_EDGE_LIMIT = 4 };
@@ -297,6 +298,8 @@ void flow_analyze_loops(Flow *flow, Compilation *compilation)
         changed = false;
         VECTOR_EACH (id, flow->order)
             changed |= make_regular(flow, *id);
+        if (changed)
+            pass_simplify_phis(compilation);
     }
     for (uint32_t i = flow->order.count; i-- > 0;)
         find_loop(flow, flow->order.items[i]);

@@ -11,7 +11,7 @@
 
 #define WORTHWHILE_SHARE 0.15f // Of the iterations.
 
-enum { FIELD_BITS = 64 * 4 };
+enum { FIELD_BITS = 64 * 4, PROMOTION_LIMIT = 8 };
 
 // What a loop may write.
 typedef struct Writes {
@@ -19,6 +19,7 @@ typedef struct Writes {
     bool any_element;
     bool elements[TYPE_LIMIT];
     uint16_t fields[FIELD_BITS]; // By a hash of the offset: a bit for each type.
+    VECTOR(IrRef) stores;
 } Writes;
 
 typedef struct Hoister {
@@ -29,7 +30,7 @@ typedef struct Hoister {
     Map pinned;
     IrStateId entry_state; // Once it is needed.
     bool is_blocked;       // A check that stays may be the reason why anything after it is safe.
-    uint32_t computations, loads, checks;
+    uint32_t computations, loads, checks, promotions;
     const char *obstacle; // To the first load or check that stayed.
 } Hoister;
 
@@ -53,6 +54,7 @@ static void note_write(Hoister *hoister, IrRef ref)
         IrOp origin = flow_node(flow, object)->op;
         if ((origin == IR_NEW || origin == IR_NEW_ARRAY) && !loop_is_invariant(flow, hoister->loop, object))
             break;
+        VECTOR_PUSH(flow->arena, writes->stores, ref);
         if (node->op == IR_STORE_ELEMENT) {
             writes->elements[element_class(node)] = true;
             writes->any_element |= node->flags & IR_UNTYPED;
@@ -96,6 +98,27 @@ static const char *find_conflict(const Writes *writes, const IrNode *load)
     if (load->op == IR_LOAD_ELEMENT && (writes->any_element || writes->elements[element_class(load)]))
         return "it writes what may be the same array";
     return NULL;
+}
+
+// Whether all that may write what the load reads is sure to, so that the loop can keep track of the value.
+static bool is_promotable(const Hoister *hoister, IrRef ref)
+{
+    const Flow *flow = hoister->flow;
+    const IrNode *load = flow_node(flow, ref);
+    const Writes *writes = &hoister->writes;
+    if ((load->op != IR_LOAD && load->op != IR_LOAD_ELEMENT) || type_size_log2(load->detail) < 2 ||
+        writes->anything || !find_conflict(writes, load) || !hoister->loop->is_innermost ||
+        hoister->promotions == PROMOTION_LIMIT)
+        return false;
+    VECTOR_EACH (each, writes->stores) {
+        const IrNode *store = flow_node(flow, *each);
+        bool may_alias = (store->op == IR_STORE) == (load->op == IR_LOAD) &&
+                         store->immediate == load->immediate &&
+                         (store->detail == load->detail || store->flags & IR_UNTYPED);
+        if (may_alias && !accesses_coincide(flow, ref, *each))
+            return false;
+    }
+    return true;
 }
 
 // ---- Pinning ----
@@ -174,7 +197,8 @@ static bool may_move(Hoister *hoister, IrRef ref, TrapReason guess)
     if (is_check(node) && node->reason == TRAP_STRESS)
         return false;
 
-    const char *obstacle = is_load ? find_conflict(&hoister->writes, node) : NULL;
+    const char *obstacle =
+        is_load && !is_promotable(hoister, ref) ? find_conflict(&hoister->writes, node) : NULL;
     if ((is_check(node) || divides(node) || node->op == IR_LOAD_ELEMENT) &&
         !loop_may_guess(flow, hoister->loop, guess))
         obstacle = "a check that was moved before it has failed";
@@ -215,6 +239,18 @@ static void move(Hoister *hoister, IrRef ref, TrapReason guess)
     ir_append(flow->graph, at.block, ref);
 }
 
+static void promote(Hoister *hoister, IrRef load, TrapReason guess)
+{
+    Flow *flow = hoister->flow;
+    IrNode node = *flow_node(flow, load);
+    IrRef initial = ir_add_node(
+        flow->graph, node,
+        (IrRef[]){flow_operand(flow, load, 0), flow_operand(flow, load, node.operand_count - 1u)});
+    move(hoister, initial, guess);
+    loop_promote(flow, hoister->loop, initial);
+    hoister->promotions++;
+}
+
 static void visit_block(Hoister *hoister, IrBlockId id)
 {
     Flow *flow = hoister->flow;
@@ -228,6 +264,10 @@ static void visit_block(Hoister *hoister, IrBlockId id)
         bool is_invariant =
             (node->operand_count || loads_current_thread(node)) && has_invariant_operands(hoister, ref);
         if (is_worthwhile && is_invariant && may_move(hoister, ref, guess)) {
+            if (is_promotable(hoister, ref)) {
+                promote(hoister, previous = ref, guess);
+                continue;
+            }
             *(previous ? &flow_node(flow, previous)->next : &ir_block(flow->graph, id)->first) = next;
             move(hoister, ref, guess);
             continue;
@@ -256,6 +296,9 @@ bool loop_hoist(Flow *flow, Loop *loop)
     if (moved)
         LOOP_REMARK(flow, loop, PASS_HOIST, true, "moved out: loads %u, checks %u, computations %u",
                     hoister.loads, hoister.checks, hoister.computations);
+    if (hoister.promotions)
+        LOOP_REMARK(flow, loop, PASS_HOIST, true, "fields or elements that it writes are not read again: %u",
+                    hoister.promotions);
     if (hoister.obstacle)
         LOOP_REMARK(flow, loop, PASS_HOIST, false, "a load or check stays inside, because %s",
                     hoister.obstacle);

@@ -50,6 +50,13 @@ static void simplify(Compilation *compilation)
     pass_simplify_phis(compilation);
 }
 
+static void refresh(LoopPass *pass)
+{
+    pass_simplify_phis(pass->flow.compilation);
+    pass_remove_dead_code(pass->flow.compilation);
+    flow_analyze_loops(&pass->flow, pass->flow.compilation);
+}
+
 static void tidy(LoopPass *pass, const char *after)
 {
     Compilation *compilation = pass->flow.compilation;
@@ -65,11 +72,8 @@ static void tidy(LoopPass *pass, const char *after)
 
 static void hoist(LoopPass *pass)
 {
-    if (run_step(pass, loop_test_on_entry)) {
-        pass_simplify_phis(pass->flow.compilation);
-        pass_remove_dead_code(pass->flow.compilation);
-        flow_analyze_loops(&pass->flow, pass->flow.compilation);
-    }
+    if (run_step(pass, loop_test_on_entry))
+        refresh(pass);
     if (!is_enabled(pass->flow.compilation, PASS_HOIST))
         return;
     run_step(pass, loop_hoist);
@@ -97,6 +101,8 @@ void pass_optimize_loops(Compilation *compilation)
          round < UNROLL_ROUNDS && is_enabled(compilation, PASS_UNROLL) && run_step(&pass, loop_unroll_fully);
          round++)
         tidy(&pass, "full unrolling");
+    if (is_enabled(compilation, PASS_HOIST) && run_step(&pass, loop_split_off_rare_paths))
+        refresh(&pass);
     hoist(&pass);
     tidy(&pass, "tests on entry");
     if (is_enabled(compilation, PASS_BOUNDS))

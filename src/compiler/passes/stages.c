@@ -7,6 +7,7 @@ enum { MARGIN_LIMIT = 12, DONE = 0, INDEX_BIAS = 1 << 15 };
 
 #define STAGE_TRIPS 8.0f
 #define UNLIKELY_SHARE 0.1f
+#define REMAINDER_SHARE 0.6f
 #define FEWEST_TRIPS 3.5f
 
 // ---- Merging ----
@@ -110,6 +111,25 @@ bool stages_is_limit(const Stages *stages, IrRef test)
     return false;
 }
 
+static IrRef find_stored_phi(const Stages *stages, IrRef store)
+{
+    FLOW_EACH_PHI (stages->flow->graph, phi, stages->loop->header) {
+        if (flow_operand(stages->flow, phi, FROM_LATCH) == flow_operand(stages->flow, store, 1))
+            return phi;
+    }
+    return IR_NONE;
+}
+
+bool stages_can_defer(const Stages *stages, IrRef store)
+{
+    const Flow *flow = stages->flow;
+    const IrNode *node = flow_node(flow, store);
+    return node->op == IR_STORE && !(node->flags & IR_UNTYPED) &&
+           loop_always_runs(flow, stages->loop, node->block) &&
+           loop_is_invariant(flow, stages->loop, flow_operand(flow, store, 0)) &&
+           find_stored_phi(stages, store);
+}
+
 // ---- Before and after all stages ----
 
 void stages_open(Stages *stages)
@@ -164,6 +184,15 @@ static Copy *describe_iteration(const Stages *stages, Cursor at, const IrRef *va
     return copy;
 }
 
+static void make_deferred_stores(const Stages *stages, Cursor at, const Copy *iteration)
+{
+    VECTOR_EACH (store, stages->deferred) {
+        IrRef object = flow_operand(at.flow, *store, 0),
+              value = copy_value(iteration, find_stored_phi(stages, *store));
+        cursor_add(at, *flow_node(at.flow, *store), INPUTS(object, value));
+    }
+}
+
 void stages_end(Stages *stages)
 {
     Flow *flow = stages->flow;
@@ -173,6 +202,14 @@ void stages_end(Stages *stages)
     const Copy *rest = describe_iteration(stages, at, stages->values);
     FLOW_EACH_PHI (flow->graph, phi, loop->header)
         ir_operands(flow->graph, flow_node(flow, phi))[FROM_PREHEADER] = copy_value(rest, phi);
+    if (stages->deferred.count) {
+        Cursor some = new_block(stages, 1), merge = new_block(stages, 1);
+        cursor_branch(at, (Relation){stages->values[DONE], cursor_constant(at, KIND_LONG, 0), IF_NE},
+                      some.block, merge.block);
+        make_deferred_stores(stages, some, rest);
+        cursor_jump(some, merge.block);
+        at = merge;
+    }
     cursor_enter_loop(at, loop);
 }
 
@@ -188,23 +225,27 @@ static IrRef add_phi(Cursor at, IrRef initial)
     return cursor_add(at, (IrNode){.op = IR_PHI, .kind = flow_node(at.flow, initial)->kind}, INPUTS(initial));
 }
 
-static void skip_unless(Stage *stage, Confluence *skipped, Relation relation)
+// The profile says which way the code and its registers should favor.
+static void skip_unless(Stage *stage, Relation relation)
 {
     Stages *stages = stage->stages;
-    Cursor yes = new_block(stages, 1);
-    cursor_branch(stages->at, relation, yes.block, confluence_add_all(stages, skipped, stages->values));
+    float share = loop_usual_trips(stages->flow, stages->loop) + 1 < (float)stage->width ? UNLIKELY_SHARE
+                  : stage->repetition == STAGE_STRIPS                                    ? 1 - UNLIKELY_SHARE
+                                                                                         : REMAINDER_SHARE;
+    Cursor yes = new_block(stages, share), no = new_block(stages, 1 - share);
+    cursor_branch(stages->at, relation, yes.block, no.block);
+    cursor_jump(no, confluence_add_all(stages, &stage->skipped, stages->values));
     stages->at = yes;
+    stage->outer_frequency = stages->frequency;
+    stages->frequency *= share;
 }
 
-void stage_begin(Stage *stage, Stages *stages, Repetition repetition, uint32_t width,
-                 const Relation *condition)
+void stage_begin(Stage *stage, Stages *stages, Repetition repetition, uint32_t width)
 {
     size_t size = value_count(stages) * sizeof(IrRef);
     *stage = (Stage){.stages = stages, .repetition = repetition, .width = width};
     stage->values = arena_copy(stages->flow->arena, stages->values, size);
-    if (condition)
-        skip_unless(stage, &stage->skipped, *condition);
-    skip_unless(stage, &stage->skipped, has_room(stage, stages->at, stages->values[DONE]));
+    skip_unless(stage, has_room(stage, stages->at, stages->values[DONE]));
     stage->setup = new_block(stages, 1);
     cursor_jump(stages->at, stage->setup.block);
 
@@ -303,6 +344,7 @@ static void start_next_strip(Stage *stage)
         stage->at = yes;
     }
     Copy *iteration = describe_iteration(stages, stage->at, stage->values);
+    make_deferred_stores(stages, stage->at, iteration);
     IrStateId state = copy_state(iteration, flow_node(stages->flow, stages->loop->poll)->state);
     cursor_add(stage->at, (IrNode){.op = IR_POLL, .state = state}, NULL, 0);
     cursor_jump(stage->at, stage->setup.block);
@@ -318,6 +360,7 @@ void stage_end(Stage *stage)
         start_next_strip(stage);
     else
         cursor_jump(stage->at, confluence_add_all(stages, &stage->skipped, stage->values));
+    stages->frequency = stage->outer_frequency;
     stages->at = confluence_merge(stages, &stage->skipped, &stages->values[DONE], stages->values + 1);
 }
 

@@ -29,8 +29,9 @@ typedef struct Stages {
     Loop *loop;
     VECTOR(IrRef) limits;
     Margins margins;
-    VECTOR(IrRef) carried; // The header's phis that are no induction variables.
-    IrRef *values;         // At the cursor: `done`, and then those of the carried phis.
+    VECTOR(IrRef) carried;  // The header's phis that are no induction variables.
+    VECTOR(IrRef) deferred; // Stores of fields that stages leave out; see stages_can_defer.
+    IrRef *values;          // At the cursor: `done`, and then those of the carried phis.
     Cursor at;
     IrRef count;
     float frequency;
@@ -55,12 +56,17 @@ typedef struct Stage {
     IrRef *values;   // As in Stages: on entry, and then for the caller to update.
     IrRef *entering; // The same, as phis of a strip.
     Confluence after, skipped; // After the body, and after the whole stage.
+    float outer_frequency;
     bool may_break;
 } Stage;
 
 // Finds the limits. Returns NULL, or the reason why the loop cannot have stages.
 const char *stages_plan(Stages *stages, Flow *flow, Loop *loop);
 bool stages_is_limit(const Stages *stages, IrRef test);
+
+// Whether each iteration gives this field the next value of a variable. Stages may then leave the store out,
+// if they do not read the field: it is made once they have ended.
+bool stages_can_defer(const Stages *stages, IrRef store);
 
 // Before stages_begin: more margins may be added, and code at the cursor, after stages_open.
 void stages_open(Stages *stages);
@@ -72,9 +78,7 @@ void stages_end(Stages *stages);
 IrRef stages_induction(const Stages *stages, Cursor at, const Induction *induction, IrRef done,
                        int64_t ahead);
 
-// `condition` is a further one for the stage to run, or NULL.
-void stage_begin(Stage *stage, Stages *stages, Repetition repetition, uint32_t width,
-                 const Relation *condition);
+void stage_begin(Stage *stage, Stages *stages, Repetition repetition, uint32_t width);
 
 // A value that goes around the stage's loop. stage_carry gives it its next value, in the last block of the
 // body.

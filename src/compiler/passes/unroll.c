@@ -79,7 +79,7 @@ bool stages_unroll(Stages *stages)
     Stage stage;
     stages_open(stages);
     stages_begin(stages);
-    stage_begin(&stage, stages, STAGE_STRIPS, factor, NULL);
+    stage_begin(&stage, stages, STAGE_STRIPS, factor);
     uint32_t count = stages->carried.count, widened = 0;
     IrRef *phis = ARENA_ARRAY(flow->arena, IrRef, count), *values = stage.values + 1;
     for (uint32_t i = 0; i < count; i++)

@@ -10,6 +10,7 @@ enum {
     V_INSERT_SHORT = PACKED(0xc4),
     V_EXTRACT_SHORT = PACKED_3A(0x15),
     V_INSERT_HALF = PACKED_3A(0x38),
+    V_SHUFFLE_FLOATS = MAP_0F | 0xc6,
     V_SIGN_BITS = PACKED(0xd7),
     V_INT_TO_FLOAT = MAP_0F | 0x5b,
     V_FLOAT_TO_INT = PREFIX_F3 | MAP_0F | 0x5b,
@@ -29,6 +30,15 @@ enum {
 };
 
 enum { MASK_REGISTER = 1 };
+
+// The immediates of shuffles.
+enum {
+    EVEN_THEN_ODD_INTS = 0xd8,
+    EVEN_THEN_ODD_LONGS = 0x0a,
+    SWAP_MIDDLE_LONGS = 0xd8,
+    LOWER_HALVES = 0x20,
+    UPPER_HALVES = 0x31
+};
 
 // ---- Encoding ----
 
@@ -321,8 +331,9 @@ static void load_interleaved(Lanes lanes, unsigned to, Operand address)
             else if (source >= start)
                 picks[lane * spread.lane + padding + byte] = (uint8_t)(source - at);
         }
-        load_bytes(lanes, piece, displaced(address, at), HALF_SIZE);
-        if (lanes.is_long_register)
+        bool is_contiguous = lanes.is_long_register && spread.lane_count * spread.pitch == HALF_SIZE;
+        load_bytes(lanes, piece, displaced(address, at), is_contiguous ? 2 * HALF_SIZE : HALF_SIZE);
+        if (lanes.is_long_register && !is_contiguous)
             encode(lanes, V_INSERT_HALF, piece, piece,
                    displaced(address, at + spread.lane_count * spread.pitch), 1);
         add_picks(lanes, to, piece, picks, !start);
@@ -332,12 +343,52 @@ static void load_interleaved(Lanes lanes, unsigned to, Operand address)
         lanes_shift(lanes, LANE_SHR, to, to, 8 * (unsigned)padding);
 }
 
+// Pairs, such as complex numbers, have shuffles of their own.
+static bool is_plain_pair(Lanes lanes)
+{
+    return lanes.form.stride == 2 && lanes.form.size >= HALF_SIZE &&
+           type_size_log2(lanes.form.other) == type_size_log2(lanes.type);
+}
+
+// The second load starts an element early, so as to end at the last one.
+static void load_pairs(Lanes lanes, unsigned to, Operand address)
+{
+    int element = 1 << type_size_log2(lanes.type);
+    load_bytes(lanes, to, address, lanes.form.size);
+    vector_binary(lanes, V_SHUFFLE_FLOATS | (element == 8 ? PREFIX_66 : 0), to, to,
+                  displaced(address, lanes.form.size - element),
+                  element == 8 ? EVEN_THEN_ODD_LONGS : EVEN_THEN_ODD_INTS);
+    if (lanes.is_long_register)
+        vector_unary(lanes, V_PERMUTE_LONGS, to, x64_register(to), SWAP_MIDDLE_LONGS);
+}
+
+static void store_pairs(Lanes lanes, Operand address, const unsigned *parts)
+{
+    static const Opcode mixes[][2] = {{PACKED(0x60), PACKED(0x68)},
+                                      {PACKED(0x61), PACKED(0x69)},
+                                      {PACKED(0x62), PACKED(0x6a)},
+                                      {PACKED(0x6c), PACKED(0x6d)}};
+    unsigned mixed[] = {vector_temporary(lanes, 0), vector_temporary(lanes, 1)};
+    for (int i = 0; i < 2; i++)
+        vector_binary(lanes, mixes[type_size_log2(lanes.type)][i], mixed[i], parts[0], x64_register(parts[1]),
+                      NO_IMMEDIATE);
+    for (int i = 0; i < 2; i++) {
+        if (lanes.is_long_register)
+            vector_binary(lanes, V_PERMUTE_HALVES, XMM15, mixed[0], x64_register(mixed[1]),
+                          i ? UPPER_HALVES : LOWER_HALVES);
+        store_bytes(lanes, displaced(address, i * lanes.form.size), lanes.is_long_register ? XMM15 : mixed[i],
+                    lanes.form.size);
+    }
+}
+
 static void select_vector_load(Lanes lanes, IrRef ref, const IrNode *node)
 {
     Operand address = access_address(lanes.gen, node);
     unsigned to = registers_define(lanes.gen, ref), size = lane_count(lanes)
                                                            << type_size_log2(lanes.form.other);
-    if (lanes.form.stride > 1) {
+    if (is_plain_pair(lanes) && type_size_log2(lanes.type) >= 2) {
+        load_pairs(lanes, to, address);
+    } else if (lanes.form.stride > 1) {
         load_interleaved(lanes, to, address);
     } else if (size < lanes.form.size && lanes.form.size >= HALF_SIZE) {
         encode(lanes, widening(lanes), to, 0, address, NO_IMMEDIATE);
@@ -387,7 +438,9 @@ static void select_vector_store(Lanes lanes, const IrNode *node)
     for (unsigned i = 0; i < lanes.form.stride; i++)
         parts[i] = registers_use(lanes.gen, operand_of(lanes.gen, node, 2 + i));
     Operand address = access_address(lanes.gen, node);
-    if (lanes.form.stride > 1)
+    if (is_plain_pair(lanes))
+        store_pairs(lanes, address, parts);
+    else if (lanes.form.stride > 1)
         store_interleaved(lanes, address, parts);
     else
         store_bytes(lanes, address, parts[0], lanes.form.size);

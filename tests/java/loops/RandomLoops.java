@@ -17,7 +17,7 @@ import support.Generated.Code;
  */
 public class RandomLoops implements Opcodes {
     static final int SEEDS = 40;
-    static final long EXPECTED = -6398315865446857019L;
+    static final long EXPECTED = 3746893180790994032L;
 
     static final String SELF = "loops/RandomLoops";
     static final int INT = 0, LONG = 1, FLOAT = 2, DOUBLE = 3, BYTE = 4, SHORT = 5, CHAR = 6;
@@ -199,7 +199,7 @@ public class RandomLoops implements Opcodes {
 
         void statement() {
             int array = pick(4), type = anyType();
-            switch (pick(isWild ? 17 : 14)) {
+            switch (pick(isWild ? 19 : 16)) {
                 case 0, 1, 2, 3 -> store(array, () -> index(true));
                 case 4 -> either(() -> store(array, this::counter), () -> store(array, this::counter));
                 case 5 -> either(() -> store(array, this::counter), () -> {});
@@ -212,8 +212,19 @@ public class RandomLoops implements Opcodes {
                 case 10 -> either(this::reduce, () -> {});
                 case 11 -> expression(type, pick(2)).local(opcode(type, ISTORE), slot(type, 1));
                 case 12, 13 -> exit();
-                case 14 -> expression(INT, 1).field(PUTSTATIC, SELF, "field", "I");
+                case 14 -> {
+                    code.field(GETSTATIC, SELF, "field", "I");
+                    expression(INT, pick(2)).op(IADD).field(PUTSTATIC, SELF, "field", "I");
+                }
                 case 15 -> {
+                    String skip = newLabel();
+                    load(INT).push(255).op(IAND).push(77).jump(IF_ICMPNE, skip);
+                    statement();
+                    statement();
+                    code.at(skip);
+                }
+                case 16 -> store(array, () -> code.push(MARGIN * 2));
+                case 17 -> {
                     String skip = newLabel();
                     branch(skip, 1);
                     advance();

@@ -426,7 +426,7 @@ static void emit_stage(Plan *plan, Repetition repetition, uint32_t lanes, uint32
     Stage *stage = &emitter.stage;
     for (uint32_t copy = 0; copy < copy_count; copy++)
         emitter.values[copy] = ARENA_ARRAY(arena, IrRef, plan->steps.count);
-    stage_begin(stage, plan->stages, repetition, lanes * copy_count, NULL);
+    stage_begin(stage, plan->stages, repetition, lanes * copy_count);
     begin_carried(&emitter);
     IrRef *packed = ARENA_ARRAY(arena, IrRef, emitter.sum_count);
     if (plan->has_exits)

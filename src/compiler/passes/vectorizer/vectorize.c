@@ -54,7 +54,7 @@ static void note_facts(Plan *plan, IrRef ref)
 
     uint32_t stay;
     plan->has_exits |= is_exit(plan, ref, &stay);
-    if (obstacle_in(node))
+    if (obstacle_in(node) && !stages_can_defer(plan->stages, ref))
         plan_fail(plan, obstacle_in(node));
 }
 
@@ -198,6 +198,12 @@ static void make_plan(Plan *plan, Stages *stages, BasicType int_type)
     plan->descends = can_descend(plan);
 }
 
+static void defer_store(Plan *plan, IrRef ref)
+{
+    if (stages_can_defer(plan->stages, ref))
+        VECTOR_PUSH(plan->flow->arena, plan->stages->deferred, ref);
+}
+
 bool stages_vectorize(Stages *stages)
 {
     Plan plan;
@@ -213,6 +219,7 @@ bool stages_vectorize(Stages *stages)
     LOOP_REMARK(plan.flow, plan.loop, PASS_VECTORIZE, true, "%u lanes, unrolled %u times%s%s",
                 plan.lane_count, plan.copy_count, plan.has_exits ? ", up to an early exit" : "",
                 plan.overlaps.count ? ", unless its arrays overlap" : "");
+    visit_nodes(&plan, defer_store);
     plan_emit(&plan);
     return true;
 }
