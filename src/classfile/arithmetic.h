@@ -21,11 +21,6 @@ static inline double double_remainder(double dividend, double divisor)
     return (double)fmodl(dividend, divisor);
 }
 
-static inline float float_remainder(float dividend, float divisor)
-{
-    return (float)double_remainder(dividend, divisor);
-}
-
 // A unary instruction has a void `right`.
 typedef struct ArithmeticTypes {
     BasicType left, right, result;
@@ -119,7 +114,7 @@ ALWAYS_INLINE uint64_t arithmetic_compute(Opcode opcode, uint64_t left, uint64_t
     case BC_FSUB: return float_bits(a.f - b.f);
     case BC_FMUL: return float_bits(a.f * b.f);
     case BC_FDIV: return float_bits(a.f / b.f);
-    case BC_FREM: return float_bits(float_remainder(a.f, b.f));
+    case BC_FREM: return float_bits((float)double_remainder(a.f, b.f));
     case BC_FNEG: return float_bits(-a.f);
 
     case BC_DADD: return double_bits(a.d + b.d);

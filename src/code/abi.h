@@ -4,7 +4,7 @@
 
 #include "heap/heap.h"
 
-enum { LOCK_STACK_CAPACITY = 8, NO_LOCK_BIAS = STATUS_LOCK_MASK + 1, ROUTINE_VALUE_COUNT = 4 };
+enum { LOCK_STACK_CAPACITY = 32, NO_LOCK_BIAS = STATUS_LOCK_MASK + 1, ROUTINE_VALUE_COUNT = 4 };
 
 // No stack pointer is above this, so one comparison checks for overflow and for a safepoint.
 #define STACK_LIMIT_POLL UINTPTR_MAX
@@ -23,12 +23,12 @@ typedef struct ThreadAbi {
     Ref object;    // The java.lang.Thread.
     Ref exception; // Being thrown, or 0.
     uint32_t lock_count;
-    uint32_t lock_bias;  // STATUS_BIASED in the favored thread, else NO_LOCK_BIAS.
-    uint32_t lock_taken; // STATUS_BIASED in the favored thread, else STATUS_LOCKED.
-    Ref below_locks;     // Always 0, so that locks[-1] matches nothing.
-    Ref locks[LOCK_STACK_CAPACITY];
+    uint32_t lock_bias;                        // STATUS_BIASED in the favored thread, else NO_LOCK_BIAS.
+    uint32_t lock_taken;                       // STATUS_BIASED in the favored thread, else STATUS_LOCKED.
     Value routine_values[ROUTINE_VALUE_COUNT]; // See code/routine.h.
     uint32_t stress_seed; // Decides when code that was compiled for --stress=deopt deoptimizes.
+    Ref below_locks;      // Always 0, so that locks[-1] matches nothing.
+    Ref locks[LOCK_STACK_CAPACITY];
 } ThreadAbi;
 
 typedef struct MethodAbi {

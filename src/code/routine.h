@@ -34,8 +34,16 @@ typedef enum {
     X(DOUBLE_REMAINDER, double_remainder) \
     X(SELECT_METHOD, select_method)       \
     X(ARRAY_COPY, array_copy)             \
+    X(MOVE_8_BITS, move_8_bits) \
+    X(MOVE_16_BITS, move_16_bits) \
+    X(MOVE_32_BITS, move_32_bits) \
+    X(MOVE_64_BITS, move_64_bits) \
     X(COPY_MEMORY, copy_memory)           \
     X(SET_MEMORY, set_memory)             \
+    X(CLONE, clone) \
+    X(SUPERCLASS, superclass) \
+    X(HOLDS_LOCK, holds_lock) \
+    X(NOTIFY_NOBODY, notify_nobody) \
     X(IDENTITY_HASH, identity_hash)       \
     X(NANO_TIME, nano_time)               \
     X(TIME_MILLIS, time_millis)           \
@@ -105,3 +113,6 @@ typedef enum {
 #undef X
         ROUTINE_COUNT
 } Routine;
+
+// Added to a slow routine, this names an entry that does not preserve the floating-point registers.
+enum { WITHOUT_FLOATS = ROUTINE_COUNT, ROUTINE_ENTRY_COUNT = 2 * ROUTINE_COUNT };

@@ -28,12 +28,14 @@
 // Young collections must have taken this long at the present size, for each megabyte that eden gains.
 #define NANOS_PER_NEW_MEGABYTE 5000000
 
+#define AVERAGED_COLLECTIONS 4
 #define MAX_PROMOTION_AGE 6
 #define MAX_EAGER_COLLECTIONS 16
 #define MAX_PREPARED_BYTES (16 * MB)
 
 static size_t eden_target = FIRST_EDEN_BYTES;
-static double young_share = NOTICEABLE_SHARE / 2; // A moving average.
+static double young_share; // The ratio of these two moving averages.
+static int64_t young_cost_nanos, young_period_nanos;
 static int64_t nanos_at_this_size;
 
 static size_t free_bytes(size_t request)
@@ -89,18 +91,30 @@ static size_t eden_footprint_target(void)
                       OS_HUGE_PAGE_SIZE);
 }
 
+static void set_eden_target(size_t bytes)
+{
+    bytes = MAX(align_down(bytes, OS_HUGE_PAGE_SIZE), FIRST_EDEN_BYTES);
+    if (bytes != eden_target)
+        nanos_at_this_size = 0;
+    eden_target = bytes;
+}
+
+static void grow_eden(void)
+{
+    set_eden_target(MAX(eden_target, MIN(2 * eden_target, eden_footprint_target())));
+}
+
 static void choose_eden_target(const Outcome *outcome)
 {
-    size_t before = eden_target;
-    young_share = (2 * young_share + share_of_time(outcome)) / 3;
+    young_cost_nanos += (outcome->cost_nanos - young_cost_nanos) / AVERAGED_COLLECTIONS;
+    young_period_nanos += (outcome->period_nanos - young_period_nanos) / AVERAGED_COLLECTIONS;
+    young_share = (double)young_cost_nanos / (double)MAX(young_period_nanos, 1);
     nanos_at_this_size += outcome->cost_nanos;
     if (young_share > NOTICEABLE_SHARE &&
-        nanos_at_this_size > (int64_t)(before / MB) * NANOS_PER_NEW_MEGABYTE)
-        eden_target = MAX(before, MIN(2 * before, eden_footprint_target()));
+        nanos_at_this_size > (int64_t)(eden_target / MB) * NANOS_PER_NEW_MEGABYTE)
+        grow_eden();
     else if (young_share < NEGLIGIBLE_SHARE)
-        eden_target = MAX(align_down(before / 2, OS_HUGE_PAGE_SIZE), FIRST_EDEN_BYTES);
-    if (eden_target != before)
-        nanos_at_this_size = 0;
+        set_eden_target(eden_target / 2);
 }
 
 // Few survivors are cheap to keep young until they die. Many are likely to last, and are copied only once
@@ -140,6 +154,10 @@ void sizing_after_full(const Outcome *outcome)
     size_t live = area_used_bytes(&heap.old) + granted_bytes(outcome->request);
     size_t growth = MAX(live / 2, MIN_OLD_GROWTH_BYTES);
     resize_old(share_of_time(outcome) > NOTICEABLE_SHARE ? 2 * growth : growth, outcome->request);
-    eden_target = MIN(eden_target, eden_footprint_target());
+    // If most of old has died, it was promoted too soon, and a larger eden is sure to help.
+    if (young_share > HEAVY_SHARE && live < outcome->old_bytes_before / 2)
+        grow_eden();
+    else if (young_share < NOTICEABLE_SHARE)
+        set_eden_target(MIN(eden_target, MAX(eden_target / 2, eden_footprint_target())));
     resize_young(outcome->request);
 }

@@ -121,7 +121,7 @@ static Next call_compiled(Thread *thread, Method *method, uintptr_t entry, uint3
     return deliver(thread, resume, method->signature->result, result);
 }
 
-static Next call_native(Thread *thread, Method *method, uint32_t *resume)
+ALWAYS_INLINE Value run_native(Thread *thread, Method *method, uint32_t *resume)
 {
     Frame *frame = push_frame(thread, method, resume);
     if (UNLIKELY(thread_must_poll(thread)))
@@ -137,7 +137,13 @@ static Next call_native(Thread *thread, Method *method, uint32_t *resume)
     if (UNLIKELY(thread_must_poll(thread)))
         thread_throw_deferred(thread);
     pop_frame(thread);
-    return deliver(thread, resume, method->signature->result, result);
+    return result;
+}
+
+static bool has_room_for(const Thread *thread, const Method *method)
+{
+    return thread->frame->top + frame_slot_count(method) <= thread->slots_limit &&
+           !thread_stack_is_full(thread);
 }
 
 static uintptr_t tick(Thread *thread, Method *method, uint32_t bci)
@@ -237,15 +243,14 @@ Next call_method(Thread *thread, Method *method, uint32_t *resume)
     if (entry != stub_interpreter_entry &&
         (!thread->burst_calls || method->info->code_length > BURST_SIZE_LIMIT))
         return call_compiled(thread, method, entry, resume);
-    if (UNLIKELY(arguments + frame_slot_count(method) > thread->slots_limit ||
-                 thread_stack_is_full(thread))) {
+    if (UNLIKELY(!has_room_for(thread, method))) {
         throw_stack_overflow(thread);
         return fail_call(thread, resume);
     }
     if (method->kind == METHOD_BYTECODE)
         return call_bytecode(thread, method, resume);
     if (method->kind == METHOD_NATIVE)
-        return call_native(thread, method, resume);
+        return deliver(thread, resume, method->signature->result, run_native(thread, method, resume));
     throw_abstract_method(thread, object_class(arguments->ref), method, method);
     return fail_call(thread, resume);
 }
@@ -268,6 +273,12 @@ static Value run_to_exit(Thread *thread, Next next, const Slot *result, BasicTyp
 
 static Value interpret(Thread *thread, Method *method)
 {
+    if (method->kind == METHOD_NATIVE && has_room_for(thread, method)) {
+        // By way of slots, which leaves a narrow result in the form that compiled code expects.
+        Slot slots[2];
+        slots_write(slots, method->signature->result, run_native(thread, method, exit_cell));
+        return thread_has_exception(thread) ? (Value){0} : slots_value(slots, method->signature->result);
+    }
     const Slot *result = thread->frame->top;
     return run_to_exit(thread, call_method(thread, method, exit_cell), result, method->signature->result);
 }

@@ -3,13 +3,15 @@
 #include "base/fault_guard.h"
 #include "base/os.h"
 #include "classfile/arithmetic.h"
+#include "compiler/machine.h"
 #include "jit/library.h"
 #include "jit/stubs.h"
 #include "runtime/allocate.h"
 #include "runtime/array_copy.h"
+#include "runtime/bias.h"
 #include "runtime/dispatch.h"
 #include "runtime/java_math.h"
-#include "runtime/thread.h"
+#include "runtime/monitor.h"
 
 // 0 if the call must throw.
 static LowPointer leaf_select_method(Ref receiver, LowPointer method)
@@ -22,6 +24,29 @@ static int32_t leaf_identity_hash(Ref object)
     return object_identity_hash(thread_current(), object);
 }
 
+static Ref leaf_clone(Ref object)
+{
+    return object_try_clone(thread_current(), object);
+}
+
+static Ref leaf_superclass(Ref mirror)
+{
+    const Class *class = mirror_class(mirror);
+    return class->super && !(class->access & ACC_INTERFACE) ? class_mirror(class->super) : 0;
+}
+
+static int32_t leaf_holds_lock(Ref object)
+{
+    return object ? monitor_is_held(thread_current(), object) : LEAF_DECLINED;
+}
+
+// Nobody waits on an object without a monitor.
+static int32_t leaf_notify_nobody(Ref object)
+{
+    return lock_bits(object) != STATUS_INFLATED && monitor_is_held(thread_current(), object) ? 0
+                                                                                             : LEAF_DECLINED;
+}
+
 static int64_t leaf_time_millis(void)
 {
     return os_wall_nanos() / 1000000;
@@ -29,6 +54,18 @@ static int64_t leaf_time_millis(void)
 
 #define leaf_nano_time os_monotonic_nanos
 #define leaf_array_copy array_try_copy
+
+// As System.arraycopy, but checked already.
+#define MOVE_ELEMENTS(bits)                                                                                  \
+    static void leaf_move_##bits##_bits(Ref source, uint32_t source_start, Ref target, uint32_t target_start, uint32_t count) \
+    {                                                                                                        \
+        bytes_move(ELEMENTS(uint##bits##_t, target) + target_start, ELEMENTS(uint##bits##_t, source) + source_start, count * sizeof(uint##bits##_t)); \
+    }
+
+MOVE_ELEMENTS(8)
+MOVE_ELEMENTS(16)
+MOVE_ELEMENTS(32)
+MOVE_ELEMENTS(64)
 
 // ---- Unsafe's blocks ----
 
@@ -63,8 +100,17 @@ static int32_t leaf_set_memory(Ref target, int64_t offset, int64_t size, int32_t
 
 // ---- Numbers ----
 
-#define leaf_float_remainder float_remainder
-#define leaf_double_remainder double_remainder
+static double leaf_double_remainder(double dividend, double divisor)
+{
+    return library_features & CPU_FMA ? fused_remainder(dividend, divisor)
+                                      : double_remainder(dividend, divisor);
+}
+
+static float leaf_float_remainder(float dividend, float divisor)
+{
+    return (float)leaf_double_remainder(dividend, divisor);
+}
+
 #define leaf_sin sin
 #define leaf_cos cos
 #define leaf_tan tan

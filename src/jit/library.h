@@ -82,6 +82,9 @@ typedef int32_t LeafCipher(Ref mode, Ref source, int32_t source_start, int32_t s
 LeafCipher leaf_ecb_encrypt, leaf_ecb_decrypt, leaf_cbc_encrypt, leaf_cbc_decrypt, leaf_counter_crypt;
 int32_t leaf_ghash(Ref array, int32_t start, int32_t block_count, Ref state, Ref keys);
 
+// remainder.c: needs CPU_FMA.
+double fused_remainder(double dividend, double divisor);
+
 // big_numbers.c
 int32_t leaf_big_multiply(Ref x, int32_t x_count, Ref y, int32_t y_count, Ref product);
 int32_t leaf_big_square(Ref x, int32_t count, Ref product, int32_t product_count);

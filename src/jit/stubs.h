@@ -37,7 +37,7 @@ bool routine_run(Thread *thread, Routine routine, SavedRegisters *saved);       
 extern void (*const leaf_functions[ROUTINE_COUNT])(void);
 
 // Each routine's entry within reach of a direct call.
-extern uintptr_t routine_entries[ROUTINE_COUNT];
+extern uintptr_t routine_entries[ROUTINE_ENTRY_COUNT];
 
 // Writes those, and the entries of runtime/stubs.h.
 void stubs_init(uint8_t *memory, size_t size);

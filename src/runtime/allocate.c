@@ -178,15 +178,36 @@ void object_register_finalizer(Thread *thread, Ref object)
 }
 
 // The collector alone may link a Reference, so one is never copied.
+static bool is_cloneable(Ref object)
+{
+    const Class *class = object_class(object);
+    return class_is_array(class) ||
+           (object_is(object, CLASS_Cloneable) && class->abi.layout.strength == STRENGTH_STRONG);
+}
+
 static bool check_cloneable(Thread *thread, Ref object)
 {
     const Class *class = object_class(object);
-    if (class_is_array(class) ||
-        (object_is(object, CLASS_Cloneable) && class->abi.layout.strength == STRENGTH_STRONG))
+    if (is_cloneable(object))
         return true;
     AUTO_FREE char *name = class_external_name(class);
     throw_new(thread, CLASS_CloneNotSupportedException, "%s", name);
     return false;
+}
+
+// What comes from the buffer is young, and needs no barrier.
+Ref object_try_clone(Thread *thread, Ref object)
+{
+    size_t size = object_size(object);
+    if (size >= HUGE_MOVE_SIZE || object_class(object)->abi.has_finalizer || !is_cloneable(object))
+        return 0;
+    Ref copy = buffer_allocate(&thread->abi.buffer, size);
+    if (!copy)
+        return 0;
+    object_header(copy)->class_id = object_header(object)->class_id;
+    bytes_move(&FIELD(char, copy, OBJECT_HEADER_SIZE), &FIELD(char, object, OBJECT_HEADER_SIZE),
+               size - OBJECT_HEADER_SIZE);
+    return publish(copy);
 }
 
 Ref object_clone(Thread *thread, Ref object)

@@ -16,6 +16,9 @@ Ref allocate_mirror(Thread *thread, uint32_t size, uint32_t static_ref_count);
 
 Ref object_clone(Thread *thread, Ref object);
 
+// The common case of that, with no safepoint. Returns 0 for any other.
+Ref object_try_clone(Thread *thread, Ref object);
+
 // For Object's constructor, if the class has a finalizer.
 void object_register_finalizer(Thread *thread, Ref object);
 

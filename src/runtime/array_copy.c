@@ -2,45 +2,24 @@
 
 #include "runtime/exception.h"
 
-// Volatile accesses keep the compiler from turning the loops into a call of memmove.
-typedef Ref RefQuad __attribute__((vector_size(4 * sizeof(Ref)), aligned(sizeof(Ref))));
+enum { SMALLEST_CARD_SIZE = 8 << CARD_UNITS_LOG2 };
 
-typedef struct SixteenRefs {
-    RefQuad a, b, c, d;
-} SixteenRefs;
-
-ALWAYS_INLINE void store_sixteen(Ref *to, SixteenRefs refs)
-{
-    volatile RefQuad *quads = (RefQuad *)to;
-    quads[0] = refs.a, quads[1] = refs.b, quads[2] = refs.c, quads[3] = refs.d;
-}
-
-// Returns true, so that a caller can end with it.
 static NOINLINE int32_t move_many_refs(Ref *to, const Ref *from, size_t count)
 {
-    if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
-        SixteenRefs last = *(const SixteenRefs *)(from + count - 16);
-        for (size_t i = 0; i + 16 < count; i += 16)
-            store_sixteen(to + i, *(const SixteenRefs *)(from + i));
-        store_sixteen(to + count - 16, last);
-    } else {
-        SixteenRefs first = *(const SixteenRefs *)from;
-        for (size_t i = count; i > 16; i -= 16)
-            store_sixteen(to + i - 16, *(const SixteenRefs *)(from + i - 16));
-        store_sixteen(to, first);
-    }
-    cards_mark_range(to, count * sizeof(Ref));
-    return true;
+    cards_mark_range(to, count * sizeof(Ref)); // No collection can come in between.
+    return elements_move_long(to, from, count * sizeof(Ref));
 }
 
 ALWAYS_INLINE int32_t move_refs(Ref *to, const Ref *from, size_t count)
 {
-    if (count * sizeof(Ref) > SHORT_MOVE_SIZE)
+    size_t size = count * sizeof(Ref);
+    if (size > SMALLEST_CARD_SIZE)
         return move_many_refs(to, from, count);
-    if (count) {
-        bytes_move(to, from, count * sizeof(Ref));
+    if (count)
         *card_of(to) = *card_of(to + count - 1) = CARD_DIRTY;
-    }
+    if (size > SHORT_MOVE_SIZE)
+        return elements_move_long(to, from, size);
+    bytes_move(to, from, size);
     return true;
 }
 
@@ -120,11 +99,16 @@ static NOINLINE void throw_element_mismatch(Thread *thread, const Class *source,
 // Copies up to the first element that is not a `wanted`, and returns whether that was all of them.
 static bool copy_checking_elements(Ref *to, const Ref *from, int32_t count, const Class *wanted)
 {
+    cards_mark_range(to, (size_t)count * sizeof(Ref));
+    const Class *accepted = wanted;
     for (int32_t i = 0; i < count; i++) {
         Ref element = __atomic_load_n(&from[i], __ATOMIC_RELAXED);
-        if (element && !class_is_subtype(object_class(element), wanted))
-            return false;
-        ref_store(&to[i], element);
+        if (element && UNLIKELY(object_class(element) != accepted)) {
+            accepted = object_class(element);
+            if (!class_is_subtype(accepted, wanted))
+                return false;
+        }
+        to[i] = element;
     }
     return true;
 }
@@ -163,7 +147,7 @@ int32_t array_try_copy(Ref source, int32_t source_index, Ref target, int32_t tar
         return move_refs(to, from, (uint32_t)count);
     size_t size = (size_t)(uint32_t)count << size_log2;
     if (size > SHORT_MOVE_SIZE)
-        return move_many_bytes(to, from, size);
+        return size < HUGE_MOVE_SIZE ? elements_move_long(to, from, size) : move_many_bytes(to, from, size);
     bytes_move(to, from, size);
     return true;
 }

@@ -25,7 +25,12 @@ void refs_move(Ref *to, const Ref *from, size_t count);
         to_tail_[-(count)] = third_, to_tail_[-1] = last_;                              \
     } while (0)
 
-enum { SHORT_MOVE_SIZE = 64 };
+// From the second on, the C library's ways around the cache may pay.
+enum { SHORT_MOVE_SIZE = 64, HUGE_MOVE_SIZE = 16 * KB };
+
+// For more than SHORT_MOVE_SIZE bytes. Returns true, so that a caller can end with it.
+int32_t elements_move_long(void *to, const void *from, size_t size);
+extern bool moves_have_avx2 __attribute__((visibility("hidden")));
 
 // memmove, without a call for what is short. That tears no element either.
 ALWAYS_INLINE void bytes_move(void *to, const void *from, size_t size)
@@ -36,6 +41,8 @@ ALWAYS_INLINE void bytes_move(void *to, const void *from, size_t size)
             MOVE_ENDS(Pair, 1, to, from, size);
         else if (size <= SHORT_MOVE_SIZE)
             MOVE_ENDS(Pair, 2, to, from, size);
+        else if (size < HUGE_MOVE_SIZE)
+            elements_move_long(to, from, size);
         else
             memmove(to, from, size);
     } else if (size >= 8) {

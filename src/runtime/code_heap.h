@@ -37,7 +37,7 @@ typedef struct Code {
 extern uint32_t code_epoch;
 
 // Returns the place for stubs, which has CODE_STUBS_SIZE bytes.
-#define CODE_STUBS_SIZE (4 * KB)
+#define CODE_STUBS_SIZE (8 * KB)
 uint8_t *code_heap_init(void);
 
 // Returns NULL if the heap is full.

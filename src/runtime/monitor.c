@@ -183,6 +183,10 @@ static bool enter_without_monitor(Thread *thread, Ref object)
 static NOINLINE void enter_slowly(Thread *thread, Ref object)
 {
     Monitor *monitor = monitor_find(object);
+    if (monitor && try_acquire(monitor)) {
+        become_owner(thread, monitor, 1);
+        return;
+    }
     while (!monitor) {
         object = bias_revoke(thread, object);
         if (enter_without_monitor(thread, object))
@@ -213,7 +217,8 @@ void monitor_enter(Thread *thread, Ref object)
 
 static NOINLINE bool exit_slowly(Thread *thread, Ref object)
 {
-    bias_give_up(thread, object);
+    if (lock_bits(object) == STATUS_BIASED)
+        bias_give_up(thread, object);
     LockRun run = find_run(&thread->abi, object);
     if (run.count > 1 || (run.count && swap_lock_bits(object, STATUS_LOCKED, STATUS_UNLOCKED))) {
         resize_run(&thread->abi, run, run.count - 1);

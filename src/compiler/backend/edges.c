@@ -8,6 +8,7 @@
 
 enum {
     LOOP_TEMPORARIES = 2,    // Registers of a kind that a loop header leaves free.
+    LEAF_TEMPORARIES = 1,    // The same, of those that a leaf routine preserves.
     LOOP_HEADROOM = 5,       // The same, before it keeps values that the loop does not use.
     SMALL_LOOP_SIZE = 2 * 40 // In positions. The headroom is likely to do for such a loop.
 };
@@ -225,10 +226,10 @@ static void consider(Candidates *candidates, IrRef ref, uint32_t rank)
 }
 
 // The position of the loop's first call that most iterations may make, or one past the loop.
-static uint32_t first_usual_call(Generator *gen)
+static uint32_t first_usual_call(Generator *gen, Positions *calls)
 {
-    next_call_position(gen);
-    const uint32_t *call = &VECTOR_LAST(gen->calls);
+    next_position(gen, calls);
+    const uint32_t *call = &VECTOR_LAST(*calls);
     float usual = MINOR_SHARE * block_frequency(gen, gen->block);
     while (*call < gen->blocks[gen->block].loop_end &&
            block_frequency(gen, node_of(gen, gen->schedule.items[*call / 2])->block) < usual)
@@ -236,28 +237,36 @@ static uint32_t first_usual_call(Generator *gen)
     return *call;
 }
 
-static void plan_loop_registers(Generator *gen, const Edge *model, RegisterSet registers)
+static bool lacks_register(const Generator *gen, IrRef ref, RegisterSet registers)
+{
+    return value_of(gen, ref)->reg == NO_REGISTER && registers_for_kind(value_of(gen, ref)->kind) & registers;
+}
+
+// Fills those of the `registers`, which are of one kind, that are still free. They keep their values up to
+// `call`.
+static void plan_loop_registers(Generator *gen, const Edge *model, RegisterSet registers, uint32_t call,
+                                uint32_t spare)
 {
     const Block *header = &gen->blocks[gen->block];
     const Allocation *exit = gen->blocks[model->from].exit;
-    uint32_t call = first_usual_call(gen), horizon = MIN(call, header->loop_end);
-    uint32_t available = (uint32_t)__builtin_popcount(registers);
+    uint32_t horizon = MIN(call, header->loop_end);
+    uint32_t available = (uint32_t)__builtin_popcount(registers & ~gen->allocation.occupied);
     bool calls = call < header->loop_end;
 
     // A phi in memory costs a store as well as a load, so phis come first.
     Candidates candidates;
     candidates.count = 0;
-    candidates.limit = available - LOOP_TEMPORARIES;
+    candidates.limit = available - spare;
     EACH_PHI(gen, phi, gen->block)
     {
         uint32_t use = value_next_use(gen, phi);
-        if (registers_for_kind(value_of(gen, phi)->kind) == registers && (!calls || use <= call))
+        if (lacks_register(gen, phi, registers) && (!calls || use <= call))
             consider(&candidates, phi, MIN(use, horizon));
     }
     EACH_LIVE_IN(gen, link, gen->block)
     {
         uint32_t use = value_next_use(gen, link->item);
-        if (registers_for_kind(value_of(gen, link->item)->kind) == registers && use < horizon)
+        if (lacks_register(gen, link->item, registers) && use < horizon)
             consider(&candidates, link->item, horizon + use);
     }
 
@@ -279,12 +288,14 @@ static void plan_loop_registers(Generator *gen, const Edge *model, RegisterSet r
         IrRef ref = candidates.refs[i];
         unsigned reg = value_of(gen, ref)->edge_reg;
         bool stays_dirty = is_roomy && reg != NO_REGISTER && is_dirty(exit, reg);
-        assign_as_in_model(gen, model, ref, is_phi_of(gen, ref, gen->block) || stays_dirty);
+        unsigned wished = model_register(gen, model, ref);
+        if (wished != NO_REGISTER && registers & register_bit(wished))
+            assign_as_in_model(gen, model, ref, is_phi_of(gen, ref, gen->block) || stays_dirty);
     }
     for (uint32_t i = 0; i < candidates.count; i++) {
         IrRef ref = candidates.refs[i];
         if (value_of(gen, ref)->reg == NO_REGISTER)
-            registers_assign(gen, ref, registers_choose(gen, ref, unoccupied(gen, ref)),
+            registers_assign(gen, ref, registers_choose(gen, ref, registers & unoccupied(gen, ref)),
                              is_phi_of(gen, ref, gen->block));
     }
 }
@@ -303,8 +314,12 @@ static void begin_merge(Generator *gen)
     const Edge *model = choose_model(gen, block->edges_in, count);
     note_edge_registers(gen, gen->blocks[model->from].exit);
     if (block->loop_end) {
-        plan_loop_registers(gen, model, TARGET_INTEGER_REGISTERS);
-        plan_loop_registers(gen, model, TARGET_FLOAT_REGISTERS);
+        uint32_t call = first_usual_call(gen, &gen->calls),
+                 java_call = first_usual_call(gen, &gen->java_calls);
+        if (call < block->loop_end && java_call >= block->loop_end)
+            plan_loop_registers(gen, model, LEAF_PRESERVED_REGISTERS, java_call, LEAF_TEMPORARIES);
+        plan_loop_registers(gen, model, TARGET_INTEGER_REGISTERS, call, LOOP_TEMPORARIES);
+        plan_loop_registers(gen, model, TARGET_FLOAT_REGISTERS, call, LOOP_TEMPORARIES);
     } else {
         plan_merge(gen, model);
     }

@@ -110,6 +110,8 @@ typedef struct VectorSlot {
     uint32_t end;  // Of its latest value.
 } VectorSlot;
 
+typedef VECTOR(uint32_t) Positions;
+
 typedef struct Generator {
     IrGraph *graph;
     Arena *arena;
@@ -123,8 +125,9 @@ typedef struct Generator {
     VECTOR(IrRef) schedule; // All nodes in that order: the one at a position has half its index.
     VECTOR(Link) uses;      // Positions at which warm code wants a value in a register.
     VECTOR(Link) live_ins;
-    VECTOR(Touch) touches;  // Latest first; the pass pops them.
-    VECTOR(uint32_t) calls; // The positions of calls in warm code, likewise.
+    VECTOR(Touch) touches; // Latest first; the pass pops them.
+    Positions calls;       // Of calls in warm code, likewise,
+    Positions java_calls;  // and of those among them that preserve no register.
 
     // The step being emitted: a node, with any before it that left their work to it.
     IrBlockId block;
@@ -202,6 +205,7 @@ bool liveness_analyze(Generator *gen);
 // at which it calls. Both may be POSITION_NEVER. They follow the order of blocks, not the edges.
 uint32_t value_next_use(Generator *gen, IrRef ref);
 uint32_t next_call_position(Generator *gen);
+uint32_t next_position(const Generator *gen, Positions *positions); // Drops those that have passed.
 
 // Where the next argument of a call goes, as the caller sees it.
 Location argument_location(ArgumentCursor *cursor, Kind kind);

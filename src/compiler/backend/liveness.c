@@ -82,6 +82,8 @@ static void scan_call(Generator *gen, const IrNode *call, uint32_t position, boo
     gen->calls_out = true;
     if (is_warm)
         VECTOR_PUSH(gen->arena, gen->calls, position);
+    if (is_warm && call->op == IR_CALL)
+        VECTOR_PUSH(gen->arena, gen->java_calls, position);
 }
 
 static void scan_node(Liveness *liveness, uint32_t position, bool is_warm)
@@ -198,6 +200,7 @@ bool liveness_analyze(Generator *gen)
     VECTOR_PUSH(arena, gen->touches, (Touch){.position = POSITION_NEVER});
     VECTOR_PUSH(arena, gen->live_ins, (Link){0});
     VECTOR_PUSH(arena, gen->calls, POSITION_NEVER);
+    VECTOR_PUSH(arena, gen->java_calls, POSITION_NEVER);
 
     for (uint32_t i = gen->order.count; i-- > 0;)
         scan_block(&liveness, gen->order.items[i]);
@@ -219,9 +222,14 @@ uint32_t value_next_use(Generator *gen, IrRef ref)
     return uses[value->next_use].item;
 }
 
+uint32_t next_position(const Generator *gen, Positions *positions)
+{
+    while (VECTOR_LAST(*positions) < gen->step_start)
+        positions->count--;
+    return VECTOR_LAST(*positions);
+}
+
 uint32_t next_call_position(Generator *gen)
 {
-    while (VECTOR_LAST(gen->calls) < gen->step_start)
-        gen->calls.count--;
-    return VECTOR_LAST(gen->calls);
+    return next_position(gen, &gen->calls);
 }

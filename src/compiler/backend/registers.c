@@ -174,11 +174,19 @@ void registers_end_step(Generator *gen, IrRef ref)
 
 // ---- Choosing ----
 
+static bool outlives_leaf_call(Generator *gen, const LiveValue *value)
+{
+    uint32_t call = next_call_position(gen);
+    return call < value->end && call < next_position(gen, &gen->java_calls);
+}
+
 unsigned registers_choose(Generator *gen, IrRef ref, RegisterSet available)
 {
     // The phis that the value flows into have the first say, once they have registers or hints.
     LiveValue *value = value_of(gen, ref), *wisher = value;
     unsigned hint = value->hint;
+    if (available & LEAF_PRESERVED_REGISTERS && outlives_leaf_call(gen, value))
+        available &= LEAF_PRESERVED_REGISTERS;
     for (unsigned i = 0; i < HINT_CHAIN_LIMIT && wisher->phi; i++) {
         wisher = value_of(gen, wisher->phi);
         if (wisher->home != NO_REGISTER) {
@@ -302,6 +310,16 @@ Location registers_use_anywhere(Generator *gen, IrRef ref)
     return value_location(gen, ref);
 }
 
+static void relocate(Generator *gen, unsigned reg, RegisterSet available)
+{
+    IrRef ref = gen->allocation.holds[reg];
+    unsigned refuge = registers_choose(gen, ref, available);
+    bool is_dirty = gen->allocation.dirty & register_bit(reg);
+    registers_copy(gen, refuge, ref);
+    vacate(gen, reg);
+    registers_assign(gen, ref, refuge, is_dirty);
+}
+
 void registers_claim(Generator *gen, RegisterSet registers)
 {
     ASSERT(!(gen->locked & registers));
@@ -315,11 +333,7 @@ void registers_claim(Generator *gen, RegisterSet registers)
             vacate(gen, reg);
             continue;
         }
-        unsigned refuge = registers_choose(gen, ref, available);
-        bool is_dirty = gen->allocation.dirty & register_bit(reg);
-        registers_copy(gen, refuge, ref);
-        vacate(gen, reg);
-        registers_assign(gen, ref, refuge, is_dirty);
+        relocate(gen, reg, available);
     }
     if (UNLIKELY(gen->checker))
         check_clobber(gen, registers);
@@ -366,7 +380,14 @@ unsigned registers_define_from(Generator *gen, IrRef ref, IrRef operand)
 
 void registers_prepare_call(Generator *gen, const IrNode *call, RegisterSet preserved)
 {
-    registers_save(gen, ~preserved & ~dying_registers(gen));
+    RegisterSet survivors = gen->allocation.occupied & ~preserved & ~dying_registers(gen);
+    EACH_REGISTER(reg, preserved ? survivors & TARGET_INTEGER_REGISTERS : 0)
+    {
+        RegisterSet refuges = preserved & ~gen->allocation.occupied;
+        if (refuges && value_next_use(gen, gen->allocation.holds[reg]) < next_position(gen, &gen->java_calls))
+            relocate(gen, reg, refuges);
+    }
+    registers_save(gen, survivors);
     ArgumentCursor cursor = {0};
     for (uint32_t i = 0; i < call->operand_count; i++) {
         IrRef ref = operand_of(gen, call, i);

@@ -11,6 +11,14 @@ bool call_really_unless(Builder *builder, Call *call, const Callee *callee, Test
     return edge_resume(builder, fork.yes);
 }
 
+void expect_or_call_really(Builder *builder, Call *call, const Callee *callee, Test test)
+{
+    if (oracle_has_failed(builder->oracle, builder->scope->method, builder->scope->bci, TRAP_VALUE_GUESS))
+        call_really_unless(builder, call, callee, test);
+    else
+        build_speculation(builder, test, TRAP_VALUE_GUESS);
+}
+
 // ---- Numbers ----
 
 static Kind argument_kind(const Builder *builder, const Call *call)
@@ -80,14 +88,18 @@ static IrRef fused_multiply_add(Builder *builder, Call *call, UNUSED const Calle
                       3);
 }
 
-// Of longs, whose bytecode divides to find an overflow.
-static IrRef multiply_exactly(Builder *builder, Call *call, const Callee *callee)
+// The option is the operation. The bytecode folds better where there are only constants.
+static IrRef exactly(Builder *builder, Call *call, const Callee *callee)
 {
-    IrRef low = build_binary(builder, IR_MUL, call->arguments[0], call->arguments[1]);
-    IrRef high = build_binary(builder, IR_MUL_HIGH, call->arguments[0], call->arguments[1]);
-    IrRef sign = build_binary(builder, IR_SHR, low, build_int(builder, 63));
-    call_really_unless(builder, call, callee, (Test){high, sign, IF_EQ, false});
-    return low;
+    IrRef a = call->arguments[0], b = call->arguments[1];
+    if (node_of(builder, a)->kind != node_of(builder, b)->kind ||
+        (is_constant(builder, a) && is_constant(builder, b)))
+        return DECLINED;
+    IrOp op = callee->intrinsic->option;
+    IrRef overflows =
+        build_numbered(builder, (IrNode){.op = IR_OVERFLOWS, .kind = KIND_INT, .detail = op}, a, b);
+    expect_or_call_really(builder, call, callee, test_against_zero(builder, IF_EQ, overflows));
+    return builder->block ? build_binary(builder, op, a, b) : IR_NONE;
 }
 
 static IrRef check_index(Builder *builder, Call *call, UNUSED const Callee *callee)
@@ -203,7 +215,9 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/Math",       "min",                 NULL, extreme, IF_LT, 0},
     {"java/lang/Math",       "max",                 NULL, extreme, IF_GT, 0},
     {"java/lang/Math",       "multiplyHigh",        NULL, binary, IR_MUL_HIGH, 0},
-    {"java/lang/Math",       "multiplyExact",       "(JJ)J", multiply_exactly, 0, 0},
+    {"java/lang/Math",       "addExact",            NULL, exactly, IR_ADD, 0},
+    {"java/lang/Math",       "subtractExact",       NULL, exactly, IR_SUB, 0},
+    {"java/lang/Math",       "multiplyExact",       NULL, exactly, IR_MUL, 0},
     {"java/lang/Math",       "fma",                 NULL, fused_multiply_add, 0, 0},
     {"java/lang/Math",       "floor",               NULL, unary, IR_ROUND, ROUND_DOWN},
     {"java/lang/Math",       "ceil",                NULL, unary, IR_ROUND, ROUND_UP},
@@ -223,6 +237,7 @@ static const Intrinsic intrinsics[] = {
     {UTF16,  "equals",      NULL,         intrinsic_equal_bytes, ROUTINE_BYTES_EQUAL, 0},
     {UTF16,  "getChars",    "([BII[CI)V", intrinsic_get_chars, ROUTINE_COPY_CHARS, LEAF_FILLS},
     {UTF16,  "toBytes",     "([CII)[B",   intrinsic_chars_to_bytes, ROUTINE_COPY_CHARS, LEAF_FILLS},
+    {UTIL "Arrays", "equals", "([B[B)Z",  intrinsic_equal_arrays, ROUTINE_BYTES_EQUAL, 0},
     LEAF(LATIN1, "compareTo", "([B[B)I", LATIN1_COMPARE, 0),
     LEAF(UTF16, "compareTo", "([B[B)I", UTF16_COMPARE, 0),
     LEAF(LATIN1, "compareToUTF16", "([B[B)I", MIXED_COMPARE, 0),
@@ -283,6 +298,10 @@ static const Intrinsic intrinsics[] = {
     STRICT("sin"), STRICT("cos"), STRICT("tan"), STRICT("asin"), STRICT("acos"), STRICT("atan"), STRICT("atan2"),
     STRICT("sinh"), STRICT("cosh"), STRICT("tanh"), STRICT("log"), STRICT("log10"), STRICT("log1p"),
     STRICT("expm1"), STRICT("IEEEremainder"),
+    LEAF("java/lang/Class", "getSuperclass", NULL, SUPERCLASS, 0),
+    LEAF("java/lang/Thread", "holdsLock", NULL, HOLDS_LOCK, LEAF_MAY_DECLINE),
+    LEAF("java/lang/Object", "notify", NULL, NOTIFY_NOBODY, LEAF_MAY_DECLINE),
+    LEAF("java/lang/Object", "notifyAll", NULL, NOTIFY_NOBODY, LEAF_MAY_DECLINE),
     LEAF("java/lang/System", "nanoTime", NULL, NANO_TIME, 0),
     LEAF("java/lang/System", "currentTimeMillis", NULL, TIME_MILLIS, 0),
     LEAF(UNSAFE, "copyMemory0", NULL, COPY_MEMORY, LEAF_WRITES_ANYWHERE | LEAF_MAY_DECLINE | LEAF_IGNORES_RECEIVER),

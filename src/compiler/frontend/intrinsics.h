@@ -28,6 +28,10 @@ bool call_intrinsic(Builder *builder, Call *call, const Callee *callee);
 SymbolId constant_class(Builder *builder, IrRef mirror); // SYMBOL_NONE unless the mirror is a constant.
 IrRef build_vm_load(Builder *builder, IrRef object, VmOffset offset, BasicType type);
 
+// As the next, for a test that may well always hold. Until it has failed here, the interpreter makes the real
+// call, which spares the code a merge where nothing is known of memory.
+void expect_or_call_really(Builder *builder, Call *call, const Callee *callee, Test test);
+
 // Goes on where the test holds. Elsewhere, which is rare, the real method is called. False if it never holds.
 bool call_really_unless(Builder *builder, Call *call, const Callee *callee, Test test);
 
@@ -56,6 +60,11 @@ static inline bool has_cpu_features(const Builder *builder, unsigned features)
     return !(features & ~builder->compilation->request->machine.cpu_features);
 }
 
+// intrinsics_copy.c: these take the arguments of System.arraycopy. The first is false unless the arrays are
+// known to be of one primitive type. The second checks nothing.
+bool build_primitive_copy(Builder *builder, const IrRef *copy);
+void build_primitive_move(Builder *builder, const IrRef *copy, BasicType element);
+
 // intrinsics_library.c. The option is a leaf routine, and the detail has these.
 enum {
     LEAF_WRITES = 1 << 0, // Elements of arrays.
@@ -63,13 +72,13 @@ enum {
     LEAF_MAY_DECLINE = 1 << 2,
     LEAF_IGNORES_RECEIVER = 1 << 3,
     LEAF_FILLS_THIRD =
-        1 << 4, // The method returns that argument. Any other array that it returns is its last.
+        1 << 4, // The method returns that argument. Any other array that it fills and returns is its last.
 
     LEAF_FILLS = LEAF_WRITES | LEAF_MAY_DECLINE,
 };
 
-IntrinsicBuilder intrinsic_leaf, intrinsic_equal_bytes, intrinsic_get_chars, intrinsic_chars_to_bytes,
-    intrinsic_big_multiply, intrinsic_pow, intrinsic_strict_math;
+IntrinsicBuilder intrinsic_leaf, intrinsic_equal_bytes, intrinsic_equal_arrays, intrinsic_get_chars,
+    intrinsic_chars_to_bytes, intrinsic_big_multiply, intrinsic_pow, intrinsic_strict_math;
 
 // intrinsics_unsafe.c
 IntrinsicBuilder intrinsic_raw_get, intrinsic_raw_put, intrinsic_atomic, intrinsic_fence;

@@ -17,13 +17,16 @@ static IrRef call_leaf(Builder *builder, Call *call, const Callee *callee, const
     unsigned traits = callee->intrinsic->detail;
     Kind kind = traits & LEAF_MAY_DECLINE ? KIND_INT : kind_of_type(call->result);
     IrRef value = build_leaf_call(builder, callee->intrinsic->option, kind, operands, count);
+    node_of(builder, value)->detail = traits & LEAF_WRITES_ANYWHERE ? WRITES_ANYTHING
+                                      : traits & LEAF_WRITES        ? WRITES_ELEMENTS
+                                                                    : WRITES_NOTHING;
     if (traits & LEAF_WRITES_ANYWHERE)
         memory_clobber(builder);
     else if (traits & LEAF_WRITES)
         memory_clobber_elements(builder);
     if (traits & LEAF_MAY_DECLINE)
-        call_really_unless(builder, call, callee,
-                           (Test){value, build_int(builder, LEAF_DECLINED), IF_NE, false});
+        expect_or_call_really(builder, call, callee,
+                              (Test){value, build_int(builder, LEAF_DECLINED), IF_NE, false});
     if (call->result == TYPE_BOOLEAN)
         refine_range(builder, value, 0, 1);
     return call->result == TYPE_VOID ? IR_NONE : value;
@@ -36,9 +39,9 @@ IrRef intrinsic_leaf(Builder *builder, Call *call, const Callee *callee)
         return DECLINED;
     uint32_t skipped = callee->intrinsic->detail & LEAF_IGNORES_RECEIVER ? 1 : 0;
     IrRef value = call_leaf(builder, call, callee, call->arguments + skipped, call->count - skipped);
-    return call->result == TYPE_REF
-               ? call->arguments[callee->intrinsic->detail & LEAF_FILLS_THIRD ? 2 : call->count - 1]
-               : value;
+    if (call->result != TYPE_REF || !(callee->intrinsic->detail & LEAF_FILLS))
+        return value;
+    return call->arguments[callee->intrinsic->detail & LEAF_FILLS_THIRD ? 2 : call->count - 1];
 }
 
 // ---- Strings ----
@@ -80,6 +83,22 @@ IrRef intrinsic_equal_bytes(Builder *builder, Call *call, const Callee *callee)
             return IR_NONE;
     }
     return intrinsic_leaf(builder, call, callee);
+}
+
+// Arrays.equals of bytes.
+IrRef intrinsic_equal_arrays(Builder *builder, Call *call, const Callee *callee)
+{
+    if (!can_call(builder, ROUTINE_BYTES_EQUAL))
+        return DECLINED;
+    for (int i = 0; i < 2; i++) {
+        Fork fork = build_fork(builder, test_against_zero(builder, IF_NE, call->arguments[i]), 1, 0);
+        if (edge_resume(builder, fork.no))
+            call_return(builder, call,
+                        build_test(builder, test_against_zero(builder, IF_EQ, call->arguments[1 - i])));
+        if (!edge_resume(builder, fork.yes))
+            return IR_NONE;
+    }
+    return intrinsic_equal_bytes(builder, call, callee);
 }
 
 // StringUTF16.getChars(value, start, end, target, target start).

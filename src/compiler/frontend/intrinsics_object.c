@@ -213,7 +213,7 @@ IrRef intrinsic_array_length(Builder *builder, Call *call, UNUSED const Callee *
 // The state is a full one, because another thread may replace that element in between.
 IrRef intrinsic_array_copy(Builder *builder, Call *call, UNUSED const Callee *callee)
 {
-    if (build_virtual_copy(builder, call->arguments))
+    if (build_virtual_copy(builder, call->arguments) || build_primitive_copy(builder, call->arguments))
         return IR_NONE;
     IrRef is_done = build_leaf_call(builder, ROUTINE_ARRAY_COPY, KIND_INT, call->arguments, call->count);
     memory_clobber_elements(builder);
@@ -236,16 +236,30 @@ static BasicType type_of_cloned_elements(const Builder *builder, IrRef object)
     return class == SYMBOL_NONE ? TYPE_VOID : oracle_class(builder->oracle, class)->element_type;
 }
 
-IrRef intrinsic_clone(Builder *builder, Call *call, UNUSED const Callee *callee)
+static IrRef clone_instance(Builder *builder, Call *call, const Callee *callee)
+{
+    InferredClass class = infer_class(builder, call->arguments[0]);
+    IrRef copy = build_leaf_call(builder, ROUTINE_CLONE, KIND_REF, call->arguments, 1);
+    if (call_really_unless(builder, call, callee, test_against_zero(builder, IF_NE, copy)) &&
+        class.symbol != SYMBOL_NONE)
+        refine_class(builder, copy, class.symbol, class.is_exact);
+    return copy;
+}
+
+IrRef intrinsic_clone(Builder *builder, Call *call, const Callee *callee)
 {
     IrRef array = call->arguments[0], zero = build_int(builder, 0);
     BasicType element = type_of_cloned_elements(builder, array);
     if (element == TYPE_VOID)
-        return DECLINED;
+        return clone_instance(builder, call, callee);
     IrRef length = build_length(builder, array);
     IrRef copy = build_new_array(builder, build_class_of(builder, array), element, length);
     IrRef arguments[] = {array, zero, copy, zero, length};
-    if (!build_virtual_copy(builder, arguments))
+    if (build_virtual_copy(builder, arguments))
+        return copy;
+    if (element == TYPE_REF)
         build_leaf_call(builder, ROUTINE_ARRAY_COPY, KIND_INT, arguments, COUNT_OF(arguments));
+    else
+        build_primitive_move(builder, arguments, element);
     return copy;
 }

@@ -69,6 +69,7 @@ enum {
     X(REINTERPRET,   "reinterpret",    1, OP_PURE) /* The same bits: int and float, long and double. */    \
     X(COMPARE,       "compare",        2, OP_PURE) /* -1, 0 or 1; `immediate` if unordered. */             \
     X(TEST,          "test",           2, OP_PURE) /* 1 if the Condition in `detail` holds, else 0. */     \
+    X(OVERFLOWS,     "overflows",      2, OP_PURE) /* 1 if the ADD, SUB or MUL in `detail` would wrap, else 0. */ \
     X(SELECT,        "select",         4, OP_PURE) /* (a, b, if true, if false); no floating point. */     \
     \
     X(LOAD,          "load",           1, OP_READS)  /* (object); immediate: the offset */                 \
@@ -125,7 +126,7 @@ enum {
     X(LOCK,          "lock",           1, OP_SLOW)                                                         \
     X(UNLOCK,        "unlock",         1, OP_SLOW)                                                         \
     X(CALL_ROUTINE,  "call.routine",   IR_ANY_COUNT, OP_SLOW)   /* immediate: a slow Routine */            \
-    X(CALL_LEAF,     "call.leaf",      IR_ANY_COUNT, OP_EFFECT) /* immediate: a leaf Routine */            \
+    X(CALL_LEAF,     "call.leaf",      IR_ANY_COUNT, OP_EFFECT) /* immediate: a leaf Routine; detail: LeafWrites */ \
     /* (method, arguments ...): direct if the method is a SYMBOL. Its state lacks the arguments. */        \
     X(CALL,          "call",           IR_ANY_COUNT, OP_SLOW)                                              \
     X(CATCH,         "catch",          0, OP_EFFECT) /* Opens a landing pad: takes the thread's exception. */ \
@@ -165,6 +166,8 @@ typedef enum __attribute__((packed)) {
 } Condition;
 
 typedef enum __attribute__((packed)) { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } Rounding;
+
+typedef enum __attribute__((packed)) { WRITES_ANYTHING, WRITES_ELEMENTS, WRITES_NOTHING } LeafWrites;
 
 // A volatile load is a load and then ACQUIRE. A volatile store is RELEASE, the store, and FULL.
 typedef enum __attribute__((packed)) { FENCE_ACQUIRE, FENCE_RELEASE, FENCE_FULL } Fence;

@@ -33,6 +33,7 @@ static const char *const operand_kinds[IR_OP_COUNT] = {
     [IR_FLOAT_MIN] = "==",
     [IR_FLOAT_MAX] = "==",
     [IR_FMA] = "===",
+    [IR_OVERFLOWS] = ".<",
     [IR_NARROW] = "i",
     [IR_COMPARE] = ".<",
     [IR_TEST] = ".<",

@@ -69,6 +69,11 @@ static void note_write(Hoister *hoister, IrRef ref)
         if (node->detail != FENCE_RELEASE)
             writes->anything = "it has a volatile access";
         break;
+    case IR_CALL_LEAF:
+        writes->any_element |= node->detail == WRITES_ELEMENTS;
+        if (node->detail == WRITES_ANYTHING)
+            writes->anything = "it makes a call";
+        break;
     case IR_LOCK: writes->anything = "it takes a lock"; break;
     case IR_POLL:
     case IR_NEW:
@@ -82,9 +87,7 @@ static void note_write(Hoister *hoister, IrRef ref)
     case IR_CHECK_STORE: break;
     default:
         if (ir_has(node, OP_EFFECT))
-            writes->anything = ir_has(node, OP_STATE) || node->op == IR_CALL_LEAF
-                                   ? "it makes a call"
-                                   : "it writes through Unsafe";
+            writes->anything = ir_has(node, OP_STATE) ? "it makes a call" : "it writes through Unsafe";
     }
 }
 

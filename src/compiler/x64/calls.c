@@ -72,7 +72,8 @@ static void pass_to_routine(Generator *gen, unsigned index, Operand value)
 
 void emit_routine_call(Generator *gen, const IrNode *node, Routine routine, SiteKind kind)
 {
-    x64_call(&gen->code, RELOCATE_ROUTINE, routine);
+    bool holds_floats = gen->allocation.occupied & TARGET_FLOAT_REGISTERS;
+    x64_call(&gen->code, RELOCATE_ROUTINE, holds_floats ? routine : routine + WITHOUT_FLOATS);
     sites_add(gen, node, kind);
     if (kind == SITE_TRAP)
         code_stop(&gen->code);

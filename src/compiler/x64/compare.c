@@ -24,6 +24,7 @@ bool comparison_can_fold(const Generator *gen, const IrNode *user, IrRef ref)
     bool is_left = operand_of(gen, user, 0) == ref;
     bool tests_equality = is_left && user->detail <= IF_NE && other->op == IR_CONSTANT;
     switch (node->op) {
+    case IR_OVERFLOWS:
     case IR_AND: return tests_equality && other->immediate == 0;
     case IR_IS_INSTANCE:
     case IR_IS_SUBTYPE:
@@ -112,11 +113,30 @@ static void clear_zero_flag_if_unordered(Generator *gen)
     end_out_of_line(gen, done);
 }
 
+static void set_overflow_flag(Generator *gen, const IrNode *node)
+{
+    Kind kind = kind_of(gen, operand_of(gen, node, 0));
+    unsigned left = registers_use(gen, operand_of(gen, node, 0));
+    IrRef b = operand_of(gen, node, 1);
+    Operand right =
+        node->detail == IR_MUL ? x64_register(registers_use(gen, b)) : use_register_or_immediate(gen, b);
+    emit_load(gen, kind, R11, x64_register(left));
+    if (node->detail == IR_MUL)
+        emit(gen, X64_IMUL | width_of(kind), R11, right);
+    else
+        emit_arithmetic(gen, node->detail == IR_ADD ? ALU_ADD : ALU_SUB, width_of(kind), x64_register(R11),
+                        right);
+}
+
 // Returns the machine's condition that stands for the node's.
 static MachineCondition set_flags(Generator *gen, const IrNode *node)
 {
     IrRef a = operand_of(gen, node, 0), b = operand_of(gen, node, 1);
     Condition condition = (Condition)node->detail;
+    if (node->op == IR_OVERFLOWS || (a == gen->folded && node_of(gen, a)->op == IR_OVERFLOWS)) {
+        set_overflow_flag(gen, node->op == IR_OVERFLOWS ? node : node_of(gen, a));
+        return node->op == IR_OVERFLOWS || condition == IF_NE ? CC_O : CC_NO;
+    }
     if (!kind_is_float(kind_of(gen, a)))
         return target_condition(compare_integers(gen, a, b, condition));
 

@@ -50,7 +50,8 @@ static bool try_to_fold(Generator *gen, IrRef ref, const IrNode *node)
     if (value_of(gen, ref)->use_count != 1 || gen->folded)
         return false;
     const IrNode *user = node_of(gen, node->next);
-    bool is_load = node->op != IR_AND && node->op != IR_IS_INSTANCE && node->op != IR_IS_SUBTYPE;
+    bool is_load = node->op != IR_AND && node->op != IR_OVERFLOWS && node->op != IR_IS_INSTANCE &&
+                   node->op != IR_IS_SUBTYPE;
     if (is_comparison(user)
             ? comparison_can_fold(gen, user, ref)
             : is_load && (type_size_log2(access_type(node)) >= 2 ? takes_memory_operand(gen, user, ref)
@@ -129,6 +130,11 @@ bool target_emit_node(Generator *gen, IrRef ref)
 
     case IR_COMPARE: select_compare(gen, ref, node); break;
     case IR_TEST: select_test(gen, ref, node); break;
+    case IR_OVERFLOWS:
+        if (try_to_fold(gen, ref, node))
+            return false;
+        select_test(gen, ref, node);
+        break;
     case IR_SELECT: select_select(gen, ref, node); break;
     case IR_IS_SUBTYPE:
     case IR_IS_INSTANCE:

@@ -4,6 +4,7 @@
 #include "compiler/machine.h"
 #include "jit/library.h"
 #include "jit/stubs.h"
+#include "runtime/array_copy.h"
 #include "runtime/stubs.h"
 
 // The assembly of the stubs relies on these.
@@ -15,8 +16,9 @@ _Static_assert(offsetof(SavedRegisters, return_address) == 264, "SAVED_SIZE");
 void stub_call_interpreter(void);
 void stub_call_selector(void);
 void stub_call_routine(void);
+void stub_call_routine_without_floats(void);
 
-uintptr_t routine_entries[ROUTINE_COUNT];
+uintptr_t routine_entries[ROUTINE_ENTRY_COUNT];
 unsigned library_features;
 
 // Leads to a function that needs to know the routine, or that is too far away for a direct call.
@@ -44,6 +46,13 @@ static uintptr_t add_veneer(Veneer **next, Routine routine, uintptr_t target)
     return (uintptr_t)(*next)++;
 }
 
+static void add_slow_entries(Veneer **next, Routine routine)
+{
+    routine_entries[routine] = add_veneer(next, routine, (uintptr_t)stub_call_routine);
+    routine_entries[routine + WITHOUT_FLOATS] =
+        add_veneer(next, routine, (uintptr_t)stub_call_routine_without_floats);
+}
+
 static uintptr_t leaf_entry(Veneer **next, Routine routine)
 {
     uintptr_t function = (uintptr_t)leaf_functions[routine];
@@ -53,10 +62,11 @@ static uintptr_t leaf_entry(Veneer **next, Routine routine)
 void stubs_init(uint8_t *memory, size_t size)
 {
     library_features = machine_detect_features();
+    moves_have_avx2 = library_features & CPU_AVX2;
     Veneer *next = (Veneer *)memory;
     stub_interpreter_entry = add_veneer(&next, 0, (uintptr_t)stub_call_interpreter);
     stub_selector_entry = add_veneer(&next, 0, (uintptr_t)stub_call_selector);
-#define X(name, ...) routine_entries[ROUTINE_##name] = add_veneer(&next, ROUTINE_##name, (uintptr_t)stub_call_routine);
+#define X(name, ...) add_slow_entries(&next, ROUTINE_##name);
     SLOW_ROUTINES(X)
 #undef X
 #define X(name, ...) routine_entries[ROUTINE_##name] = leaf_entry(&next, ROUTINE_##name);

@@ -48,7 +48,7 @@
 .endm
 
 // All but the stack pointer, the scratch register and the thread, by their numbers.
-.macro all_registers direction
+.macro all_registers direction, floats
         move_integer \direction, rax, 0
         move_integer \direction, rcx, 8
         move_integer \direction, rdx, 16
@@ -59,9 +59,13 @@
         .irp    n, 8, 9, 10, 12, 13, 14
         move_integer \direction, r\n, (8*\n)
         .endr
+        .if     \floats
         .irp    n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
         move_float \direction, \n, SAVED_FLOATS
         .endr
+        .else
+        move_float \direction, 0, SAVED_FLOATS // Deoptimization may leave the call's result there.
+        .endif
 .endm
 
 .macro call_with_incoming function
@@ -90,18 +94,25 @@ stub    stub_call_selector
         jmp     qword ptr [rax]
 
 // The scratch register holds the Routine.
-stub    stub_call_routine
+.macro call_routine floats
         sub     rsp, SAVED_SIZE
-        all_registers save
+        all_registers save, \floats
         mov     rdi, r15
         mov     esi, r11d
         mov     rdx, rsp
         call    routine_run
         test    al, al
-        all_registers restore
+        all_registers restore, \floats
         jnz     resume_elsewhere
         add     rsp, SAVED_SIZE
         ret
+.endm
+
+stub    stub_call_routine
+        call_routine 1
+
+stub    stub_call_routine_without_floats
+        call_routine 0
 
 resume_elsewhere:
         mov     rsp, [r15 + RESUME_SP]

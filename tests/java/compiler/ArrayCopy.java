@@ -31,6 +31,29 @@ public class ArrayCopy {
         }
     }
 
+    /** Lengths that take the loops of the runtime, at distances around a vector's. */
+    static void longOverlapping(int from, int to, int length) {
+        byte[] bytes = new byte[700];
+        Object[] objects = new Object[bytes.length];
+        for (int i = 0; i < bytes.length; i++) objects[i] = BOXES[bytes[i] = (byte) (i % 47)];
+        System.arraycopy(bytes, from, bytes, to, length);
+        System.arraycopy(objects, from, objects, to, length);
+        for (int i = 0; i < bytes.length; i++) {
+            int expected = (i >= to && i < to + length ? i - to + from : i) % 47;
+            Check.that(bytes[i] == expected && objects[i] == BOXES[expected]);
+        }
+    }
+
+    static void ofKnownLengths(int from) {
+        byte[] bytes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13};
+        System.arraycopy(opaque(bytes), from, bytes, from + 1, 11);
+        System.arraycopy(bytes, from + 2, bytes, from, 3);
+        Check.equal(new byte[] {0, 2, 3, 4, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13}, bytes);
+        int[] ints = opaque(new int[] {0, 1, 2, 3, 4, 5, 6, 7});
+        System.arraycopy(ints, from, ints, 0, 7);
+        Check.equal(new int[] {1, 2, 3, 4, 5, 6, 7, 7}, ints);
+    }
+
     static void untyped(Object source, int from, Object target, int to, int length) {
         System.arraycopy(source, from, target, to, length);
     }
@@ -50,6 +73,7 @@ public class ArrayCopy {
     }
 
     static void successes() {
+        ofKnownLengths(opaque(1));
         long[] longs = new long[3];
         untyped(opaque(new long[] {1, 2}), 0, longs, 1, 2);
         Check.equal(new long[] {0, 1, 2}, longs);
@@ -93,5 +117,11 @@ public class ArrayCopy {
             successes();
         }
         failures();
+        for (int length = 60; length < 600; length += 7) {
+            for (int distance : new int[] {0, 1, 31, 33, 64, 99}) {
+                longOverlapping(length % 2, distance, length);
+                longOverlapping(distance, length % 2, length);
+            }
+        }
     }
 }

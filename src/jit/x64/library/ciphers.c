@@ -73,12 +73,15 @@ WITH_CRYPTO ALWAYS_INLINE bool begin_job(AesJob *job, Request request, bool decr
     if (!job->rounds || !job->source || !job->target ||
         (job->target > job->source && job->target < job->source + request.size))
         return false;
-    for (size_t round = 0; round <= job->rounds; round++)
-        job->keys[round] = round_key(keys, round, job->rounds, decrypts);
+    // Always the most that there can be, which takes no loop.
+#pragma GCC unroll 14
+    for (size_t round = 0; round < AES_MAX_ROUNDS; round++)
+        job->keys[round] = round_key(keys, round, AES_MAX_ROUNDS, decrypts);
+    job->keys[job->rounds] = round_key(keys, job->rounds, job->rounds, decrypts);
     return true;
 }
 
-static void run_job(AesJob *job, AesMode mode, size_t blocks)
+ALWAYS_INLINE void run_job(AesJob *job, AesMode mode, size_t blocks)
 {
     size_t wide = library_features & CPU_AVX512 ? align_down(blocks, WIDE_BLOCKS) : 0;
     if (wide)
@@ -95,7 +98,7 @@ WITH_CRYPTO ALWAYS_INLINE __m128i encrypt(const AesJob *job, __m128i block)
     return _mm_aesenclast_si128(block, job->keys[job->rounds]);
 }
 
-WITH_CRYPTO static int32_t crypt_codebook(Request request, AesMode mode)
+WITH_CRYPTO ALWAYS_INLINE int32_t crypt_codebook(Request request, AesMode mode)
 {
     AesJob job;
     job.chain = _mm_setzero_si128();
@@ -105,7 +108,7 @@ WITH_CRYPTO static int32_t crypt_codebook(Request request, AesMode mode)
     return request.size;
 }
 
-WITH_CRYPTO static int32_t crypt_chained(Request request, bool decrypts)
+WITH_CRYPTO ALWAYS_INLINE int32_t crypt_chained(Request request, bool decrypts)
 {
     AesJob job;
     uint8_t *chain = SPAN(uint8_t, GET(Ref, request.mode, CipherBlockChaining, r), 0, BLOCK_SIZE);
@@ -136,7 +139,7 @@ static int32_t use_key_stream(AesJob *job, const uint8_t *stream, int32_t *used,
     return count;
 }
 
-WITH_CRYPTO static int32_t crypt_counted(Request request)
+WITH_CRYPTO ALWAYS_INLINE int32_t crypt_counted(Request request)
 {
     AesJob job;
     uint8_t *counter = SPAN(uint8_t, GET(Ref, request.mode, CounterMode, counter), 0, BLOCK_SIZE);
@@ -162,7 +165,7 @@ WITH_CRYPTO static int32_t crypt_counted(Request request)
 }
 
 #define MODE_ROUTINE(name, call)                                                                               \
-    int32_t name(Ref mode, Ref source, int32_t source_start, int32_t size, Ref target, int32_t target_start) \
+    WITH_CRYPTO int32_t name(Ref mode, Ref source, int32_t source_start, int32_t size, Ref target, int32_t target_start) \
     {                                                                                                          \
         Request request = {mode, source, source_start, size, target, target_start};                           \
         return call;                                                                                           \

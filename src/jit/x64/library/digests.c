@@ -44,7 +44,9 @@ WITH_AVX2 static void md5(void *state_ints, const uint8_t *block, size_t count)
                  : round == 1 ? b & early
                  : round == 2 ? b ^ early
                               : (b | early) ^ c;
-            uint32_t newest = b + (a << rotation | a >> (32 - rotation));
+            uint32_t rotated = a << rotation | a >> (32 - rotation);
+            SETTLE(rotated);
+            uint32_t newest = b + rotated;
             a = d, d = c, c = b, b = newest;
         }
         state[0] += a, state[1] += b, state[2] += c, state[3] += d;

@@ -136,11 +136,34 @@ int32_t leaf_copy_chars(Ref source, int32_t source_start, Ref target, int32_t ta
 // ---- Base64 ----
 //
 // Multiplications move the bit fields (Muła and Lemire, "Faster Base64 Encoding and Decoding Using AVX2
-// Instructions", 2018). The last step of a run works on a copy.
+// Instructions", 2018). With AVX2 the last step of a run works on a copy.
 
 WITH_AVX2 ALWAYS_INLINE __m256i twice(__m128i half)
 {
     return _mm256_broadcastsi128_si256(half);
+}
+
+static const char digits[2][65] = {"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
+                                   "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"};
+
+// With AVX-512 a table of 64 or 128 bytes is one instruction, and a mask ends the run. Each group of three
+// bytes is spread to four as 1 0 2 1, where its digits are fields of six bits.
+WITH_AVX512 static int32_t encode_wide(uint8_t *to, const uint8_t *from, size_t size, bool is_url)
+{
+    __m512i groups = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    __m512i spread = _mm512_add_epi32(_mm512_mullo_epi32(groups, _mm512_set1_epi32(0x03030303)),
+                                      _mm512_set1_epi32(0x01020001));
+    __m512i alphabet = _mm512_loadu_si512(digits[is_url]), fields = _mm512_set1_epi64(0x3036242a1016040a);
+    for (;; size -= 64, from += 48, to += 64) {
+        __m512i values =
+            _mm512_multishift_epi64_epi8(fields, _mm512_permutexvar_epi8(spread, _mm512_loadu_si512(from)));
+        __m512i text = _mm512_permutexvar_epi8(values, alphabet);
+        if (size <= 64) {
+            _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, (unsigned)size), text);
+            return 0;
+        }
+        _mm512_storeu_si512(to, text);
+    }
 }
 
 // The 32 digits of 24 bytes.
@@ -166,6 +189,8 @@ WITH_AVX2 int32_t leaf_base64_encode(Ref source, int32_t start, int32_t end, Ref
     uint8_t *to = SPAN(uint8_t, target, target_start, size);
     if (!from || !to || (end - start) % 3 || source == target)
         return LEAF_DECLINED;
+    if (library_features & CPU_AVX512)
+        return encode_wide(to, from, (size_t)size, is_url);
     const char digit = '0' - 52;
     __m256i offsets = twice(_mm_setr_epi8('A', 'a' - 26, digit, digit, digit, digit, digit, digit, digit,
                                           digit, digit, digit, (char)((is_url ? '-' : '+') - 62),
@@ -183,6 +208,65 @@ WITH_AVX2 ALWAYS_INLINE __m256i in_range(__m256i bytes, char first, int count)
                              _mm256_sub_epi8(bytes, _mm256_set1_epi8((char)(first + INT8_MIN))));
 }
 
+static const int8_t digit_values[2][128] = {
+    {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1,
+     -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, 62, -1, -1, -1, 63, 52, 53, 54, 55,
+     56, 57, 58, 59, 60, 61, -1, -1, -1, -1, -1, -1, -1, 0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12,
+     13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, -1, -1, -1, -1, -1, -1, 26, 27, 28, 29, 30, 31, 32,
+     33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, -1, -1, -1, -1, -1},
+    {-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1,
+     -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, 62, -1, -1, 52, 53, 54, 55,
+     56, 57, 58, 59, 60, 61, -1, -1, -1, -1, -1, -1, -1, 0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12,
+     13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, -1, -1, -1, -1, 63, -1, 26, 27, 28, 29, 30, 31, 32,
+     33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, -1, -1, -1, -1, -1}};
+
+static const uint8_t group_bytes[64] = {2,  1,  0,  6,  5,  4,  10, 9,  8,  14, 13, 12, 18, 17, 16, 22,
+                                        21, 20, 26, 25, 24, 30, 29, 28, 34, 33, 32, 38, 37, 36, 42, 41,
+                                        40, 46, 45, 44, 50, 49, 48, 54, 53, 52, 58, 57, 56, 62, 61, 60};
+
+// The 48 bytes of 64 digits. Sets the sign bits of `others` where there is no digit.
+WITH_AVX512 ALWAYS_INLINE __m512i decode_64(const uint8_t *from, const __m512i *table, __m512i *others)
+{
+    __m512i text = _mm512_loadu_si512(from), values = _mm512_permutex2var_epi8(table[0], text, table[1]);
+    *others |= text | values;
+    __m512i groups = _mm512_madd_epi16(_mm512_maddubs_epi16(values, _mm512_set1_epi16(0x0140)),
+                                       _mm512_set1_epi32(0x00011000));
+    return _mm512_permutexvar_epi8(_mm512_loadu_si512(group_bytes), groups);
+}
+
+WITH_AVX512 static int32_t decode_wide(uint8_t *first, size_t room, const uint8_t *from, size_t left,
+                                       bool is_url)
+{
+    __m512i table[2] = {_mm512_loadu_si512(digit_values[is_url]),
+                        _mm512_loadu_si512(digit_values[is_url] + 64)};
+    uint8_t *to = first;
+    for (; left > 256 && room >= 192; left -= 256, from += 256, room -= 192, to += 192) {
+        __m512i others = _mm512_setzero_si512(), bytes[4];
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++)
+            bytes[i] = decode_64(from + 64 * i, table, &others);
+        if (_mm512_movepi8_mask(others))
+            break;
+        _mm512_storeu_si512(to, _mm512_mask_shuffle_i64x2(bytes[0], 0xc0, bytes[1], bytes[1], 0x00));
+        _mm512_storeu_si512(to + 64, _mm512_shuffle_i64x2(bytes[1], bytes[2], 0x49));
+        _mm512_storeu_si512(to + 128,
+                            _mm512_mask_shuffle_i64x2(_mm512_shuffle_i64x2(bytes[3], bytes[3], 0x90), 0x03,
+                                                      bytes[2], bytes[2], 0x02));
+    }
+    for (;; left -= 64, from += 64, room -= 48, to += 48) {
+        __m512i others = _mm512_setzero_si512(), bytes = decode_64(from, table, &others);
+        size_t count = MIN(left, (size_t)_tzcnt_u64(_mm512_movepi8_mask(others))), size = count / 4 * 3;
+        if (size > room)
+            return LEAF_DECLINED;
+        if (count < 64) {
+            _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, (unsigned)size), bytes);
+            return (int32_t)(to + size - first);
+        }
+        store_32(to, _mm512_castsi512_si256(bytes));
+        store_16(to + 32, _mm512_extracti32x4_epi32(bytes, 2));
+    }
+}
+
 // Decodes up to the first group of four that has something other than a digit, and returns the bytes made.
 WITH_AVX2 int32_t leaf_base64_decode(Ref source, int32_t start, int32_t end, Ref target, int32_t target_start,
                                      int32_t is_url)
@@ -191,11 +275,13 @@ WITH_AVX2 int32_t leaf_base64_decode(Ref source, int32_t start, int32_t end, Ref
     uint8_t *first = SPAN(uint8_t, target, target_start, 0), *to = first;
     if (!from || !to || source == target)
         return LEAF_DECLINED;
+    size_t room = (size_t)(array_length(target) - target_start);
+    if (library_features & CPU_AVX512)
+        return decode_wide(to, room, from, (size_t)(end - start), is_url);
     __m256i digit_62 = _mm256_set1_epi8(is_url ? '-' : '+'), digit_63 = _mm256_set1_epi8(is_url ? '_' : '/');
     // By the high half of a letter or a decimal digit; the place of 0x2 serves the digit 62.
     __m256i offsets = twice(_mm_setr_epi8(0, 0, (char)(62 - (is_url ? '-' : '+')), 52 - '0', -'A', -'A',
                                           26 - 'a', 26 - 'a', 0, 0, 0, 0, 0, 0, 0, 0));
-    size_t room = (size_t)(array_length(target) - target_start);
     for (size_t left = (size_t)(end - start);; left -= 32, from += 32, room -= 24, to += 24) {
         __m256i text = load_32(from), is_63 = _mm256_cmpeq_epi8(text, digit_63);
         __m256i is_digit = in_range(text | _mm256_set1_epi8('a' - 'A'), 'a', 26) | in_range(text, '0', 10) |

@@ -233,9 +233,11 @@ WITH_AVX2 int32_t leaf_utf16_find_char(Ref array, int32_t wanted, int32_t start,
 }
 
 // Looks closer only where the first and the last unit are both in place. The worst case is quadratic, as
-// it is in Java, so a search that has compared too much is left to the Java code.
+// it is in Java, so a search that has compared too much is left to the Java code. `is_short` promises that
+// the text fits a vector, which spares most of the loops and registers.
 WITH_AVX2 ALWAYS_INLINE int32_t find_text(Ref array, int32_t end, Ref wanted_array, int32_t count,
-                                          int32_t start, unsigned unit_log2, unsigned wanted_log2)
+                                          int32_t start, unsigned unit_log2, unsigned wanted_log2,
+                                          bool is_short)
 {
     const char *text = span_of(array, 0, start, end - start, unit_log2);
     const void *wanted = span_of(wanted_array, 0, 0, count, wanted_log2);
@@ -248,7 +250,7 @@ WITH_AVX2 ALWAYS_INLINE int32_t find_text(Ref array, int32_t end, Ref wanted_arr
     ptrdiff_t distance = (ptrdiff_t)(count - 1) << unit_log2;
     ptrdiff_t places = ((ptrdiff_t)(end - start) << unit_log2) - distance;
     size_t size = (size_t)count << wanted_log2, work = 0;
-    for (ptrdiff_t at = 0; at < places; at += 32) {
+    for (ptrdiff_t at = 0; at < places && !(is_short && at); at += 32) {
         uint32_t found = byte_bits(equal_units(text + at, first, unit_log2) &
                                    equal_units(text + at + distance, last, unit_log2));
         if (LIKELY(!found))
@@ -257,32 +259,34 @@ WITH_AVX2 ALWAYS_INLINE int32_t find_text(Ref array, int32_t end, Ref wanted_arr
             ptrdiff_t place = at + _tzcnt_u32(found);
             if (place >= places)
                 return -1;
-            size_t same = unit_log2 == wanted_log2
-                              ? common_prefix(text + place, wanted, size)
-                              : mixed_common_prefix(bytes, (const uint16_t *)(text + place), size);
+            size_t same =
+                unit_log2 == wanted_log2
+                    ? common_prefix(text + place, wanted, is_short ? 32 : size)
+                    : mixed_common_prefix(bytes, (const uint16_t *)(text + place), is_short ? 16 : size);
             if (same >= size)
                 return start + (int32_t)(place >> unit_log2);
-            if ((work += same) > 16 * (size_t)LEAF_WORK_LIMIT)
+            if (!is_short && (work += same) > 16 * (size_t)LEAF_WORK_LIMIT)
                 return LEAF_DECLINED;
         }
     }
     return -1;
 }
 
-WITH_AVX2 int32_t leaf_latin1_find(Ref array, int32_t end, Ref wanted, int32_t wanted_count, int32_t start)
-{
-    return find_text(array, end, wanted, wanted_count, start, 0, 0);
-}
+#define FIND_ROUTINE(name, unit_log2, wanted_log2)                                                           \
+    WITH_AVX2 static NOINLINE int32_t name##_in_long(Ref array, int32_t end, Ref wanted, int32_t count, int32_t start) \
+    {                                                                                                        \
+        return find_text(array, end, wanted, count, start, unit_log2, wanted_log2, false);                   \
+    }                                                                                                        \
+    WITH_AVX2 int32_t name(Ref array, int32_t end, Ref wanted, int32_t count, int32_t start)                 \
+    {                                                                                                        \
+        if (end - start > 32 >> (unit_log2))                                                                 \
+            return name##_in_long(array, end, wanted, count, start);                                         \
+        return find_text(array, end, wanted, count, start, unit_log2, wanted_log2, true);                    \
+    }
 
-WITH_AVX2 int32_t leaf_utf16_find(Ref array, int32_t end, Ref wanted, int32_t wanted_count, int32_t start)
-{
-    return find_text(array, end, wanted, wanted_count, start, 1, 1);
-}
-
-WITH_AVX2 int32_t leaf_mixed_find(Ref array, int32_t end, Ref wanted, int32_t wanted_count, int32_t start)
-{
-    return find_text(array, end, wanted, wanted_count, start, 1, 0);
-}
+FIND_ROUTINE(leaf_latin1_find, 0, 0)
+FIND_ROUTINE(leaf_utf16_find, 1, 1)
+FIND_ROUTINE(leaf_mixed_find, 1, 0)
 
 WITH_AVX2 int32_t leaf_has_negatives(Ref array, int32_t start, int32_t count)
 {
