@@ -12,10 +12,10 @@ static double double_at(const Slot *arguments, size_t index)
     return slots_value(arguments + 2 * index, TYPE_DOUBLE).d;
 }
 
-#define X(name, function)                                   \
+#define X(name)                                   \
     BUILTIN(math_##name, MATH, #name, NULL)                 \
     {                                                       \
-        return (Value){.d = function(double_at(arguments, 0))}; \
+        return (Value){.d = java_##name(double_at(arguments, 0))}; \
     }
 MATH_FUNCTIONS(X)
 #undef X
@@ -40,7 +40,7 @@ BUILTIN(math_float_fma, MATH, "fma", "(FFF)F")
 
 void math_init(Thread *thread)
 {
-#define X(name, ...) NAME(#name),
+#define X(name) NAME(#name),
     const Name *names[] = {MATH_FUNCTIONS(X) NAME("pow"), NAME("fma")};
 #undef X
     Class *math = known_class(thread, CLASS_Math);

@@ -111,11 +111,11 @@ static float leaf_float_remainder(float dividend, float divisor)
     return (float)leaf_double_remainder(dividend, divisor);
 }
 
-#define leaf_sin sin
-#define leaf_cos cos
-#define leaf_tan tan
-#define leaf_exp exp
-#define leaf_log log
+#define leaf_sin java_sin
+#define leaf_cos java_cos
+#define leaf_tan java_tan
+#define leaf_exp java_exp
+#define leaf_log java_log
 #define leaf_log10 java_log10
 #define leaf_pow java_pow
 

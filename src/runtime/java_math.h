@@ -5,8 +5,22 @@
 
 #include <math.h>
 
-// Those of one argument: the name in Java, and the C function.
-#define MATH_FUNCTIONS(X) X(sin, sin) X(cos, cos) X(tan, tan) X(exp, exp) X(log, log) X(log10, java_log10)
+// Those of one argument. Each is a function below, with `java_` before its name.
+#define MATH_FUNCTIONS(X) X(sin) X(cos) X(tan) X(exp) X(log) X(log10)
+
+#define java_exp exp
+#define java_log log
+
+// The C library reduces a huge angle exactly enough only in its long forms.
+#define OF_ANGLE(name)                                            \
+    static inline double java_##name(double x)                    \
+    {                                                             \
+        return fabs(x) < 1e8 ? name(x) : (double)name##l(x);      \
+    }
+
+OF_ANGLE(sin)
+OF_ANGLE(cos)
+OF_ANGLE(tan)
 
 // The C library's own may be two ulps off.
 static inline double java_log10(double x)

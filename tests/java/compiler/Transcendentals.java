@@ -28,6 +28,9 @@ public class Transcendentals {
         Check.equal(Math.pow(one / 3, one + one), Math.pow(one / 3, 2));
         Check.equal(0.03719040016528009, Math.pow(0.0013831258644536654, one / 2));
         Check.equal(0.0, Math.pow(-zero, one / 2));
+        double nearPole = 0x1.d199df0700a61p95 * one;
+        Check.that(Math.abs(Math.tan(nearPole) - StrictMath.tan(nearPole)) <= 0.25);
+        Check.that(Math.abs(Math.cos(nearPole) / StrictMath.cos(nearPole) - 1) < 1e-15);
         Check.equal(-0.0, Math.sin(-zero));
         Check.equal(NAN, Math.cos(one / zero));
         Check.equal(-INFINITY, Math.log(zero));
