@@ -21,6 +21,7 @@ typedef struct ThreadAbi {
     uintptr_t resume_pc;
     AllocationBuffer buffer;
     Ref object;    // The java.lang.Thread.
+    Ref current;   // That, or the virtual thread that it carries.
     Ref exception; // Being thrown, or 0.
     uint32_t lock_count;
     uint32_t lock_bias;                        // STATUS_BIASED in the favored thread, else NO_LOCK_BIAS.

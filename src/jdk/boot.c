@@ -72,8 +72,8 @@ void print_throwable(FILE *out, Ref throwable)
         AUTO_FREE char *message = string_to_utf8(GET(Ref, throwable, Throwable, detailMessage));
         fprintf(out, "%s%s%s%s\n", depth ? "Caused by: " : "", class, message ? ": " : "",
                 message ? message : "");
-        for (int32_t i = 0; i < backtrace_depth(throwable); i++)
-            print_frame(out, backtrace_frame(throwable, i));
+        for (int32_t i = 0; i < backtrace_depth(backtrace_of(throwable)); i++)
+            print_frame(out, backtrace_frame(backtrace_of(throwable), i));
 
         // A Throwable whose cause was never set is its own cause.
         Ref cause = GET(Ref, throwable, Throwable, cause);
@@ -149,6 +149,10 @@ static void boot_class_library(Thread *thread)
 
     allocation_reserve_errors(thread);
     exit_if_thrown(thread);
+
+    // From JDK 21 on, reflection needs it to have happened.
+    if (jdk_release >= 21)
+        initialize(thread, CLASS_MethodHandleNatives);
 
     // On failure this one prints its own report: to standard output, with no stack trace.
     Value failure = INVOKE_KNOWN(thread, METHOD_System_initPhase2, {.i = false}, {.i = false});

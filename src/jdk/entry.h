@@ -20,7 +20,14 @@ static inline JNIEnv *thread_env(Thread *thread)
     return (JNIEnv *)&thread->jni_functions;
 }
 
-extern const struct JNINativeInterface_ jni_functions;
+// The table of the jni.h that the build uses, and what later releases have added.
+typedef struct JniTable {
+    struct JNINativeInterface_ of_17;
+    jboolean (*IsVirtualThread)(JNIEnv *env, jobject object);
+    jlong (*GetStringUTFLengthAsLong)(JNIEnv *env, jstring string);
+} JniTable;
+
+extern const JniTable jni_functions;
 
 // What JNI keeps for each thread.
 typedef struct JniState {

@@ -86,7 +86,7 @@ static jint detach_thread(UNUSED JavaVM *vm)
 static jint destroy_vm(UNUSED JavaVM *vm)
 {
     JNIEnv *env;
-    JavaVMAttachArgs arguments = {NEWEST_JNI_VERSION, "DestroyJavaVM", NULL};
+    JavaVMAttachArgs arguments = {JNI_VERSION_10, "DestroyJavaVM", NULL};
     if (state != VM_RUNNING || attach((void **)&env, &arguments, false) != JNI_OK)
         return JNI_ERR;
 

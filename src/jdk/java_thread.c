@@ -23,7 +23,7 @@ ThreadCounts thread_counts;
 
 static void bind_object(Thread *thread, Ref object, bool is_daemon)
 {
-    thread->abi.object = object;
+    thread->abi.object = thread->abi.current = object;
     thread->jni_functions = &jni_functions;
     thread->is_daemon = is_daemon;
     if (!is_daemon)
@@ -46,7 +46,8 @@ static void unbind_object(Ref object, ThreadStatus status, bool is_daemon)
 {
     thread_counts.live--;
     thread_counts.daemons -= is_daemon;
-    GET(_Atomic int32_t, object, Thread, threadStatus) = status;
+    if (jdk_release < 21 || GET(Ref, object, Thread, holder))
+        THREAD_FIELD(_Atomic int32_t, object, threadStatus) = status;
     GET(Thread * _Atomic, object, Thread, eetop) = NULL;
 }
 
@@ -64,12 +65,13 @@ static bool construct_own_object(Thread *thread, const char *name, Handle group,
     Ref object = thread_has_exception(thread) ? 0 : allocate_known(thread, CLASS_Thread);
     if (!object)
         return false;
-    GET(int32_t, object, Thread, priority) = NORMAL_PRIORITY;
+    if (jdk_release < 21)
+        GET(int32_t, object, Thread, priority) = NORMAL_PRIORITY;
     bind_object(thread, object, is_daemon);
     INVOKE_KNOWN(thread, name ? METHOD_Thread_init_named : METHOD_Thread_init_unnamed,
                  {.ref = thread->abi.object}, {.ref = *group}, {.ref = *text});
     if (!thread_has_exception(thread)) {
-        GET(bool, thread->abi.object, Thread, daemon) = is_daemon;
+        THREAD_FIELD(bool, thread->abi.object, daemon) = is_daemon;
         thread_set_status(thread, THREAD_RUNNABLE);
     }
     return !thread_has_exception(thread);
@@ -85,7 +87,7 @@ bool java_thread_create_main(Thread *thread)
     Handle name = handle_new(thread, string_from_utf8(thread, "main"));
     INVOKE_KNOWN(thread, METHOD_ThreadGroup_init_system, {.ref = *system_group});
     if (!thread_has_exception(thread))
-        INVOKE_KNOWN(thread, METHOD_ThreadGroup_init, {.ref = *main_group}, {0}, {.ref = *system_group},
+        INVOKE_KNOWN(thread, METHOD_ThreadGroup_init, {.ref = *main_group}, {.ref = *system_group},
                      {.ref = *name});
     return !thread_has_exception(thread) && construct_own_object(thread, "main", main_group, false) &&
            exceptions_enable(thread);
@@ -95,11 +97,11 @@ bool java_thread_adopt(Thread *thread, const char *name, Handle group, bool is_d
 {
     if (!handle_ref(group))
         group = main_group;
-    if (construct_own_object(thread, name, group, is_daemon))
+    if (construct_own_object(thread, name, group, is_daemon) && jdk_release < 21)
         INVOKE_KNOWN(thread, METHOD_ThreadGroup_add, {.ref = *group}, {.ref = thread->abi.object});
     if (thread_has_exception(thread) && thread->abi.object) {
         unbind_object(thread->abi.object, THREAD_TERMINATED, is_daemon);
-        thread->abi.object = 0;
+        thread->abi.object = thread->abi.current = 0;
         leave_count(is_daemon);
     }
     return !thread_has_exception(thread);
@@ -130,11 +132,11 @@ void java_thread_start(Thread *thread, Handle object)
         throw_new(thread, CLASS_IllegalThreadStateException, NULL);
         return;
     }
-    int64_t stack_size = GET(int64_t, *object, Thread, stackSize);
+    int64_t stack_size = THREAD_FIELD(int64_t, *object, stackSize);
     Thread *created = thread_create(thread, (size_t)MAX(stack_size, 0));
     if (created) {
         identity_hashes_inherit(created, thread);
-        bool is_daemon = GET(bool, *object, Thread, daemon);
+        bool is_daemon = THREAD_FIELD(bool, *object, daemon);
         bind_object(created, *object, is_daemon);
         thread_set_status(created, THREAD_RUNNABLE);
         if (thread_launch(thread, created, run_object))
@@ -153,7 +155,7 @@ Ref java_threads_list(Thread *thread)
     world_lock(thread);
     for (Thread *other = world_first_thread(); other; other = other->next) {
         Ref object = other->abi.object;
-        if (object && GET(int32_t, object, Thread, threadStatus) != THREAD_NEW && thread_of_object(object))
+        if (thread_has_status(other) && THREAD_FIELD(int32_t, object, threadStatus) != THREAD_NEW && thread_of_object(object))
             handle_new(thread, object);
     }
     world_unlock();

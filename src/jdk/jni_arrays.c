@@ -178,10 +178,15 @@ jsize jni_GetStringLength(JNIEnv *env, jstring string)
     return string_length(jni_ref(string));
 }
 
-jsize jni_GetStringUTFLength(JNIEnv *env, jstring string)
+jlong jni_GetStringUTFLengthAsLong(JNIEnv *env, jstring string)
 {
     VM_ENTER(env);
-    size_t size = string_utf8_size(jni_ref(string), 0, string_length(jni_ref(string)));
+    return (jlong)string_utf8_size(jni_ref(string), 0, string_length(jni_ref(string)));
+}
+
+jsize jni_GetStringUTFLength(JNIEnv *env, jstring string)
+{
+    jlong size = jni_GetStringUTFLengthAsLong(env, string);
     return (jsize)MIN(size, INT32_MAX);
 }
 
@@ -258,7 +263,7 @@ Ref direct_buffer_new(Thread *thread, void *address, int32_t capacity)
         return 0;
     Handle buffer = handle_new(thread, allocate_instance(thread, constructor->holder));
     if (*buffer)
-        INVOKE(thread, constructor, {.ref = *buffer}, {.j = (intptr_t)address}, {.i = capacity});
+        INVOKE(thread, constructor, {.ref = *buffer}, {.j = (intptr_t)address}, {.j = capacity});
     return thread_has_exception(thread) ? 0 : *buffer;
 }
 

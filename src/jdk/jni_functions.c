@@ -10,24 +10,34 @@
 
 #include <stdio.h>
 
-const struct JNINativeInterface_ jni_functions = {
-#define JNI_ENTRY(name) .name = jni_##name,
+#define JNI_VERSION_OF(release) ((release) << 16)
+
+static jboolean is_virtual_thread(JNIEnv *env, jobject object)
+{
+    VM_ENTER(env);
+    return object_is(jni_ref(object), CLASS_BaseVirtualThread);
+}
+
+const JniTable jni_functions = {
+#define JNI_ENTRY(name) .of_17.name = jni_##name,
     JNI_ENTRIES
 #undef JNI_ENTRY
+    .IsVirtualThread = is_virtual_thread,
+    .GetStringUTFLengthAsLong = jni_GetStringUTFLengthAsLong,
 };
 
 jint jni_GetVersion(UNUSED JNIEnv *env)
 {
-    return NEWEST_JNI_VERSION;
+    return JNI_VERSION_OF(jdk_release < 21 ? 10 : MIN(jdk_release, 24));
 }
 
 bool jni_supports_version(jint version)
 {
     static const jint versions[] = {JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6,
-                                    JNI_VERSION_1_8, JNI_VERSION_9,   JNI_VERSION_10};
+                                    JNI_VERSION_1_8, JNI_VERSION_9,   JNI_VERSION_10, JNI_VERSION_OF(19), JNI_VERSION_OF(20), JNI_VERSION_OF(21), JNI_VERSION_OF(24)};
     for (size_t i = 0; i < COUNT_OF(versions); i++)
         if (version == versions[i])
-            return true;
+            return version <= jni_GetVersion(NULL);
     return false;
 }
 

@@ -58,11 +58,11 @@
     JNI_ENTRY(RegisterNatives) JNI_ENTRY(UnregisterNatives) JNI_ENTRY(MonitorEnter) \
     JNI_ENTRY(MonitorExit) JNI_ENTRY(GetJavaVM) JNI_ENTRY(GetModule)
 
-#define JNI_ENTRY(name) extern __typeof__(*jni_functions.name) jni_##name;
+#define JNI_ENTRY(name) extern __typeof__(*jni_functions.of_17.name) jni_##name;
 JNI_ENTRIES
 #undef JNI_ENTRY
 
-#define NEWEST_JNI_VERSION JNI_VERSION_10
+jlong jni_GetStringUTFLengthAsLong(JNIEnv *env, jstring string);
 
 bool jni_supports_version(jint version);
 

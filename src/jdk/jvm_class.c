@@ -2,58 +2,16 @@
 #include "jdk/entry.h"
 #include "jdk/reflection.h"
 #include "runtime/construct.h"
+#include "runtime/inner_classes.h"
 #include "runtime/resolve.h"
 
 // ---- Inner classes (JVMS 4.7.6) ----
 
-// Pool indices, of which `outer` is 0 unless the class is a member, and `name` if it is anonymous.
-typedef struct InnerClass {
-    uint16_t inner, outer, name, access;
-} InnerClass;
-
-typedef struct InnerClasses {
-    const uint8_t *next;
-    uint32_t left;
-    InnerClass entry;
-} InnerClasses;
-
-static InnerClasses inner_classes_of(const Class *class)
-{
-    const uint8_t *table = class_attribute(class, "InnerClasses").data;
-    return table ? (InnerClasses){.next = table + 2, .left = read_u16(table)} : (InnerClasses){0};
-}
-
-static bool inner_classes_next(InnerClasses *list)
-{
-    if (!list->left)
-        return false;
-    const uint8_t *at = list->next;
-    list->entry = (InnerClass){read_u16(at), read_u16(at + 2), read_u16(at + 4), read_u16(at + 6)};
-    list->next += 8;
-    list->left--;
-    return true;
-}
-
-static bool entry_names(const Class *from, uint32_t index, const Name *name)
-{
-    return index && pool_class_name(&from->file->pool, index) == name;
-}
-
-// What the class says of itself. All zero for a top-level class.
-static InnerClass own_entry(const Class *class)
-{
-    for (InnerClasses list = inner_classes_of(class); inner_classes_next(&list);)
-        if (entry_names(class, list.entry.inner,
-                        pool_class_name(&class->file->pool, class->file->this_index)))
-            return list.entry;
-    return (InnerClass){0};
-}
-
 static bool check_is_member(Thread *thread, const Class *outer, const Class *inner)
 {
     for (InnerClasses list = inner_classes_of(outer); inner_classes_next(&list);)
-        if (entry_names(outer, list.entry.inner, inner->name) &&
-            entry_names(outer, list.entry.outer, outer->name))
+        if (inner_class_names(outer, list.entry.inner, inner->name) &&
+            inner_class_names(outer, list.entry.outer, outer->name))
             return true;
     AUTO_FREE char *outer_name = class_external_name(outer);
     AUTO_FREE char *inner_name = class_external_name(inner);
@@ -66,7 +24,7 @@ JNIEXPORT jclass JVM_GetDeclaringClass(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
     Class *class = jni_class(mirror);
-    uint16_t index = own_entry(class).outer;
+    uint16_t index = inner_class_entry(class).outer;
     Class *outer = index ? resolve_class(thread, class, index) : NULL;
     return outer && check_is_member(thread, outer, class) ? jni_local(thread, class_mirror(outer)) : NULL;
 }
@@ -75,7 +33,7 @@ JNIEXPORT jstring JVM_GetSimpleBinaryName(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
     const Class *class = jni_class(mirror);
-    return jni_local(thread, reflect_pool_text(thread, class, own_entry(class).name));
+    return jni_local(thread, reflect_pool_text(thread, class, inner_class_entry(class).name));
 }
 
 JNIEXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass mirror)
@@ -86,7 +44,7 @@ JNIEXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass mirror)
     AUTO_FREE Class **members = must_allocate((list.left + 1) * sizeof *members);
     uint32_t count = 0;
     while (inner_classes_next(&list))
-        if (entry_names(class, list.entry.outer, class->name) &&
+        if (inner_class_names(class, list.entry.outer, class->name) &&
             !(members[count++] = resolve_class(thread, class, list.entry.inner)))
             return NULL;
     return jni_local(thread, construct_class_array(thread, members, count));
@@ -219,28 +177,13 @@ JNIEXPORT jobject JVM_GetProtectionDomain(JNIEnv *env, jclass mirror)
 
 // ---- Quick questions ----
 
-enum {
-    VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED,
-    CLASS_MODIFIERS = VISIBILITY | ACC_STATIC | ACC_FINAL | ACC_INTERFACE | ACC_ABSTRACT | ACC_SYNTHETIC |
-                      ACC_ANNOTATION | ACC_ENUM,
-    MODIFIERS_KNOWN = 1 << 16, // Marks the copy in the mirror as computed.
-};
-
-static int32_t compute_modifiers(const Class *class)
-{
-    if (class_is_array(class))
-        return (reflect_class_modifiers(class_element(class)) & VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
-    if (class->type != TYPE_REF)
-        return ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL;
-    InnerClass entry = own_entry(class);
-    return (entry.inner ? entry.access : class->access) & CLASS_MODIFIERS;
-}
+enum { MODIFIERS_KNOWN = 1 << 16 }; // Marks the copy in the mirror as computed.
 
 int32_t reflect_class_modifiers(const Class *class)
 {
     int32_t *cached = &GET(int32_t, class_mirror(class), Class, vm_modifiers);
     if (!*cached)
-        *cached = compute_modifiers(class) | MODIFIERS_KNOWN;
+        *cached = class_modifiers(class) | MODIFIERS_KNOWN;
     return *cached & ~MODIFIERS_KNOWN;
 }
 
@@ -270,6 +213,13 @@ CLASS_QUERY(modifiers, "java/lang/Class", "getModifiers", jint, JVM_GetClassModi
 CLASS_QUERY(access_flags, "jdk/internal/reflect/Reflection", "getClassAccessFlags", jint, JVM_GetClassAccessFlags,
             class->file ? class->access : reflect_class_modifiers(class))
 // clang-format on
+
+JNIEXPORT jint JVM_GetClassFileVersion(JNIEnv *env, jclass mirror)
+{
+    VM_ENTER(env);
+    const ClassFile *file = jni_class(mirror)->file;
+    return file ? (jint)((uint32_t)file->minor_version << 16 | file->major_version) : known_classes[CLASS_Object]->file->major_version;
+}
 
 BUILTIN(is_instance, "java/lang/Class", "isInstance", NULL)
 {

@@ -4,6 +4,7 @@
 
 #include "jdk/boot.h"
 #include "jdk/jni_functions.h"
+#include "runtime/java_string.h"
 
 // ---- Class data sharing ----
 
@@ -20,6 +21,11 @@ JNIEXPORT jboolean JVM_IsCDSDumpingEnabled(UNUSED JNIEnv *env)
 JNIEXPORT jboolean JVM_IsDumpingClassList(UNUSED JNIEnv *env)
 {
     return false;
+}
+
+JNIEXPORT jint JVM_GetCDSConfigStatus(void)
+{
+    return 0;
 }
 
 // Decides the order of Set.of and Map.of, which with 0 would come from the clock. That order may shape
@@ -48,6 +54,7 @@ NEEDS_ARCHIVE(JVM_DumpClassListToFile)
 NEEDS_ARCHIVE(JVM_DumpDynamicArchive)
 NEEDS_ARCHIVE(JVM_LogLambdaFormInvoker)
 NEEDS_ARCHIVE(JVM_LookupLambdaProxyClassFromArchive)
+NEEDS_ARCHIVE(JVM_NeedsClassInitBarrierForCDS)
 NEEDS_ARCHIVE(JVM_RegisterLambdaProxyClassForArchiving)
 
 // ---- Performance counters, in memory that no other process sees ----
@@ -87,6 +94,11 @@ BUILTIN(perf_attach, PERF, "attach", NULL)
     return (Value){0};
 }
 
+BUILTIN(perf_attach_0, PERF, "attach0", NULL)
+{
+    return perf_attach(thread, arguments);
+}
+
 BUILTIN(perf_counter, PERF, "highResCounter", NULL)
 {
     return (Value){.j = boot_uptime_nanos()};
@@ -97,7 +109,39 @@ BUILTIN(perf_frequency, PERF, "highResFrequency", NULL)
     return (Value){.j = 1000000000};
 }
 
-// ---- The incubating foreign linker ----
+// ---- Events for JVMTI and Flight Recorder, to which nobody listens ----
+
+#define UNHEARD(name) JNIEXPORT void name(void) {}
+
+// clang-format off
+UNHEARD(JVM_ReportFinalizationComplete)
+UNHEARD(JVM_VirtualThreadStart)
+UNHEARD(JVM_VirtualThreadEnd)
+UNHEARD(JVM_VirtualThreadMount)
+UNHEARD(JVM_VirtualThreadUnmount)
+UNHEARD(JVM_VirtualThreadHideFrames)
+UNHEARD(JVM_VirtualThreadDisableSuspend)
+UNHEARD(JVM_VirtualThreadPinnedEvent)
+// clang-format on
+
+JNIEXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void)
+{
+    return false;
+}
+
+JNIEXPORT jobject JVM_CreateThreadSnapshot(JNIEnv *env)
+{
+    VM_ENTER(env);
+    throw_new(thread, CLASS_UnsupportedOperationException, "Hearth cannot write a thread dump to a file");
+    return NULL;
+}
+
+// ---- The foreign linker ----
+
+JNIEXPORT jboolean JVM_IsForeignLinkerSupported(void)
+{
+    return false;
+}
 
 #define NEEDS_LINKER(function, class_name)                                                                 \
     BUILTIN(function, "jdk/internal/foreign/abi/" class_name, "registerNatives", NULL)                     \
@@ -119,4 +163,9 @@ BUILTIN(vector_register_natives, "jdk/internal/vm/vector/VectorSupport", "regist
 BUILTIN(vector_max_lane_count, "jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount", NULL)
 {
     return (Value){.i = -1};
+}
+
+BUILTIN(vector_cpu_features, "jdk/internal/vm/vector/VectorSupport", "getCPUFeatures", NULL)
+{
+    return (Value){.ref = string_from_utf8(thread, "")};
 }

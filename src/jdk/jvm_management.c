@@ -11,7 +11,7 @@
 
 #include <unistd.h>
 
-enum { MANAGEMENT_VERSION = 0x20030000 };
+enum { VERSION_3 = 0x20030000, VERSION_4 = 0x20040000 };
 
 // A bit for each of: memory thresholds, compilation time, contention times, the CPU time of this and of other
 // threads, held monitors, held synchronizers, allocation by thread. The next would be diagnostic commands.
@@ -30,7 +30,7 @@ static jlong unsupported(JNIEnv *env)
 
 static jint get_version(UNUSED JNIEnv *env)
 {
-    return MANAGEMENT_VERSION;
+    return jdk_release < 21 ? VERSION_3 : VERSION_4;
 }
 
 static jint get_features(UNUSED JNIEnv *env, uint32_t *feature_bits)
@@ -147,7 +147,15 @@ static void *const table[] = {
     [35 ... 39] = (void *)unsupported, // Diagnostic commands.
 };
 
+// Version 4 has one function in a new slot, and all later ones a slot higher.
 JNIEXPORT const void *JVM_GetManagement(jint version)
 {
-    return version == MANAGEMENT_VERSION ? table : NULL;
+    enum { OLD_SLOT = 32, NEW_SLOT = 9 };
+    static void *reordered[COUNT_OF(table) + 1];
+    if (version != VERSION_4)
+        return version == VERSION_3 ? table : NULL;
+    for (size_t slot = 0; slot < COUNT_OF(table); slot++)
+        reordered[slot + (slot >= NEW_SLOT)] = table[slot];
+    reordered[NEW_SLOT] = table[OLD_SLOT];
+    return reordered;
 }

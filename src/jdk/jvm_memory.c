@@ -99,6 +99,16 @@ BUILTIN(reference_clear, "java/lang/ref/Reference", "clear0", NULL)
     return (Value){0};
 }
 
+BUILTIN(phantom_clear, "java/lang/ref/PhantomReference", "clear0", NULL)
+{
+    return reference_clear(thread, arguments);
+}
+
+JNIEXPORT jboolean JVM_IsFinalizationEnabled(UNUSED JNIEnv *env)
+{
+    return true;
+}
+
 // ---- java.lang.Object and java.lang.System ----
 
 static int32_t hash_or_zero(Thread *thread, Ref object)

@@ -18,3 +18,6 @@ void stack_copy_free(CopiedStack *copy);
 
 // A StackTraceElement[].
 Ref stack_copy_describe(Thread *thread, const CopiedStack *copy);
+
+// Fills in a StackTraceElement.
+bool stack_describe_frame(Thread *thread, Handle element, TraceFrame frame);

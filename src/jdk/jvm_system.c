@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <unistd.h>
 
 // ---- Time ----
 
@@ -101,6 +102,29 @@ JNIEXPORT jboolean JVM_IsSupportedJNIVersion(jint version)
 JNIEXPORT jint JVM_ActiveProcessorCount(void)
 {
     return options.processor_count;
+}
+
+JNIEXPORT jboolean JVM_IsPreviewEnabled(void)
+{
+    return options.enable_preview;
+}
+
+JNIEXPORT jboolean JVM_IsStaticallyLinked(void)
+{
+    return false;
+}
+
+// Whether a cgroup gives the process less than the machine has.
+JNIEXPORT jboolean JVM_IsContainerized(void)
+{
+    return os_processor_count() < sysconf(_SC_NPROCESSORS_ONLN) ||
+           os_physical_memory() < (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+JNIEXPORT void *JVM_LoadZipLibrary(void)
+{
+    AUTO_FREE char *path = must_format("%s/lib/libzip.so", options.java_home);
+    return dlopen(path, RTLD_LAZY);
 }
 
 JNIEXPORT jboolean JVM_IsUseContainerSupport(void)

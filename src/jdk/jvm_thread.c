@@ -16,6 +16,11 @@ BUILTIN(object_wait, "java/lang/Object", "wait", "(J)V")
     return (Value){0};
 }
 
+BUILTIN(object_wait_0, "java/lang/Object", "wait0", NULL)
+{
+    return object_wait(thread, arguments);
+}
+
 BUILTIN(object_notify, "java/lang/Object", "notify", NULL)
 {
     monitor_notify(thread, arguments[0].ref, false);
@@ -43,13 +48,13 @@ JNIEXPORT jstring JVM_InternString(JNIEnv *env, jstring string)
 
 BUILTIN(current_thread, "java/lang/Thread", "currentThread", NULL)
 {
-    return (Value){.bits = thread->abi.object};
+    return (Value){.bits = thread->abi.current};
 }
 
 JNIEXPORT jobject JVM_CurrentThread(JNIEnv *env, UNUSED jclass class)
 {
     VM_ENTER(env);
-    return jni_local(thread, thread->abi.object);
+    return jni_local(thread, thread->abi.current);
 }
 
 JNIEXPORT void JVM_StartThread(JNIEnv *env, jobject object)
@@ -75,10 +80,23 @@ JNIEXPORT void JVM_Yield(UNUSED JNIEnv *env, UNUSED jclass class)
     sched_yield();
 }
 
-JNIEXPORT void JVM_Sleep(JNIEnv *env, UNUSED jclass class, jlong millis)
+JNIEXPORT void JVM_Sleep(JNIEnv *env, UNUSED jclass class, jlong time)
 {
     VM_ENTER(env);
-    thread_sleep(thread, millis);
+    thread_sleep(thread, time, jdk_release < 21 ? NANOS_PER_MILLI : 1);
+}
+
+JNIEXPORT void JVM_SleepNanos(JNIEnv *env, jclass class, jlong nanos)
+{
+    JVM_Sleep(env, class, nanos);
+}
+
+// The JDK counts in it with Unsafe. The main thread has a lower id, which the JDK chooses.
+JNIEXPORT jlong JVM_GetNextThreadIdOffset(UNUSED JNIEnv *env, UNUSED jclass class)
+{
+    static int64_t next_id;
+    next_id = jdk_release < 25 ? 2 : 4;
+    return (intptr_t)&next_id;
 }
 
 JNIEXPORT void JVM_Interrupt(JNIEnv *env, jobject object)

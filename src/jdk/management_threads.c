@@ -88,7 +88,7 @@ static void photograph(Survey *survey, const LockGraph *graph, const Thread *tar
     Snapshot snapshot = {0};
     if (target) {
         Blocker blocker = lock_graph_blocker(graph, target);
-        int32_t status = GET(int32_t, target->abi.object, Thread, threadStatus);
+        int32_t status = THREAD_FIELD(int32_t, target->abi.object, threadStatus);
         snapshot = (Snapshot){
             .object = global_handle_new(target->abi.object, false),
             .blocker = global_handle_new(blocker.object, false),

@@ -24,6 +24,7 @@ enum {
     MEMBER_IS_FIELD = 1 << 18,
     MEMBER_CALLER_SENSITIVE = 1 << 20,
     MEMBER_TRUSTED_FINAL = 1 << 21,
+    MEMBER_HIDDEN = 1 << 22,
     MEMBER_KIND_SHIFT = 24,
     MEMBER_KIND_MASK = 15,
 
@@ -66,14 +67,17 @@ static void set_field(Ref member, const Field *field, bool is_setter)
     set_target(member, field, field->holder, flags, getter + (is_setter ? REF_PUT_FIELD - REF_GET_FIELD : 0));
 }
 
+int32_t member_name_method_flags(const Method *method)
+{
+    return reflect_method_modifiers(method) | (method_is_constructor(method) ? MEMBER_IS_CONSTRUCTOR : MEMBER_IS_METHOD) |
+           (method->info->hints & HINT_CALLER_SENSITIVE ? MEMBER_CALLER_SENSITIVE : 0) |
+           (jdk_release >= 25 && method_is_hidden(method) ? MEMBER_HIDDEN : 0);
+}
+
 // `named` is the class through which the method was found.
 static void set_method(Ref member, const Method *method, const Class *named, bool is_direct)
 {
-    int32_t flags = reflect_method_modifiers(method);
-    flags |= method_is_constructor(method) ? MEMBER_IS_CONSTRUCTOR : MEMBER_IS_METHOD;
-    if (method->info->hints & HINT_CALLER_SENSITIVE)
-        flags |= MEMBER_CALLER_SENSITIVE;
-
+    int32_t flags = member_name_method_flags(method);
     const Class *holder = method->holder;
     if (is_direct)
         set_target(member, method, holder, flags,

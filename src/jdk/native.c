@@ -103,14 +103,16 @@ static char *jni_name(const Method *method, bool is_long)
     return symbol;
 }
 
-static void *find_in_loader(Thread *thread, Loader *loader, const char *symbol)
+static void *find_in_loader(Thread *thread, const Method *method, const char *symbol)
 {
     HANDLE_SCOPE(thread);
     Handle name = handle_new(thread, string_from_utf8(thread, symbol));
-    if (!*name)
+    Handle java_name = handle_new(thread, *name ? string_from_utf8(thread, method->info->name->text) : 0);
+    if (!*java_name)
         return NULL;
-    Value found =
-        INVOKE_KNOWN(thread, METHOD_ClassLoader_findNative, {.ref = *loader->object}, {.ref = *name});
+    const Class *class = method->holder;
+    Value found = jdk_release < 25 ? INVOKE_KNOWN(thread, METHOD_ClassLoader_findNative, {.ref = *class->loader->object}, {.ref = *name})
+        : INVOKE_KNOWN(thread, METHOD_ClassLoader_findNative, {.ref = *class->loader->object}, {.ref = class_mirror(class)}, {.ref = *name}, {.ref = *java_name});
     return thread_has_exception(thread) ? NULL : (void *)found.j;
 }
 
@@ -126,9 +128,9 @@ static void *find_jni_function(Thread *thread, const Method *method)
     if (loader == loader_boot())
         function = native_java_symbol(long_name);
     if (!function)
-        function = find_in_loader(thread, loader, short_name);
+        function = find_in_loader(thread, method, short_name);
     if (!function && !thread_has_exception(thread))
-        function = find_in_loader(thread, loader, long_name);
+        function = find_in_loader(thread, method, long_name);
     if (!function && !thread_has_exception(thread)) {
         AUTO_FREE char *name = method_external_name(method);
         throw_new(thread, CLASS_UnsatisfiedLinkError, "'%s'", name);

@@ -33,8 +33,8 @@ static void print_heading(int file, Ref object)
 {
     print_name(file, object);
     dprintf(file, "%s prio=%d\n   java.lang.Thread.State: %s\n",
-            GET(bool, object, Thread, daemon) ? " daemon" : "", GET(int32_t, object, Thread, priority),
-            status_text(GET(int32_t, object, Thread, threadStatus)));
+            THREAD_FIELD(bool, object, daemon) ? " daemon" : "", THREAD_FIELD(int32_t, object, priority),
+            status_text(THREAD_FIELD(int32_t, object, threadStatus)));
 }
 
 static const char *dotted_name(char text[NAME_LIMIT], const Class *class)

@@ -92,27 +92,26 @@ void backtrace_fill(Thread *thread, Ref throwable)
 }
 
 // Null if there is none.
-static Ref trace_array(Ref throwable)
+static Ref trace_array(Ref backtrace)
 {
-    Ref backtrace = GET(Ref, throwable, Throwable, backtrace);
     return backtrace && object_layout(backtrace)->kind == LAYOUT_REF_ARRAY ? ELEMENTS(Ref, backtrace)[0]
                                                                            : backtrace;
 }
 
-int32_t backtrace_depth(Ref throwable)
+int32_t backtrace_depth(Ref backtrace)
 {
-    Ref array = trace_array(throwable);
+    Ref array = trace_array(backtrace);
     return array ? array_length(array) / 2 : 0;
 }
 
-TraceFrame backtrace_frame(Ref throwable, int32_t index)
+TraceFrame backtrace_frame(Ref backtrace, int32_t index)
 {
-    ASSERT(index < backtrace_depth(throwable));
-    return ELEMENTS(Trace, trace_array(throwable))->frames[index];
+    ASSERT(index < backtrace_depth(backtrace));
+    return ELEMENTS(Trace, trace_array(backtrace))->frames[index];
 }
 
-bool backtrace_starts_at_origin(Ref throwable)
+bool backtrace_starts_at_origin(Ref backtrace)
 {
-    Ref array = trace_array(throwable);
+    Ref array = trace_array(backtrace);
     return array && ELEMENTS(Trace, array)->starts_at_origin;
 }

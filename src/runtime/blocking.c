@@ -12,7 +12,12 @@ bool threads_time_contention;
 
 static _Atomic int32_t *status_field(const Thread *thread)
 {
-    return &GET(_Atomic int32_t, thread->abi.object, Thread, threadStatus);
+    return &THREAD_FIELD(_Atomic int32_t, thread->abi.object, threadStatus);
+}
+
+bool thread_has_status(const Thread *thread)
+{
+    return thread->abi.object && (jdk_release < 21 || GET(Ref, thread->abi.object, Thread, holder));
 }
 
 Contention thread_contention(const Thread *thread)
@@ -34,7 +39,7 @@ void thread_reset_contention_times(Thread *thread)
 
 void thread_set_status(Thread *thread, ThreadStatus status)
 {
-    if (!thread->abi.object)
+    if (!thread_has_status(thread))
         return;
     if (UNLIKELY(threads_time_contention))
         thread->contention = thread_contention(thread);
@@ -93,19 +98,19 @@ void thread_wake(Thread *thread)
     os_futex_wake(&thread->wakeups, 1);
 }
 
-void thread_sleep(Thread *thread, int64_t millis)
+void thread_sleep(Thread *thread, int64_t count, int64_t nanos_each)
 {
-    if (millis < 0) {
+    if (count < 0) {
         throw_new(thread, CLASS_IllegalArgumentException, "timeout value is negative");
         return;
     }
-    if (millis == 0) {
+    if (count == 0) {
         thread_enter_safe(thread);
         sched_yield();
         thread_leave_safe(thread);
     } else {
         thread_set_status(thread, THREAD_SLEEPING);
-        thread_await(thread, NULL, deadline_after(millis, NANOS_PER_MILLI));
+        thread_await(thread, NULL, deadline_after(count, nanos_each));
         thread_set_status(thread, THREAD_RUNNABLE);
     }
     thread_throw_if_interrupted(thread, "sleep interrupted");

@@ -25,6 +25,9 @@ typedef enum {
 
 enum { THREAD_WAITING_BIT = 0x80 };
 
+// False until the thread has an object, and that is constructed far enough.
+bool thread_has_status(const Thread *thread);
+
 // Any running thread may set another's. Does nothing to a thread without an object. No safepoint.
 void thread_set_status(Thread *thread, ThreadStatus status);
 
@@ -49,7 +52,7 @@ bool thread_throw_if_interrupted(Thread *thread, const char *message);
 void thread_await(Thread *thread, const _Atomic bool *done, int64_t deadline);
 void thread_wake(Thread *thread);
 
-void thread_sleep(Thread *thread, int64_t millis);
+void thread_sleep(Thread *thread, int64_t count, int64_t nanos_each);
 
 // As LockSupport defines them: park may return for no reason.
 void thread_park(Thread *thread, ThreadStatus status, int64_t deadline);

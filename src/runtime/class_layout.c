@@ -6,6 +6,7 @@
 
 #include "runtime/allocate.h"
 #include "runtime/class_build.h"
+#include "runtime/inner_classes.h"
 
 // Primitives are grouped by the log2 of their size.
 enum { GROUP_LONGS = 3, GROUP_REFS, GROUP_COUNT };
@@ -152,6 +153,10 @@ bool class_make_mirror(Thread *thread, Class *class)
     SET_REF(mirror, Class, module, *class->package->module->object);
     if (class_is_array(class))
         SET_REF(mirror, Class, componentType, class_mirror(class_element(class)));
+    if (jdk_release >= 25) {
+        GET(uint16_t, mirror, Class, modifiers) = class_modifiers(class);
+        GET(bool, mirror, Class, primitive) = class->type != TYPE_REF;
+    }
     class->abi.mirror = low_pointer(root_set_add(&class->space->roots, mirror));
     return true;
 }

@@ -236,7 +236,7 @@ static Class *load(Thread *thread, Loader *loader, const Name *name)
 
 bool jdk_has_security_manager(void)
 {
-    return GET(Ref, class_mirror(known_classes[CLASS_System]), System, security) != 0;
+    return jdk_release < 25 && GET(Ref, class_mirror(known_classes[CLASS_System]), System, security) != 0;
 }
 
 Class *loader_find_loaded(Loader *loader, const Name *name)

@@ -216,10 +216,14 @@ static Ref run_bootstrap(Thread *thread, Class *from, uint32_t index, KnownMetho
     Handle arguments = handle_new(thread, bootstrap_arguments(thread, from, entry + 2));
     if (thread_has_exception(thread))
         return 0;
-    return INVOKE_KNOWN(thread, linker, {.ref = class_mirror(from)}, {.i = index}, {.ref = *method},
-                        {.ref = *linked.name}, {.ref = *linked.type}, {.ref = *arguments},
-                        {.ref = handle_ref(appendix)})
-        .ref;
+    Method *link = known_method(thread, linker);
+    if (!link)
+        return 0;
+    Value values[] = {{.ref = class_mirror(from)}, {.i = (int32_t)index}, {.ref = *method}, {.ref = *linked.name}, {.ref = *linked.type}, {.ref = *arguments}, {.ref = handle_ref(appendix)}};
+    bool takes_index = jdk_release < 21;
+    if (!takes_index)
+        values[1] = values[0];
+    return invoke_method(thread, link, takes_index ? values : values + 1).ref;
 }
 
 // Whatever goes wrong in linking surfaces as an Error.

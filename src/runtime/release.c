@@ -19,18 +19,25 @@ typedef struct MemberRow {
     const char *name;
     const char *descriptor;
     KnownClass class;
+    uint16_t id; // A KnownField or a KnownMethod.
     uint8_t since, until;
 } MemberRow;
 
 static const MemberRow field_rows[] = {
-#define X(class, name, since, until) {#name, NULL, CLASS_##class, since, until},
+#define X(class, name, since, until) {#name, NULL, CLASS_##class, FIELD_##class##_##name, since, until},
     KNOWN_FIELDS(X)
+#undef X
+#define X(class, name, new_class, new_name, since) {#new_name, NULL, CLASS_##new_class, FIELD_##class##_##name, since, ANY_RELEASE},
+    MOVED_FIELDS(X)
 #undef X
 };
 
 static const MemberRow method_rows[] = {
-#define X(class, id, name, descriptor, since, until) {name, descriptor, CLASS_##class, since, until},
+#define X(class, id, name, descriptor, since, until) {name, descriptor, CLASS_##class, METHOD_##class##_##id, since, until},
     KNOWN_METHODS(X)
+#undef X
+#define X(class, id, descriptor, since) {NULL, descriptor, CLASS_##class, METHOD_##class##_##id, since, ANY_RELEASE},
+    CHANGED_METHODS(X)
 #undef X
 };
 
@@ -59,13 +66,13 @@ void release_init(void)
     jdk_release = read_release();
     if (!jdk_release)
         exit_with_error("Error: cannot read the JDK's version from %s/release", options.java_home);
-    if (jdk_release < OLDEST_RELEASE || jdk_release > NEWEST_RELEASE) {
-        char *supported = OLDEST_RELEASE == NEWEST_RELEASE
-                              ? must_format("%d", OLDEST_RELEASE)
-                              : must_format("%d to %d", OLDEST_RELEASE, NEWEST_RELEASE);
-        exit_with_error("Error: %s is JDK %d, but Hearth supports JDK %s", options.java_home, jdk_release,
-                        supported);
-    }
+    bool is_supported = false;
+    static const int releases[] = {SUPPORTED_RELEASES};
+    for (size_t i = 0; i < COUNT_OF(releases); i++)
+        is_supported |= releases[i] == jdk_release;
+    if (!is_supported)
+        exit_with_error("Error: %s is JDK %d, but Hearth supports JDK %d, %d and %d", options.java_home, jdk_release,
+                        SUPPORTED_RELEASES);
     for (size_t i = 0; i < COUNT_OF(class_names); i++)
         map_put(&rows_by_name, (uintptr_t)name_of(class_names[i]), (void *)&class_names[i]);
 }
@@ -96,7 +103,7 @@ void release_record_offsets(KnownClass known, const Class *class)
         return;
     for (size_t i = 0; i < COUNT_OF(field_rows); i++)
         if (field_rows[i].class == known && row_applies(&field_rows[i]))
-            known_offsets[i] = offset_by_name(class, field_rows[i].name);
+            known_offsets[field_rows[i].id] = offset_by_name(class, field_rows[i].name);
 }
 
 FieldRequest *release_request_hidden_fields(KnownClass known, FieldRequest *requests)
@@ -134,14 +141,17 @@ Method *known_method(Thread *thread, KnownMethod method)
         return found;
 
     const MemberRow *row = &method_rows[method];
+    const char *name = row->name;
+    for (const MemberRow *later = method_rows + KNOWN_METHOD_COUNT; later < method_rows + COUNT_OF(method_rows); later++)
+        if (later->id == method && row_applies(later))
+            row = later;
     CHECK(row_applies(row));
     Class *class = known_class(thread, row->class);
     if (!class || !class_initialize(thread, class))
         return NULL;
-    found = class_lookup_method(class, name_of(row->name), name_of(row->descriptor));
+    found = class_lookup_method(class, name_of(name), name_of(row->descriptor));
     if (!found)
-        exit_with_error("Error: this JDK's %s has no method %s%s", class->name->text, row->name,
-                        row->descriptor);
+        exit_with_error("Error: this JDK's %s has no method %s%s", class->name->text, name, row->descriptor);
     if (class_is_initialized(class)) // Until then, other threads must wait for it.
         known_methods[method] = found;
     return found;

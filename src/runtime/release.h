@@ -7,7 +7,8 @@
 
 #include "runtime/runtime.h"
 
-enum { OLDEST_RELEASE = 17, NEWEST_RELEASE = 17, ANY_RELEASE = 99 };
+#define SUPPORTED_RELEASES 17, 21, 25
+enum { ANY_RELEASE = 99 };
 
 extern int jdk_release; // Of the running JDK.
 
@@ -80,6 +81,9 @@ extern int jdk_release; // Of the running JDK.
     \
     /* Threads and signals */                                                     \
     X(Signal, "jdk/internal/misc/Signal") \
+    X(ThreadFields, "java/lang/Thread$FieldHolder") \
+    X(BaseVirtualThread, "java/lang/BaseVirtualThread") \
+    X(ScopedValueCarrier, "java/lang/ScopedValue$Carrier") \
     X(ScopedMemoryAccess, "jdk/internal/misc/ScopedMemoryAccess") \
     \
     /* Boot and JNI */                                                            \
@@ -112,6 +116,8 @@ extern int jdk_release; // Of the running JDK.
     X(Long, "java/lang/Long") \
     X(StackTraceElement, "java/lang/StackTraceElement") \
     X(StackFrameInfo, "java/lang/StackFrameInfo") \
+    X(ClassFrameInfo, "java/lang/ClassFrameInfo") \
+    X(ResolvedMethodName, "java/lang/invoke/ResolvedMethodName") \
     X(StackWalker, "java/lang/StackWalker") \
     X(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") \
     X(Field, "java/lang/reflect/Field") \
@@ -180,6 +186,7 @@ extern int jdk_release; // Of the running JDK.
     X(Thread, priority, 17, 17) \
     X(Thread, daemon, 17, 17) \
     X(Thread, stackSize, 17, 17) \
+    X(Thread, holder, 21, ANY_RELEASE) \
     X(Thread, threadStatus, 17, 17) \
     \
     /* Boot and JNI */                         \
@@ -214,7 +221,7 @@ extern int jdk_release; // Of the running JDK.
     X(Long, value, 17, ANY_RELEASE) \
     X(Class, name, 17, ANY_RELEASE) \
     X(ClassLoader, name, 17, ANY_RELEASE) \
-    X(Thread, inheritedAccessControlContext, 17, 17) \
+    X(Thread, inheritedAccessControlContext, 17, 21) \
     X(StackTraceElement, declaringClassObject, 17, ANY_RELEASE) \
     X(StackTraceElement, classLoaderName, 17, ANY_RELEASE) \
     X(StackTraceElement, moduleName, 17, ANY_RELEASE) \
@@ -223,7 +230,14 @@ extern int jdk_release; // Of the running JDK.
     X(StackTraceElement, methodName, 17, ANY_RELEASE) \
     X(StackTraceElement, fileName, 17, ANY_RELEASE) \
     X(StackTraceElement, lineNumber, 17, ANY_RELEASE) \
-    X(StackFrameInfo, memberName, 17, 17) \
+    X(StackFrameInfo, memberName, 17, 21) \
+    X(StackFrameInfo, name, 25, ANY_RELEASE) \
+    X(StackFrameInfo, type, 25, ANY_RELEASE) \
+    X(ClassFrameInfo, classOrMemberName, 25, ANY_RELEASE) \
+    X(ClassFrameInfo, flags, 25, ANY_RELEASE) \
+    X(ResolvedMethodName, vmholder, 25, ANY_RELEASE) \
+    X(Class, modifiers, 25, ANY_RELEASE) \
+    X(Class, primitive, 25, ANY_RELEASE) \
     X(StackFrameInfo, bci, 17, ANY_RELEASE) \
     X(Field, clazz, 17, ANY_RELEASE) \
     X(Field, slot, 17, ANY_RELEASE) \
@@ -271,10 +285,10 @@ extern int jdk_release; // Of the running JDK.
     X(MemberName, type, 17, ANY_RELEASE) \
     X(MemberName, flags, 17, ANY_RELEASE) \
     X(CallSite, target, 17, ANY_RELEASE) \
-    X(AccessControlContext, context, 17, 17) \
-    X(AccessControlContext, isPrivileged, 17, 17) \
-    X(AccessControlContext, isAuthorized, 17, 17) \
-    X(AccessControlContext, privilegedContext, 17, 17) \
+    X(AccessControlContext, context, 17, 21) \
+    X(AccessControlContext, isPrivileged, 17, 21) \
+    X(AccessControlContext, isAuthorized, 17, 21) \
+    X(AccessControlContext, privilegedContext, 17, 21) \
     \
     /* Management */                           \
     X(AbstractOwnableSynchronizer, exclusiveOwnerThread, 17, ANY_RELEASE) \
@@ -284,6 +298,15 @@ extern int jdk_release; // Of the running JDK.
     /* The compiler */                         \
     \
     /* End */
+
+// Fields of the other tables that a later release keeps elsewhere: class, name, their class and name there, since.
+#define MOVED_FIELDS(X)                                       \
+    X(Thread, group, ThreadFields, group, 21)                 \
+    X(Thread, priority, ThreadFields, priority, 21)           \
+    X(Thread, daemon, ThreadFields, daemon, 21)               \
+    X(Thread, stackSize, ThreadFields, stackSize, 21)         \
+    X(Thread, threadStatus, ThreadFields, threadStatus, 21)   \
+    X(Class, protection_domain, Class, protectionDomain, 25)
 
 // Fields that the VM adds and that reflection does not show: class, name, type. An INT holds a LowPointer.
 #define HIDDEN_FIELDS(X)              \
@@ -295,6 +318,7 @@ extern int jdk_release; // Of the running JDK.
     X(ClassLoader, vm_loader, INT)    \
     X(Module, vm_module, INT)         \
     X(Inflater, vm_entry, REF)        \
+    X(ResolvedMethodName, vm_target, INT) \
     X(MemberName, vm_target, INT)
 
 // Class, name in the table, name, descriptor, since, until.
@@ -306,7 +330,7 @@ extern int jdk_release; // Of the running JDK.
     \
     /* Threads and signals */                                                                       \
     X(ThreadGroup, init_system, "<init>", "()V", 17, ANY_RELEASE) \
-    X(ThreadGroup, init, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V", 17, ANY_RELEASE) \
+    X(ThreadGroup, init, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", 17, ANY_RELEASE) \
     X(ThreadGroup, add, "add", "(Ljava/lang/Thread;)V", 17, 17) \
     X(Thread, init_named, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", 17, ANY_RELEASE) \
     X(Thread, init_unnamed, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V", 17, ANY_RELEASE) \
@@ -376,6 +400,17 @@ extern int jdk_release; // Of the running JDK.
     \
     /* End */
 
+// The descriptors of those methods in later releases: class, name in the table, descriptor, since.
+#define CHANGED_METHODS(X)                                                                                  \
+    X(ClassLoader, findNative, "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J", 25) \
+    X(DirectByteBuffer, wrap, "(JJ)V", 21)                                                                  \
+    X(MethodHandleNatives, linkCallSite,                                                                    \
+      "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"         \
+      "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;", 21)                                              \
+    X(MethodHandleNatives, linkDynamicConstant,                                                             \
+      "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"         \
+      ")Ljava/lang/Object;", 21)
+
 typedef enum {
 #define X(class, ...) CLASS_##class,
     KNOWN_CLASSES(X)
@@ -408,4 +443,6 @@ Method *known_method(Thread *thread, KnownMethod method); // Loads and initializ
 
 // GET(Ref, string, String, value) is an lvalue, but references are written with SET_REF.
 #define GET(Type, object, class, name) FIELD(Type, object, OFFSET(class, name))
+#define THREAD_FIELD(Type, object, name) \
+    GET(Type, jdk_release < 21 ? (object) : GET(Ref, object, Thread, holder), Thread, name) // Of those that moved.
 #define SET_REF(object, class, name, value) object_store_ref(object, OFFSET(class, name), value)

@@ -46,6 +46,7 @@ struct Thread {
     bool is_daemon;
 
     // What it is to throw at its next poll that can; see thread_throw_deferred.
+    Ref scoped_values; // The JDK keeps its cache of them here.
     Ref deferred_exception;
     bool has_deferred_fault;
 

@@ -58,7 +58,7 @@ IrRef intrinsic_hash_code(Builder *builder, Call *call, UNUSED const Callee *cal
 IrRef intrinsic_current_thread(Builder *builder, UNUSED Call *call, UNUSED const Callee *callee)
 {
     IrNode node = {
-        .op = IR_LOAD_THREAD, .kind = KIND_REF, .detail = TYPE_REF, .immediate = offsetof(ThreadAbi, object)};
+        .op = IR_LOAD_THREAD, .kind = KIND_REF, .detail = TYPE_REF, .immediate = offsetof(ThreadAbi, current)};
     return with_type(builder, build_node(builder, node, NO_OPERANDS), (Type){.is_non_null = true});
 }
 

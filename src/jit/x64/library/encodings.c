@@ -108,7 +108,7 @@ WITH_AVX2 int32_t leaf_compress(Ref source, int32_t source_start, Ref target, in
                                 int32_t count)
 {
     int32_t done = narrow(source, source_start, target, target_start, count, 0xff00);
-    return done == count || done == LEAF_DECLINED ? done : 0;
+    return done == count ? done : LEAF_DECLINED; // Releases differ in what they return then.
 }
 
 WITH_AVX2 int32_t leaf_encode_latin1(Ref source, int32_t source_start, Ref target, int32_t target_start,
