@@ -20,9 +20,10 @@ typedef struct ThreadAbi {
     uintptr_t resume_sp; // Where a stub continues when it does not simply return.
     uintptr_t resume_pc;
     AllocationBuffer buffer;
-    Ref object;    // The java.lang.Thread.
-    Ref current;   // That, or the virtual thread that it carries.
-    Ref exception; // Being thrown, or 0.
+    Ref object;        // The java.lang.Thread.
+    Ref current;       // That, or the virtual thread that it carries.
+    Ref scoped_values; // The JDK keeps its cache of them here.
+    Ref exception;     // Being thrown, or 0.
     uint32_t lock_count;
     uint32_t lock_bias;                        // STATUS_BIASED in the favored thread, else NO_LOCK_BIAS.
     uint32_t lock_taken;                       // STATUS_BIASED in the favored thread, else STATUS_LOCKED.

@@ -68,9 +68,11 @@ JNIEXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv *env, jthrowable throwable)
 
 // ---- Other threads ----
 
-void stack_copy(const Thread *target, uint32_t limit, CopiedStack *copy)
+void stack_copy(FrameWalk walk, uint32_t limit, CopiedStack *copy)
 {
-    for (FrameWalk walk = walk_start(target); copy->count < limit && walk_next(&walk);) {
+    while (copy->count < limit && walk_next(&walk)) {
+        if (jdk_release >= 21 && method_is_hidden(walk.method))
+            continue;
         Handle keeper = global_handle_new(class_mirror(walk.method->holder), false);
         VECTOR_PUSH(NULL, *copy, (CopiedFrame){{low_pointer(walk.method), walk.bci}, keeper});
     }
@@ -95,7 +97,7 @@ static void copy_stacks(Thread *thread, jobjectArray objects, CopiedStack *copie
         Ref object = ELEMENTS(Ref, jni_ref(objects))[i];
         const Thread *target = object ? map_get(&by_object, object) : NULL;
         if (target)
-            stack_copy(target, BACKTRACE_MAX_DEPTH, &copies[i]);
+            stack_copy(walk_start_carrier(target), BACKTRACE_MAX_DEPTH, &copies[i]);
     }
     map_free(&by_object);
     world_resume(thread);
@@ -105,7 +107,8 @@ static Ref copied_element(Thread *thread, void *frames, int32_t index)
 {
     HANDLE_SCOPE(thread);
     Handle element = construct_instance(thread, CLASS_StackTraceElement);
-    return element && stack_describe_frame(thread, element, ((CopiedFrame *)frames)[index].frame) ? *element : 0;
+    return element && stack_describe_frame(thread, element, ((CopiedFrame *)frames)[index].frame) ? *element
+                                                                                                  : 0;
 }
 
 Ref stack_copy_describe(Thread *thread, const CopiedStack *copy)
@@ -143,7 +146,9 @@ JNIEXPORT jobjectArray JVM_GetStackTrace(JNIEnv *env, jobject object)
     world_stop(thread);
     for (const Thread *target = world_first_thread(); target; target = target->next)
         if (target->abi.object == jni_ref(object) || target->abi.current == jni_ref(object))
-            stack_copy(target, BACKTRACE_MAX_DEPTH, &copy);
+            stack_copy(target->abi.object == jni_ref(object) ? walk_start_carrier(target)
+                                                             : walk_start(target),
+                       BACKTRACE_MAX_DEPTH, &copy);
     world_resume(thread);
     Ref trace = copy.count ? stack_copy_describe(thread, &copy) : 0;
     stack_copy_free(&copy);

@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "runtime/backtrace.h"
+#include "runtime/frame.h"
 #include "runtime/thread.h"
 
 typedef struct CopiedFrame {
@@ -13,7 +14,7 @@ typedef struct CopiedFrame {
 typedef VECTOR(CopiedFrame) CopiedStack;
 
 // Copies the innermost frames of the calling thread, or of any while the world is stopped. No safepoint.
-void stack_copy(const Thread *target, uint32_t limit, CopiedStack *copy);
+void stack_copy(FrameWalk walk, uint32_t limit, CopiedStack *copy);
 void stack_copy_free(CopiedStack *copy);
 
 // A StackTraceElement[].

@@ -7,6 +7,7 @@
 #include "jdk/jvm_stack_trace.h"
 #include "jdk/member_name.h"
 #include "jdk/reflection.h"
+#include "jit/continuation.h"
 #include "runtime/construct.h"
 #include "runtime/invoke.h"
 #include "runtime/method_handle.h"
@@ -26,7 +27,27 @@ typedef struct StackWalk {
     FrameWalk frames;
     bool has_frame; // `frames` is at one that has not been handed out.
     uint32_t mode;
+    TraceFrames stored; // In their place, those of a continuation that has yielded.
+    uint32_t stored_index;
+    bool is_of_stored;
 } StackWalk;
+
+static void advance(StackWalk *walk)
+{
+    walk->has_frame = walk->is_of_stored ? walk->stored_index < walk->stored.count : walk_next(&walk->frames);
+    if (walk->has_frame && walk->is_of_stored) {
+        TraceFrame frame = walk->stored.items[walk->stored_index++];
+        walk->frames.method = low_address(frame.method);
+        walk->frames.bci = frame.bci;
+    }
+}
+
+static void walk_continuation(StackWalk *walk, Ref continuation)
+{
+    free(walk->stored.items);
+    *walk =
+        (StackWalk){.mode = walk->mode, .stored = continuation_frames(continuation), .is_of_stored = true};
+}
 
 // The last three arguments of both natives.
 typedef struct Batch {
@@ -85,7 +106,7 @@ static bool fill_frame(Thread *thread, const StackWalk *walk, Handle frames, int
 static int32_t fill_batch(Thread *thread, StackWalk *walk, Batch batch)
 {
     int32_t end = batch.start, limit = MIN(batch.start + batch.size, array_length(*batch.frames));
-    for (; walk->has_frame && end < limit; walk->has_frame = walk_next(&walk->frames)) {
+    for (; walk->has_frame && end < limit; advance(walk)) {
         bool is_shown = !method_is_hidden(walk->frames.method) || (walk->mode & WALK_SHOW_HIDDEN);
         if (is_shown && !fill_frame(thread, walk, batch.frames, end++))
             break;
@@ -120,19 +141,25 @@ BUILTIN(call_stack_walk, WALKER, "callStackWalk", NULL)
 {
     StackWalk walk = {.frames = walk_start(thread), .mode = arguments[1].word};
     int32_t skip = (int32_t)arguments[1 + mode_slots()].word;
+    Ref continuation = jdk_release < 21 ? 0 : arguments[3 + mode_slots()].ref;
+    if (continuation)
+        walk_continuation(&walk, continuation);
     do
-        walk.has_frame = walk_next(&walk.frames);
+        advance(&walk);
     while (walk.has_frame && is_walker_frame(walk.frames.method));
     for (int32_t i = 0; i < skip && walk.has_frame; i++)
-        walk.has_frame = walk_next(&walk.frames);
+        advance(&walk);
 
     Batch batch = batch_argument(thread, arguments);
     int32_t count = check_walk(thread, &walk) ? fill_batch(thread, &walk, batch) : 0;
-    if (thread_has_exception(thread))
-        return (Value){0};
-    return INVOKE_KNOWN(thread, METHOD_AbstractStackWalker_doStackWalk, {.ref = arguments[0].ref},
-                        {.j = (intptr_t)&walk}, {.i = skip}, {.i = jdk_release < 25 ? batch.size : count},
-                        {.i = batch.start}, {.i = batch.start + count});
+    Value result = {0};
+    if (!thread_has_exception(thread))
+        result =
+            INVOKE_KNOWN(thread, METHOD_AbstractStackWalker_doStackWalk, {.ref = arguments[0].ref},
+                         {.j = (intptr_t)&walk}, {.i = skip}, {.i = jdk_release < 25 ? batch.size : count},
+                         {.i = batch.start}, {.i = batch.start + count});
+    free(walk.stored.items);
+    return result;
 }
 
 BUILTIN(fetch_stack_frames, WALKER, "fetchStackFrames", NULL)
@@ -140,6 +167,14 @@ BUILTIN(fetch_stack_frames, WALKER, "fetchStackFrames", NULL)
     Batch batch = batch_argument(thread, arguments);
     int32_t count = fill_batch(thread, (StackWalk *)slots_long(&arguments[1 + mode_slots()]), batch);
     return (Value){.i = jdk_release < 25 ? batch.start + count : count};
+}
+
+JNIEXPORT void JVM_SetStackWalkContinuation(JNIEnv *env, UNUSED jobject walker, jlong anchor,
+                                            UNUSED jobjectArray frames, jobject continuation)
+{
+    VM_ENTER(env);
+    walk_continuation((StackWalk *)anchor, jni_ref(continuation));
+    advance((StackWalk *)anchor);
 }
 
 // libjava needs these to exist, but only for the natives above.
@@ -159,15 +194,17 @@ static const Method *method_of_frame(Ref info)
 {
     if (jdk_release < 25)
         return member_name_method(GET(Ref, info, StackFrameInfo, memberName));
-    return low_address(GET(LowPointer, GET(Ref, info, ClassFrameInfo, classOrMemberName), ResolvedMethodName, vm_target));
+    return low_address(
+        GET(LowPointer, GET(Ref, info, ClassFrameInfo, classOrMemberName), ResolvedMethodName, vm_target));
 }
 
 JNIEXPORT void JVM_InitStackTraceElement(JNIEnv *env, jobject element, jobject frame_info)
 {
     VM_ENTER(env);
     Ref info = jni_ref(frame_info);
-    stack_describe_frame(thread, (Handle)element,
-                         (TraceFrame){low_pointer(method_of_frame(info)), GET(int32_t, info, StackFrameInfo, bci)});
+    stack_describe_frame(
+        thread, (Handle)element,
+        (TraceFrame){low_pointer(method_of_frame(info)), GET(int32_t, info, StackFrameInfo, bci)});
 }
 
 JNIEXPORT void JVM_ExpandStackFrameInfo(JNIEnv *env, jobject frame_info)
@@ -175,6 +212,7 @@ JNIEXPORT void JVM_ExpandStackFrameInfo(JNIEnv *env, jobject frame_info)
     VM_ENTER(env);
     Handle info = (Handle)frame_info;
     const MethodInfo *method = method_of_frame(*info)->info;
-    if (FILL(info, StackFrameInfo, name, interned_name(thread, method->name)) && !GET(Ref, *info, StackFrameInfo, type))
+    if (FILL(info, StackFrameInfo, name, interned_name(thread, method->name)) &&
+        !GET(Ref, *info, StackFrameInfo, type))
         FILL(info, StackFrameInfo, type, interned_name(thread, method->descriptor));
 }

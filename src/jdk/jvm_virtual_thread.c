@@ -1,5 +1,8 @@
 // What virtual threads and scoped values need of a thread.
 #include "jdk/entry.h"
+#include "jit/continuation.h"
+
+#include <unistd.h>
 
 JNIEXPORT jobject JVM_CurrentCarrierThread(JNIEnv *env, UNUSED jclass class)
 {
@@ -13,39 +16,69 @@ JNIEXPORT void JVM_SetCurrentThread(JNIEnv *env, UNUSED jobject carrier, jobject
     thread->abi.current = jni_ref(current);
 }
 
-// Each virtual thread then has an OS thread of its own.
+// ---- Continuations ----
+
+#define NATIVE(function, name) BUILTIN(function, "jdk/internal/vm/Continuation", name, NULL)
+
 JNIEXPORT jboolean JVM_IsContinuationsSupported(void)
 {
-    return false;
+    return true;
 }
 
+// Builtins need no registering.
 JNIEXPORT void JVM_RegisterContinuationMethods(void)
 {
 }
 
-#define NEEDS_CONTINUATIONS(name)                                                               \
-    JNIEXPORT jobject name(JNIEnv *env)                                                         \
-    {                                                                                           \
-        VM_ENTER(env);                                                                          \
-        throw_new(thread, CLASS_UnsupportedOperationException, "Hearth has no continuations");  \
-        return NULL;                                                                            \
-    }
+NATIVE(enter, "enterSpecial")
+{
+    continuation_enter(thread, &arguments[0].ref, arguments[2].word);
+    return (Value){0};
+}
 
-NEEDS_CONTINUATIONS(JVM_SetStackWalkContinuation)
-NEEDS_CONTINUATIONS(JVM_TakeVirtualThreadListToUnblock)
+NATIVE(yield, "doYield")
+{
+    return (Value){.i = continuation_yield(thread)};
+}
+
+NATIVE(why_pinned, "isPinned0")
+{
+    return (Value){.i = continuation_why_pinned(thread)};
+}
+
+NATIVE(pin, "pin")
+{
+    continuation_pin(thread, 1);
+    return (Value){0};
+}
+
+NATIVE(unpin, "unpin")
+{
+    if (!continuation_pin(thread, -1))
+        throw_new(thread, CLASS_IllegalStateException, "not pinned");
+    return (Value){0};
+}
+
+// A virtual thread keeps its carrier while it waits for a monitor, so the JDK's thread that asks for those
+// to wake waits for good.
+JNIEXPORT jobject JVM_TakeVirtualThreadListToUnblock(void)
+{
+    for (;;)
+        pause();
+}
 
 // ---- Scoped values ----
 
 JNIEXPORT jobject JVM_ScopedValueCache(JNIEnv *env, UNUSED jclass class)
 {
     VM_ENTER(env);
-    return jni_local(thread, thread->scoped_values);
+    return jni_local(thread, thread->abi.scoped_values);
 }
 
 JNIEXPORT void JVM_SetScopedValueCache(JNIEnv *env, UNUSED jclass class, jobject cache)
 {
     VM_ENTER(env);
-    thread->scoped_values = jni_ref(cache);
+    thread->abi.scoped_values = jni_ref(cache);
 }
 
 // The JDK keeps the bindings in the thread, and in the first parameter of each method called `runWith`.

@@ -96,7 +96,7 @@ static void photograph(Survey *survey, const LockGraph *graph, const Thread *tar
             .state = status | (is_in_native(target, status) ? STATE_IN_NATIVE : 0),
             .contention = thread_contention(target),
         };
-        stack_copy(target, survey->max_depth, &snapshot.stack);
+        stack_copy(walk_start_carrier(target), survey->max_depth, &snapshot.stack);
         if (survey->with_monitors)
             note_monitors(graph, target, &snapshot);
     }

@@ -90,6 +90,14 @@ static void invalidate_for_stress(Thread *thread, uintptr_t return_address, Basi
         result->ref = *object;
 }
 
+static CallOutcome end_call(Thread *thread, const CompiledExit *exit, Value result)
+{
+    pop_exit(thread, exit);
+    if (UNLIKELY(thread_has_exception(thread)))
+        unwind(thread, exit->return_address);
+    return (CallOutcome){result.bits, thread_has_exception(thread)};
+}
+
 CallOutcome routine_call_interpreter(Thread *thread, Method *method, IncomingCall *call)
 {
     CompiledExit exit;
@@ -99,10 +107,14 @@ CallOutcome routine_call_interpreter(Thread *thread, Method *method, IncomingCal
     Value result = hooks.interpret(thread, method);
     if (UNLIKELY(options.stress & STRESS_DEOPT))
         invalidate_for_stress(thread, call->return_address, type, &result);
-    pop_exit(thread, &exit);
-    if (UNLIKELY(thread_has_exception(thread)))
-        unwind(thread, &call->return_address);
-    return (CallOutcome){result.bits, thread_has_exception(thread)};
+    return end_call(thread, &exit, result);
+}
+
+CallOutcome routine_continue_callee(Thread *thread, UNUSED Method *unused, IncomingCall *call)
+{
+    CompiledExit exit;
+    push_exit(thread, &exit, &call->return_address, NULL);
+    return end_call(thread, &exit, continuation_go_on(thread, (struct Thaw *)call->integers[0]));
 }
 
 // The arguments are no roots, but there is a safepoint only if the call is never made.

@@ -4,6 +4,7 @@
 #include "runtime/code_heap.h"
 
 #include "base/os.h"
+#include "base/scoped_lock.h"
 #include "base/vector.h"
 #include "runtime/stubs.h"
 
@@ -123,6 +124,31 @@ void code_find_orphans(void (*discard)(Code *code))
     for (uint32_t i = 0; i < root_count; i++)
         if (!roots[i] && root_owners[i])
             discard(low_address(root_owners[i]));
+}
+
+static pthread_mutex_t stored_lock = PTHREAD_MUTEX_INITIALIZER;
+static VECTOR(Code *) stored;
+
+void code_count_stored_frame(Code *code, int change)
+{
+    atomic_fetch_add_explicit(&code->stored_frames, change, memory_order_relaxed);
+    if (!code->is_stored && !atomic_exchange(&code->is_stored, true)) {
+        SCOPED_LOCK(&stored_lock);
+        VECTOR_PUSH(NULL, stored, code);
+    }
+}
+
+void code_find_stored(void (*visit)(Code *code))
+{
+    uint32_t count = 0;
+    VECTOR_EACH (code, stored) {
+        (*code)->is_stored = (*code)->stored_frames > 0;
+        if ((*code)->is_stored) {
+            visit(*code);
+            stored.items[count++] = *code;
+        }
+    }
+    stored.count = count;
 }
 
 Code *code_containing(uintptr_t address)

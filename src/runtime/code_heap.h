@@ -17,6 +17,9 @@ typedef struct Code {
     uint32_t entry_bci;
     uint32_t active_in; // The last code_epoch in which it had a frame.
 
+    _Atomic uint32_t stored_frames; // In continuations that have yielded.
+    atomic_bool is_stored;          // It has had some since the last collection.
+
     // The JIT's.
     bool is_retired;     // Nothing will enter it again.
     bool is_invalidated; // Its frames deoptimize when they are returned to.
@@ -51,6 +54,12 @@ void code_visit_weak_roots(RefVisitor *visitor);
 
 // After a collection: calls `discard` for code that has lost an object, perhaps more than once.
 void code_find_orphans(void (*discard)(Code *code));
+
+// Counts a frame that leaves the stacks, or with -1 one that returns. Thread-safe; no safepoint.
+void code_count_stored_frame(Code *code, int change);
+
+// Calls `visit` for the code that has such frames. The world is stopped.
+void code_find_stored(void (*visit)(Code *code));
 
 // The rest is safe in a signal handler.
 

@@ -16,7 +16,13 @@ void frames_init(Thread *thread, void *memory, size_t size)
 
 FrameWalk walk_start(const Thread *thread)
 {
-    return (FrameWalk){.record = thread->frame, .position = POSITION_NONE};
+    return (FrameWalk){.record = thread->frame, .end = thread->carrier_frame, .position = POSITION_NONE};
+}
+
+FrameWalk walk_start_carrier(const Thread *thread)
+{
+    return (FrameWalk){.record = thread->carrier_frame ? thread->carrier_frame : thread->frame,
+                       .position = POSITION_NONE};
 }
 
 static bool enter_compiled_frame(FrameWalk *walk, uintptr_t *return_address, uint64_t *registers)
@@ -52,7 +58,7 @@ bool walk_next(FrameWalk *walk)
 {
     walk->inlining_depth++;
     if (walk->position == POSITION_NONE) {
-        if (!walk_next_real(walk))
+        if (walk->record == walk->end || !walk_next_real(walk) || walk->record == walk->end)
             return false;
         if (!walk->code) {
             const Frame *frame = walk->record;
@@ -148,24 +154,28 @@ static void pin(Ref object)
         VECTOR_PUSH(NULL, pinned, object);
 }
 
+static void pin_code(Code *code)
+{
+    if (code->active_in == code_epoch)
+        return;
+    code->active_in = code_epoch;
+    for (uint32_t i = 0; i < code->root_count; i++)
+        pin(*(Ref *)low_address(code->roots[i]));
+}
+
 static void pin_frame(const FrameWalk *walk)
 {
-    Code *code = walk->code;
-    if (!code) {
-        const Class *holder = walk->record->method->holder;
-        if (!holder->space->roots.permanent)
-            pin(class_mirror(holder));
-    } else if (code->active_in != code_epoch) {
-        code->active_in = code_epoch;
-        for (uint32_t i = 0; i < code->root_count; i++)
-            pin(*(Ref *)low_address(code->roots[i]));
-    }
+    if (walk->code)
+        pin_code(walk->code);
+    else if (!walk->record->method->holder->space->roots.permanent)
+        pin(class_mirror(walk->record->method->holder));
 }
 
 void frames_pin_running_code(void)
 {
     code_epoch++;
     pinned.count = 0;
+    code_find_stored(pin_code);
     for (const Thread *thread = world_first_thread(); thread; thread = thread->next)
         for (FrameWalk walk = walk_start(thread); walk_next_real(&walk);)
             pin_frame(&walk);

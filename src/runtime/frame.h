@@ -110,12 +110,15 @@ typedef struct FrameWalk {
     struct Code *code; // Of the current frame, if it is compiled.
     uintptr_t *return_address;
     uint64_t *registers;
+    const Frame *end;
     uint32_t position;       // The caller's, if the current frame is inlined.
     uint32_t inlining_depth; // How many frames of this compiled one came before.
     bool has_started;
 } FrameWalk;
 
+// Of a thread that carries a virtual one, the first sees that one's frames and the second its own.
 FrameWalk walk_start(const Thread *thread);
+FrameWalk walk_start_carrier(const Thread *thread);
 bool walk_next(FrameWalk *walk);
 
 // A reference in a local of the current frame. Null if a compiled frame has no more use for it, or

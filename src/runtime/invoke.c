@@ -18,7 +18,10 @@ Value invoke_method(Thread *thread, Method *method, const Value *arguments)
         slot = slots_write(slot, TYPE_REF, *arguments++);
     for (uint32_t i = 0; i < method->signature->parameter_count; i++)
         slot = slots_write(slot, method->signature->parameters[i], arguments[i]);
-    return hooks.interpret(thread, method);
+    thread->upcalls++;
+    Value result = hooks.interpret(thread, method);
+    thread->upcalls--;
+    return result;
 }
 
 Value invoke_virtual(Thread *thread, Method *method, const Value *arguments)

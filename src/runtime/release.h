@@ -82,6 +82,8 @@ extern int jdk_release; // Of the running JDK.
     /* Threads and signals */                                                     \
     X(Signal, "jdk/internal/misc/Signal") \
     X(ThreadFields, "java/lang/Thread$FieldHolder") \
+    X(Continuation, "jdk/internal/vm/Continuation") \
+    X(StackChunk, "jdk/internal/vm/StackChunk") \
     X(BaseVirtualThread, "java/lang/BaseVirtualThread") \
     X(ScopedValueCarrier, "java/lang/ScopedValue$Carrier") \
     X(ScopedMemoryAccess, "jdk/internal/misc/ScopedMemoryAccess") \
@@ -187,6 +189,8 @@ extern int jdk_release; // Of the running JDK.
     X(Thread, daemon, 17, 17) \
     X(Thread, stackSize, 17, 17) \
     X(Thread, holder, 21, ANY_RELEASE) \
+    X(Continuation, tail, 21, ANY_RELEASE) \
+    X(StackChunk, bottom, 21, ANY_RELEASE) \
     X(Thread, threadStatus, 17, 17) \
     \
     /* Boot and JNI */                         \
@@ -299,7 +303,8 @@ extern int jdk_release; // Of the running JDK.
     \
     /* End */
 
-// Fields of the other tables that a later release keeps elsewhere: class, name, their class and name there, since.
+// Fields of the other tables that a later release keeps elsewhere: class, name, their class and name there,
+// since.
 #define MOVED_FIELDS(X)                                       \
     X(Thread, group, ThreadFields, group, 21)                 \
     X(Thread, priority, ThreadFields, priority, 21)           \
@@ -318,6 +323,8 @@ extern int jdk_release; // Of the running JDK.
     X(ClassLoader, vm_loader, INT)    \
     X(Module, vm_module, INT)         \
     X(Inflater, vm_entry, REF)        \
+    X(StackChunk, vm_words, REF) \
+    X(StackChunk, vm_refs, REF) \
     X(ResolvedMethodName, vm_target, INT) \
     X(MemberName, vm_target, INT)
 
@@ -337,6 +344,7 @@ extern int jdk_release; // Of the running JDK.
     X(Thread, run, "run", "()V", 17, ANY_RELEASE) \
     X(Thread, exit, "exit", "()V", 17, ANY_RELEASE) \
     X(Thread, dispatchUncaught, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V", 17, ANY_RELEASE) \
+    X(Continuation, enter, "enter", "(Ljdk/internal/vm/Continuation;Z)V", 21, ANY_RELEASE) \
     X(Signal, dispatch, "dispatch", "(I)V", 17, ANY_RELEASE) \
     \
     /* Boot and JNI */                                                                              \

@@ -185,7 +185,7 @@ void threads_visit_roots(RefVisitor *visitor)
     for (Thread *thread = world_first_thread(); thread; thread = thread->next) {
         visit_root(visitor, &thread->abi.object);
         visit_root(visitor, &thread->abi.current);
-        visit_root(visitor, &thread->scoped_values);
+        visit_root(visitor, &thread->abi.scoped_values);
         visit_root(visitor, &thread->abi.exception);
         visit_root(visitor, &thread->deferred_exception);
         visit_range(visitor, thread->abi.locks, thread->abi.locks + thread->abi.lock_count);

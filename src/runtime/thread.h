@@ -46,7 +46,9 @@ struct Thread {
     bool is_daemon;
 
     // What it is to throw at its next poll that can; see thread_throw_deferred.
-    Ref scoped_values; // The JDK keeps its cache of them here.
+    struct ContinuationEntry *continuation; // The innermost one that it runs, or NULL.
+    Frame *carrier_frame; // Its own innermost frame while it carries a virtual thread, or NULL.
+    uint32_t upcalls;     // Calls from C into Java that have not returned.
     Ref deferred_exception;
     bool has_deferred_fault;
 

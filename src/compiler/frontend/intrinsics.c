@@ -1,6 +1,8 @@
 // The table of intrinsics, and those for numbers and strings.
 #include "compiler/frontend/intrinsics.h"
 
+#include "code/abi.h"
+
 #include <pthread.h>
 
 bool call_really_unless(Builder *builder, Call *call, const Callee *callee, Test test)
@@ -139,6 +141,8 @@ static IrRef put_char(Builder *builder, Call *call, UNUSED const Callee *callee)
 
 #define OBJECT "Ljava/lang/Object;"
 #define UNSAFE "jdk/internal/misc/Unsafe"
+#define THREAD "java/lang/Thread"
+#define VIRTUAL_THREAD "java/lang/VirtualThread"
 #define LATIN1 "java/lang/StringLatin1"
 #define UTF16 "java/lang/StringUTF16"
 #define CODING "java/lang/StringCoding"
@@ -183,7 +187,15 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/Object", "clone",            NULL, intrinsic_clone, 0, 0},
     {"java/lang/System", "identityHashCode", NULL, intrinsic_hash_code, 0, 0},
     {"java/lang/System", "arraycopy",        NULL, intrinsic_array_copy, 0, 0},
-    {"java/lang/Thread", "currentThread",    NULL, intrinsic_current_thread, 0, 0},
+    {THREAD, "currentThread",        NULL, intrinsic_get_of_thread, offsetof(ThreadAbi, current), true},
+    {THREAD, "currentCarrierThread", NULL, intrinsic_get_of_thread, offsetof(ThreadAbi, object), true},
+    {THREAD, "scopedValueCache",     NULL, intrinsic_get_of_thread, offsetof(ThreadAbi, scoped_values), false},
+    {THREAD, "setCurrentThread",     NULL, intrinsic_set_of_thread, offsetof(ThreadAbi, current), 0},
+    {THREAD, "setScopedValueCache",  NULL, intrinsic_set_of_thread, offsetof(ThreadAbi, scoped_values), 0},
+    {VIRTUAL_THREAD, "notifyJvmtiMount",          NULL, intrinsic_nothing, 0, 0},
+    {VIRTUAL_THREAD, "notifyJvmtiUnmount",        NULL, intrinsic_nothing, 0, 0},
+    {VIRTUAL_THREAD, "notifyJvmtiHideFrames",     NULL, intrinsic_nothing, 0, 0},
+    {VIRTUAL_THREAD, "notifyJvmtiDisableSuspend", NULL, intrinsic_nothing, 0, 0},
     {"java/lang/Class",  "isInstance",       NULL, intrinsic_is_instance, 0, 0},
     {"java/lang/Class",  "isAssignableFrom", NULL, intrinsic_is_assignable, 0, 0},
     {"java/lang/Class",  "cast",             NULL, intrinsic_cast, 0, 0},

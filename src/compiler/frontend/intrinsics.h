@@ -39,8 +39,8 @@ bool call_really_unless(Builder *builder, Call *call, const Callee *callee, Test
 IntrinsicBuilder intrinsic_construct, intrinsic_get_class, intrinsic_hash_code, intrinsic_clone,
     intrinsic_array_copy, intrinsic_new_array, intrinsic_array_length, intrinsic_allocate_instance,
     intrinsic_is_instance, intrinsic_is_assignable, intrinsic_cast, intrinsic_is_array,
-    intrinsic_is_primitive, intrinsic_is_interface, intrinsic_component_type, intrinsic_current_thread,
-    intrinsic_referent, intrinsic_refers_to;
+    intrinsic_is_primitive, intrinsic_is_interface, intrinsic_component_type, intrinsic_get_of_thread,
+    intrinsic_set_of_thread, intrinsic_nothing, intrinsic_referent, intrinsic_refers_to;
 
 // intrinsics_reflect.c
 IntrinsicBuilder intrinsic_caller_class, intrinsic_verify_access, intrinsic_class_modifiers;

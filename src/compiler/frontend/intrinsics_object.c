@@ -55,11 +55,25 @@ IrRef intrinsic_hash_code(Builder *builder, Call *call, UNUSED const Callee *cal
     return hash;
 }
 
-IrRef intrinsic_current_thread(Builder *builder, UNUSED Call *call, UNUSED const Callee *callee)
+// The option is the offset of a reference in ThreadAbi, and the detail says whether it is never null.
+IrRef intrinsic_get_of_thread(Builder *builder, UNUSED Call *call, const Callee *callee)
 {
     IrNode node = {
-        .op = IR_LOAD_THREAD, .kind = KIND_REF, .detail = TYPE_REF, .immediate = offsetof(ThreadAbi, current)};
-    return with_type(builder, build_node(builder, node, NO_OPERANDS), (Type){.is_non_null = true});
+        .op = IR_LOAD_THREAD, .kind = KIND_REF, .detail = TYPE_REF, .immediate = callee->intrinsic->option};
+    return with_type(builder, build_node(builder, node, NO_OPERANDS),
+                     (Type){.is_non_null = callee->intrinsic->detail});
+}
+
+IrRef intrinsic_set_of_thread(Builder *builder, Call *call, const Callee *callee)
+{
+    IrNode node = {.op = IR_STORE_THREAD, .detail = TYPE_REF, .immediate = callee->intrinsic->option};
+    build_node(builder, node, OPERANDS(call->arguments[call->count - 1]));
+    return IR_NONE;
+}
+
+IrRef intrinsic_nothing(UNUSED Builder *builder, UNUSED Call *call, UNUSED const Callee *callee)
+{
+    return IR_NONE;
 }
 
 // The collector may clear the field at any safepoint, so its load must not leave a loop.

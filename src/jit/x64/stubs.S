@@ -77,8 +77,16 @@
         call    \function
 .endm
 
+stub    stub_continue_frames
+1:      push    qword ptr [rsi + 8 * rdx - 8]
+        dec     rdx
+        jnz     1b
+        call_with_incoming routine_continue_callee
+        jmp     return_outcome
+
 stub    stub_call_interpreter
         call_with_incoming routine_call_interpreter
+return_outcome:
         test    dl, dl
         jnz     resume_elsewhere
         movq    xmm0, rax

@@ -1,3 +1,4 @@
+// jdk: 17
 package reflection;
 
 import java.io.Serializable;

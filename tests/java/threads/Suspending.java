@@ -1,3 +1,4 @@
+// jdk: 17
 // stock: skip
 package threads;
 

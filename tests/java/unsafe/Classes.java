@@ -1,3 +1,4 @@
+// jdk: 17
 package unsafe;
 
 import java.lang.reflect.Field;
