@@ -1,7 +1,8 @@
 // A run sees three segments, and takes a record from the first that has it:
 //
 //   recent   what the last runs of this program added. It is small, so that adding to it is cheap
-//   main     the rest of this program's records. It takes in the recent ones when they have grown
+//   main     the rest of this program's records. When the recent ones have grown, the next run merges them
+//            into it in the background, so that no exit waits for that
 //   jdk      quick code for the JDK's own methods, from all programs, for a program's first run
 //
 // Records are keyed by content, so a program's name only decides where to look. No other program's files are
@@ -14,7 +15,6 @@
 
 #include "base/options.h"
 #include "base/os.h"
-#include "base/scoped_lock.h"
 #include "cache/folder.h"
 #include "cache/program.h"
 #include "compiler/machine.h"
@@ -25,13 +25,16 @@
 #include "runtime/verification.h"
 
 #include <errno.h>
+#include <semaphore.h>
 #include <unistd.h>
 
 // A file is written again only if this share of it would be new,
 #define RECENT_NEWS_DIVISOR 32
 #define JDK_NEWS_DIVISOR 8
 // and the recent records join the main ones when they are this share of those.
-#define MERGE_DIVISOR 3
+#define MERGE_DIVISOR 6
+
+#define MERGE_STACK_SIZE (256 * KB)
 
 // Of the records that come through hooks.cache_add, between two saves.
 #define PENDING_LIMIT (16 * MB)
@@ -55,7 +58,7 @@ static Segment segments[LEVEL_COUNT]; // As they were when the run began.
 static Pending *_Atomic pending;
 static _Atomic size_t pending_size;
 
-static pthread_mutex_t saving_lock = PTHREAD_MUTEX_INITIALIZER;
+static sem_t turn_to_write; // One thread takes it for another to give back.
 static struct {
     size_t bytes;
     int64_t nanos;
@@ -128,6 +131,8 @@ static void begin_package(void)
     jit_expect_no_other_run();
 }
 
+static void *merge(void *unused);
+
 static void open_folder(void)
 {
     Digest setting = program_setting(machine_detect_features());
@@ -144,10 +149,16 @@ static void open_folder(void)
     saved_init(cache_save);
     if (segments[LEVEL_MAIN].header)
         jit_expect_warm_run();
+    if (segments[LEVEL_RECENT].size > segments[LEVEL_MAIN].size / MERGE_DIVISOR) {
+        sem_wait(&turn_to_write);
+        if (!os_start_thread(merge, NULL, MERGE_STACK_SIZE))
+            sem_post(&turn_to_write);
+    }
 }
 
 void cache_open(void)
 {
+    sem_init(&turn_to_write, 0, 1);
     folder = folder_locate();
     if (options.cache_clear || options.cache_info) {
         int status = options.cache_clear ? folder_clear(&folder) : folder_describe(&folder);
@@ -193,33 +204,78 @@ static void write_pending(SegmentWriter *writer)
     }
 }
 
+// A merge comes before its run has used anything, so the run before leaves word of what it used.
+static Digest usage_key(const Segment *main)
+{
+    return digest_add_number(main->header->owner, main->header->checksum);
+}
+
 static void fill(SegmentWriter *writer, void *context)
 {
     const Save *save = context;
+    const Segment *main = &segments[LEVEL_MAIN];
     saved_write(save->thread, save->level == LEVEL_JDK ? SHELF_JDK : SHELF_PROGRAM, add_to_segment, writer);
     if (save->level != LEVEL_JDK)
         write_pending(writer);
-    if (save->level == LEVEL_MAIN)
-        segment_carry_over(writer, &save->current[LEVEL_RECENT], was_used);
+    if (save->level == LEVEL_RECENT && main->header)
+        segment_add(writer, usage_key(main),
+                    (Bytes){(const uint8_t *)main->is_used, main->header->slot_count});
     segment_carry_over(writer, &save->current[save->level], was_used);
 }
 
-static bool write_level(Save *save, Level level)
+static bool write_segment(Level level, void (*fill_segment)(SegmentWriter *writer, void *context),
+                          void *context)
 {
-    save->level = level;
-    size_t size = folder_write(&folder, owners[level], suffixes[level], labels[level], fill, save);
+    size_t size = folder_write(&folder, owners[level], suffixes[level], labels[level], fill_segment, context);
     written.bytes += size;
     written.error = size ? 0 : errno;
     return size;
 }
 
-static void save_program(Save *save, size_t news)
+static bool write_level(Save *save, Level level)
 {
-    if (news + save->current[LEVEL_RECENT].size < save->current[LEVEL_MAIN].size / MERGE_DIVISOR)
-        write_level(save, LEVEL_RECENT);
-    else if (write_level(save, LEVEL_MAIN))
-        folder_remove(&folder, owners[LEVEL_RECENT], suffixes[LEVEL_RECENT]);
+    save->level = level;
+    return write_segment(level, fill, save);
 }
+
+// ---- Merging ----
+
+// Mappings of its own, which it may drop from memory.
+static Segment merged[LEVEL_JDK];
+
+static bool was_used_last_run(Digest key)
+{
+    return segment_was_used(&merged[LEVEL_MAIN], key);
+}
+
+static bool is_young(UNUSED Digest key)
+{
+    return true;
+}
+
+static void fill_merged(SegmentWriter *writer, UNUSED void *context)
+{
+    const Segment *main = &merged[LEVEL_MAIN];
+    Bytes usage = main->header ? segment_find(&merged[LEVEL_RECENT], usage_key(main)) : (Bytes){0};
+    if (usage.data && usage.length == main->header->slot_count)
+        memcpy((void *)main->is_used, usage.data, usage.length);
+    segment_carry_over(writer, &merged[LEVEL_RECENT], is_young);
+    segment_carry_over(writer, main, was_used_last_run);
+}
+
+static void *merge(UNUSED void *unused)
+{
+    for (Level level = 0; level < LEVEL_JDK; level++)
+        merged[level] = folder_read(&folder, owners[level], suffixes[level]);
+    if (merged[LEVEL_RECENT].header && write_segment(LEVEL_MAIN, fill_merged, NULL))
+        folder_remove(&folder, owners[LEVEL_RECENT], suffixes[LEVEL_RECENT]);
+    for (Level level = 0; level < LEVEL_JDK; level++)
+        segment_unmap(&merged[level]);
+    sem_post(&turn_to_write);
+    return NULL;
+}
+
+// ---- Saving ----
 
 static void finish_package(Thread *thread)
 {
@@ -228,13 +284,8 @@ static void finish_package(Thread *thread)
         fprintf(stderr, "Error: cannot write the package's code: %s\n", strerror(written.error));
 }
 
-void cache_save(Thread *thread)
+static void save_news(Thread *thread)
 {
-    if (options.package_to_write) {
-        finish_package(thread);
-        return;
-    }
-    SCOPED_LOCK(&saving_lock);
     size_t news = saved_news(SHELF_PROGRAM) + pending_size;
     bool saves_program = news > segments[LEVEL_RECENT].size / RECENT_NEWS_DIVISOR;
     bool saves_jdk = saved_news(SHELF_JDK) > segments[LEVEL_JDK].size / JDK_NEWS_DIVISOR;
@@ -246,13 +297,25 @@ void cache_save(Thread *thread)
     for (Level level = 0; level < LEVEL_COUNT; level++)
         save.current[level] = folder_read(&folder, owners[level], suffixes[level]);
     if (saves_program)
-        save_program(&save, news);
+        write_level(&save, save.current[LEVEL_MAIN].header ? LEVEL_RECENT : LEVEL_MAIN);
     if (saves_jdk)
         write_level(&save, LEVEL_JDK);
     for (Level level = 0; level < LEVEL_COUNT; level++)
         segment_unmap(&save.current[level]);
     folder_trim(&folder);
     written.nanos += os_monotonic_nanos() - start;
+}
+
+void cache_save(Thread *thread)
+{
+    if (options.package_to_write) {
+        finish_package(thread);
+        return;
+    }
+    while (sem_wait(&turn_to_write) != 0)
+        continue;
+    save_news(thread);
+    sem_post(&turn_to_write);
 }
 
 void cache_print_stats(FILE *out)

@@ -7,6 +7,9 @@
 #define AGE_LIMIT 12
 #define ALIGNMENT 8
 
+// Of a segment that is being copied, so that a program's peak memory does not show it.
+#define RESIDENT_LIMIT (2 * MB)
+
 typedef struct RecordHeader {
     Digest key;
     uint64_t checksum;
@@ -149,27 +152,37 @@ static int compare_age_then_place(const void *left, const void *right)
     return a->age != b->age ? a->age - b->age : (a->offset > b->offset) - (a->offset < b->offset);
 }
 
+static void drop_pages(const Segment *segment)
+{
+    if (segment->header)
+        madvise((void *)segment->header, segment->size, MADV_DONTNEED);
+}
+
 // The youngest go first: they then lie together, and it is the oldest that find no room.
 void segment_carry_over(SegmentWriter *writer, const Segment *old, bool (*was_used)(Digest key))
 {
     VECTOR(SegmentSlot) kept = {0};
     for (uint32_t i = 0; old->header && i < old->header->slot_count; i++) {
         SegmentSlot slot = slots_of(old)[i];
-        const RecordHeader *record = record_at(old, slot);
-        if (!record)
-            continue;
-        slot.age = was_used(record->key) ? 0 : MIN(slot.age + 1, AGE_LIMIT);
-        if (slot.age < AGE_LIMIT)
+        if (record_at(old, slot))
             VECTOR_PUSH(NULL, kept, slot);
     }
     if (kept.count)
         qsort(kept.items, kept.count, sizeof *kept.items, compare_age_then_place);
+    size_t next_drop = writer->header.index_offset + RESIDENT_LIMIT;
     VECTOR_EACH (slot, kept) {
+        if (writer->header.index_offset > next_drop) {
+            drop_pages(old);
+            next_drop = writer->header.index_offset + RESIDENT_LIMIT;
+        }
         const RecordHeader *record = record_at(old, *slot);
-        Bytes bytes = accepts(writer, record->key, slot->size) ? checked_bytes(old, *slot) : (Bytes){0};
+        unsigned age = was_used(record->key) ? 0 : slot->age + 1U;
+        Bytes bytes = age < AGE_LIMIT && accepts(writer, record->key, slot->size) ? checked_bytes(old, *slot)
+                                                                                  : (Bytes){0};
         if (bytes.data)
-            write_record(writer, *record, bytes, slot->age);
+            write_record(writer, *record, bytes, age);
     }
+    drop_pages(old);
     free(kept.items);
 }
 

@@ -108,7 +108,7 @@ static bool bind_fact(const Binding *binding, const Fact *fact, Obstacle *obstac
 
     *obstacle = (Obstacle){
         .question = fact->question,
-        .is_final = reply.is_known,
+        .is_final = reply.is_known && fact->question != ASK_HANDLE_ENTRY, // A hot handle gets its own code.
         .can_be_seen = outlives_root(binding, fact->subject) &&
                        (form->argument != ARGUMENT_SYMBOL || outlives_root(binding, fact->argument)),
         .subject = subject,

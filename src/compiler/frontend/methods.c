@@ -4,7 +4,8 @@
 #include "compiler/frontend/virtual.h"
 
 // Without calls, a method with fewer nodes is too brief and its frame too small to need a poll at its entry.
-enum { UNPOLLED_NODE_LIMIT = 200 };
+// Quick code needs one sooner, as only there can a sample find that it is hot.
+enum { UNPOLLED_NODE_LIMIT = 200, UNPOLLED_QUICK_NODE_LIMIT = 30 };
 
 // Of the graphs that are thrown away before one is built without guesses.
 enum { ATTEMPT_LIMIT = 12, SPENT_NODE_LIMIT = 30000 };
@@ -258,7 +259,9 @@ static void build_root(Builder *builder, const Callee *root)
     else
         enter_at_loop(builder);
     scope_build(builder);
-    if (poll && !builder->has_calls && builder->graph->nodes.count < UNPOLLED_NODE_LIMIT)
+    if (poll && !builder->has_calls &&
+        builder->graph->nodes.count <
+            (is_full_effort(builder->compilation) ? UNPOLLED_NODE_LIMIT : UNPOLLED_QUICK_NODE_LIMIT))
         ir_erase(node_of(builder, poll));
 }
 

@@ -8,6 +8,7 @@ import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import support.Check;
 
 /** The functions of JNI that do not come in one version for each type. */
@@ -83,7 +84,7 @@ public class Services {
         Check.equal(42, registered());
         Check.equal(1, overloaded(0));
         Check.equal(2, overloaded(null, 0));
-        Check.equal(0xa0000, odd_name$\u00e9\u4e2d());
+        Check.equal((int) Map.of(17, 0xa0000, 21, 0x150000, 25, 0x180000).get(Runtime.version().feature()), odd_name$\u00e9\u4e2d());
         Check.thrown(UnsatisfiedLinkError.class, "'int jni.Services.unbound()'", () -> unbound());
         register("unbound");
         Check.equal(42, unbound());

@@ -1,3 +1,4 @@
+// jdk: 17
 // stress: gc
 package reflection;
 
