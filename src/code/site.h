@@ -116,6 +116,7 @@ enum {
     PART_ABSENT = PART_TAG(4, TYPE_INT), // If not 0, the name stands for null.
     PART_OTHER = PART_TAG(5, TYPE_REF),  // If not null, the name stands for this real object.
     PART_CACHE = PART_TAG(6, TYPE_REF),  // Of a box: the array where valueOf looks for its one field's value.
+    PART_TEXT = PART_TAG(7, TYPE_INT),   // See below. It comes right after the length.
     PART_FIRST_FIELD = PART_TAG(8, 0),
 };
 
@@ -137,6 +138,16 @@ static inline BasicType part_type(uint32_t tag)
 static inline bool part_is_field(uint32_t tag)
 {
     return tag >= PART_FIRST_FIELD;
+}
+
+// A text is the byte array of a string builder. Its length is the capacity before the first append, and its
+// fields are pairs: a piece, which is a byte array, a char or a long, and then the int where that ends.
+enum { TEXT_PIECE_LIMIT = 4096 };
+
+// The capacity after an append.
+static inline int32_t text_grow(int32_t capacity, int32_t end)
+{
+    return end > capacity ? MAX(end, 2 * capacity + 2) : capacity;
 }
 
 // The value of the first box in a cache.

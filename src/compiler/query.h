@@ -96,6 +96,7 @@ SymbolId oracle_symbol_named(const Oracle *oracle, const char *name); // By that
     X(MODIFIERS,       modifiers,       NONE,   NUMBER) /* As Class.getModifiers has them. */               \
     X(CLOSENESS,       closeness,       SYMBOL, NUMBER) /* A Closeness to the other class. */               \
     X(SAME_CLASS,      same_class,      SYMBOL, NUMBER)                                                     \
+    X(TEXT_FIELD,      text_field,      NUMBER, CLASS)  /* As FIELD, of a TextField. */                     \
     X(BOX_CACHE,       box_cache,       NUMBER, OBJECT) /* (its BasicType): valueOf's array; a FieldFacts. */ \
     /* Of an object. */                                                                                     \
     X(SAME_OBJECT,     same_object,     SYMBOL, NUMBER)                                                     \
@@ -162,6 +163,9 @@ typedef enum {
     OFFSET_CLASS_ACCESS, // 16 bits.
     OFFSET_CLASS_TYPE,   // A BasicType.
 } VmOffset;
+
+// Of strings and their builders.
+typedef enum { TEXT_VALUE, TEXT_CODER, TEXT_COUNT } TextField;
 
 typedef struct Answer {
     bool is_known;

@@ -273,6 +273,18 @@ static const Field *field_named(const Class *class, const Name *name)
     return NULL;
 }
 
+static Reply answer_text_field(Class *class, Argument which)
+{
+    const Name *const names[] = {
+        [TEXT_VALUE] = NAME("value"), [TEXT_CODER] = NAME("coder"), [TEXT_COUNT] = NAME("count")};
+    for (; class; class = class->super) {
+        const Field *field = field_named(class, names[which.number]);
+        if (field)
+            return field_reply(field);
+    }
+    return UNKNOWN;
+}
+
 static Reply answer_box_cache(Class *class, Argument type)
 {
     const Name *const holders[TYPE_LIMIT] = {

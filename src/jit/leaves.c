@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "classfile/arithmetic.h"
 #include "compiler/machine.h"
+#include "jit/decimal.h"
 #include "jit/library.h"
 #include "jit/stubs.h"
 #include "runtime/allocate.h"
@@ -100,6 +101,12 @@ static int32_t leaf_set_memory(Ref target, int64_t offset, int64_t size, int32_t
 
 // ---- Numbers ----
 
+static void leaf_write_decimal(Ref bytes, uint32_t end, int64_t number)
+{
+    decimal_write(ELEMENTS(uint8_t, bytes) + end, number);
+}
+
+#define leaf_decimal_size decimal_size
 static double leaf_double_remainder(double dividend, double divisor)
 {
     return library_features & CPU_FMA ? fused_remainder(dividend, divisor)

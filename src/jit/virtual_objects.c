@@ -1,5 +1,6 @@
 #include "jit/virtual_objects.h"
 
+#include "jit/decimal.h"
 #include "runtime/allocate.h"
 #include "runtime/box.h"
 #include "runtime/code_heap.h"
@@ -9,6 +10,7 @@ typedef struct VirtualObject {
     uint32_t name;
     Class *class; // NULL if it needs no allocation.
     int32_t length, lock_count;
+    bool is_text;
     Ref cache; // Until the first safepoint.
     Handle object;
     Handle mirror; // Keeps the class loaded, as the code did.
@@ -45,6 +47,8 @@ static void read_field(VirtualObjects *self, Thread *thread, StateValue part, Va
     VirtualObject *object = &VECTOR_LAST(self->objects);
     if (object->cache)
         look_in_cache(object, part_type(part.slot), value);
+    if (object->is_text && part_type(part.slot) == TYPE_INT)
+        object->length = text_grow(object->length, value.i);
     VirtualField field = {self->objects.count - 1, part.slot, part.place == PLACE_VIRTUAL, value, NULL};
     if (part.kind == KIND_REF && !field.is_virtual)
         field.object = handle_new(thread, value.ref);
@@ -70,6 +74,7 @@ static void read_part(VirtualObjects *self, Thread *thread, const Code *code, St
         if (value.ref && !is_known_null)
             settle(object, value.ref);
         break;
+    case PART_TEXT: object->is_text = true; break;
     case PART_CACHE: object->cache = value.ref; break;
     default:
         if (object->class)
@@ -105,13 +110,31 @@ static Ref object_named(const VirtualObjects *self, uint32_t name)
     UNREACHABLE();
 }
 
+// The next field tells where it ends.
+static void fill_piece(Ref text, const VirtualField *piece)
+{
+    BasicType type = part_type(piece->tag);
+    if (type == TYPE_INT)
+        return;
+    uint8_t *end = ELEMENTS(uint8_t, text) + piece[1].value.i;
+    if (type == TYPE_REF)
+        memcpy(end - array_length(*piece->object), ELEMENTS(uint8_t, *piece->object),
+               (size_t)array_length(*piece->object));
+    else if (type == TYPE_CHAR)
+        end[-1] = (uint8_t)piece->value.i;
+    else
+        decimal_write(end, piece->value.j);
+}
+
 static void fill_field(const VirtualObjects *self, const VirtualField *field)
 {
     const VirtualObject *owner = &self->objects.items[field->owner];
     uint32_t offset = part_offset(field->tag);
     if (!owner->class)
         return;
-    if (part_type(field->tag) != TYPE_REF)
+    if (owner->is_text)
+        fill_piece(*owner->object, field);
+    else if (part_type(field->tag) != TYPE_REF)
         value_store(&FIELD(char, *owner->object, offset), part_type(field->tag), field->value);
     else
         object_store_ref(*owner->object, offset,

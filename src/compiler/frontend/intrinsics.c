@@ -172,6 +172,12 @@ static IrRef put_char(Builder *builder, Call *call, UNUSED const Callee *callee)
     {UNSAFE, "compareAndExchange" Name, NULL, intrinsic_atomic, IR_EXCHANGE_IF, 0},                     \
     {UNSAFE, "getAndSet" Name,          NULL, intrinsic_atomic, IR_EXCHANGE, 0}
 
+#define APPENDS(class)                                                                                  \
+    {class, "append", "(Ljava/lang/String;)L" class ";", intrinsic_append, 0, 0},                       \
+    {class, "append", "(C)L" class ";",                  intrinsic_append, 0, 0},                       \
+    {class, "append", "(I)L" class ";",                  intrinsic_append, 0, 0},                       \
+    {class, "append", "(J)L" class ";",                  intrinsic_append, 0, 0}
+
 #define BIT_OPERATIONS(class)                                                                           \
     {class, "numberOfLeadingZeros",  NULL, unary,        IR_LEADING_ZEROS, 0},                          \
     {class, "numberOfTrailingZeros", NULL, unary,        IR_TRAILING_ZEROS, 0},                         \
@@ -217,6 +223,9 @@ static const Intrinsic intrinsics[] = {
     {"jdk/internal/util/Preconditions",   "checkIndex",        NULL, check_index, 0, 0},
 
     {"java/lang/ref/Reference",           "reachabilityFence", NULL, intrinsic_keep_alive, 0, 0},
+    {"java/util/Arrays",    "copyOfRange", "([BII)[B",             intrinsic_copy_text, 0, 0},
+    APPENDS("java/lang/StringBuilder"),
+    APPENDS("java/lang/StringBuffer"),
     {"java/lang/Byte",      "valueOf", "(B)Ljava/lang/Byte;",      intrinsic_box, 0, 0},
     {"java/lang/Character", "valueOf", "(C)Ljava/lang/Character;", intrinsic_box, 0, 0},
     {"java/lang/Short",     "valueOf", "(S)Ljava/lang/Short;",     intrinsic_box, 0, 0},

@@ -45,6 +45,9 @@ IntrinsicBuilder intrinsic_construct, intrinsic_get_class, intrinsic_hash_code, 
 // intrinsics_reflect.c
 IntrinsicBuilder intrinsic_caller_class, intrinsic_verify_access, intrinsic_class_modifiers;
 
+// virtual_text.c
+IntrinsicBuilder intrinsic_append, intrinsic_copy_text;
+
 // intrinsics_virtual.c
 IntrinsicBuilder intrinsic_box, intrinsic_keep_alive;
 

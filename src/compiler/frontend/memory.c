@@ -406,6 +406,8 @@ void build_field_access(Builder *builder, Opcode opcode)
 
 IrRef build_length(Builder *builder, IrRef array)
 {
+    if (is_name(builder, array) && allocation_of(builder, array)->text_shape)
+        array = build_real(builder, array);
     if (is_name(builder, array))
         return build_int(builder, (int32_t)allocation_of(builder, array)->length);
     if (node_of(builder, array)->op == IR_NEW_ARRAY)

@@ -160,7 +160,7 @@ IrRef name_add(Builder *builder, Allocation allocation, bool is_non_null)
 bool are_alike(const Builder *builder, IrRef name, IrRef other)
 {
     const Allocation *a = allocation_of(builder, name), *b = allocation_of(builder, other);
-    return a->class == b->class && a->length == b->length;
+    return a->class == b->class && a->length == b->length && a->text_shape == b->text_shape;
 }
 
 // NULL if there is none.
@@ -264,7 +264,7 @@ bool virtual_store(Builder *builder, IrRef object, Part part)
 
 uint32_t virtual_element_tag(const Builder *builder, IrRef array, IrRef index, BasicType access)
 {
-    if (!is_name(builder, array))
+    if (!is_name(builder, array) || allocation_of(builder, array)->text_shape)
         return 0;
     const Allocation *allocation = allocation_of(builder, array);
     BasicType element = allocation->element == TYPE_BOOLEAN ? TYPE_BYTE : allocation->element;

@@ -10,6 +10,7 @@
 //   virtual_escape.c   making objects real, and describing the others in frame states
 //   virtual_merge.c    where paths meet
 //   virtual_loops.c    guesses at loop headers, peeling, and building again when a guess fails
+//   virtual_text.c     appends to string builders, put off until toString
 //   virtual_remarks.c  what became of each allocation
 #pragma once
 
@@ -42,8 +43,9 @@ typedef struct Allocation {
     SymbolId class;
     BasicType element; // TYPE_VOID unless it is an array.
     uint32_t length;
-    uint64_t key;   // Tells its instruction from others, and is the same when the graph is built again.
-    uint32_t visit; // For walks over objects.
+    uint32_t text_shape; // Of a text: the types of its pieces. `length` is then its first capacity.
+    uint64_t key;        // Tells its instruction from others, and is the same when the graph is built again.
+    uint32_t visit;      // For walks over objects.
 
     uint32_t position; // For remarks, as is the cause.
     float frequency;
@@ -188,6 +190,10 @@ void virtual_close_loop(Builder *builder, BlockState *state);
 // The current block is a loop's header. Returns false if the loop is still to be built.
 bool virtual_peel_loop(Builder *builder);
 void virtual_note_branch(Scope *scope, Verdict verdict); // In a loop that is being peeled.
+
+// ---- virtual_text.c ----
+
+IrRef build_real_text(Builder *builder, const Binding *text, IrStateId state);
 
 // ---- virtual_remarks.c ----
 

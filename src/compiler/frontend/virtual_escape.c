@@ -79,6 +79,8 @@ static IrRef build_filled(Group *group, const Binding *binding, const Part *part
 {
     Builder *builder = group->builder;
     Allocation allocation = *allocation_of(builder, binding->name);
+    if (allocation.text_shape)
+        return build_real_text(builder, binding, group->state);
     IrRef class = build_symbol(builder, allocation.class);
     IrRef object = allocation.element == TYPE_VOID
                        ? build_allocation(builder, allocation.class, group->state)
@@ -158,6 +160,8 @@ static void take_elided_locks(Group *group, Member member)
 
 static void remember_fields(Builder *builder, Member member)
 {
+    if (allocation_of(builder, member.binding->name)->text_shape)
+        return;
     for (uint32_t i = 0; i < member.binding->part_count; i++) {
         Part part = member.binding->parts[i];
         part.value = resolve(builder, part.value);
@@ -205,8 +209,12 @@ static void describe_object(Builder *builder, const Binding *binding)
         add_part(builder, PART_CLASS, build_symbol(builder, allocation->class));
     if (!binding->real && allocation->length)
         add_part(builder, PART_LENGTH, build_int(builder, (int32_t)allocation->length));
+    bool is_text = !binding->real && allocation->text_shape;
+    if (is_text)
+        add_part(builder, PART_TEXT, build_int(builder, 1));
+    bool needs_zeros = is_text || part_find(binding, PART_CACHE);
     for (const Part *part = binding->parts; part < binding->parts + binding->part_count; part++)
-        if (!is_zero(builder, part->value) || (part_is_field(part->tag) && part_find(binding, PART_CACHE)))
+        if (needs_zeros || !is_zero(builder, part->value))
             add_part(builder, part->tag, part->value);
 }
 

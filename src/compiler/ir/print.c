@@ -87,7 +87,8 @@ static void print_value(const Printer *printer, IrRef ref)
 
 static void print_objects(const Printer *printer, const IrState *state)
 {
-    static const char *const part_names[] = {"; ", " ", " length=", " locks=", " absent=", " is=", " cache="};
+    static const char *const part_names[] = {
+        "; ", " ", " length=", " locks=", " absent=", " is=", " cache=", " text="};
     for (uint32_t i = 0; i < state->value_count; i++) {
         IrStateValue part = printer->graph->state_values.items[state->values + i];
         if (part_is_field(part.slot))
