@@ -6,7 +6,7 @@ endif
 BUILD ?= build
 LTO := $(if $(findstring clang,$(CC)),ON,OFF)
 
-.PHONY: all run test bench format clean
+.PHONY: all run test test-page bench format clean
 
 all:
 	@scripts/build $(BUILD) $(CC) -DHEARTH_LTO=$(LTO) -DHEARTH_NO_UNDEFINED=ON
@@ -14,11 +14,17 @@ all:
 run:
 	@scripts/install-packages build
 	@$(MAKE) --no-print-directory all
-	$(BUILD)/bin/hearth examples/Mandelbrot.java
+	$(BUILD)/bin/hearth --explain examples/Mandelbrot.java
 
 test:
 	@scripts/install-packages build test workloads
 	@BUILD=$(BUILD) CC=$(CC) scripts/check
+
+# Chromium is large, so this is not a part of `make test`.
+test-page:
+	@scripts/install-packages build page
+	@$(MAKE) --no-print-directory all
+	@scripts/check-page $(BUILD)/bin/hearth
 
 # For example: make bench ARGS="--repeat 3 javac h2"; ARGS=--kernels or ARGS=--steady for peak speed.
 # `bench/run --help` lists the options.

@@ -16,7 +16,26 @@ public class Shapes {
         return 2 * shape.area();
     }
 
+    abstract static class Unit {
+        abstract int inches();
+    }
+
+    static class Foot extends Unit {
+        int inches() { return 12; }
+    }
+
+    static class Yard extends Unit {
+        int inches() { return 36; }
+    }
+
+    @NoInline static int convert(int length, Unit unit) {
+        return length * unit.inches();
+    }
+
+    /** Strip and Yard are loaded only when this class is used. */
     static final class Later {
+        static Unit yard() { return new Yard(); }
+
         static Shape strip() { return new Strip(5); }
     }
 
@@ -27,6 +46,8 @@ public class Shapes {
             for (int i = 0; i < count; i++) sum += doubled(square);
             return sum;
         });
-        System.out.println(doubled(Later.strip()));
+        Unit foot = new Foot();
+        for (int i = 0; i < 100_000; i++) convert(i, foot);
+        System.out.println(convert(doubled(Later.strip()), Later.yard()));
     }
 }

@@ -3,16 +3,17 @@ import java.util.RandomAccess;
 
 /** Step 6: a test for an interface, made fast by the profile. */
 public class TypeTest {
-    @NoInline static boolean isIndexed(Object list) {
-        return list instanceof RandomAccess;
+    @NoInline static int countIndexed(Object[] lists) {
+        int count = 0;
+        for (Object list : lists) {
+            if (list instanceof RandomAccess) count++;
+        }
+        return count;
     }
 
     public static void main(String[] args) {
-        Object list = new ArrayList<String>();
-        Timer.measure("test", count -> {
-            long hits = 0;
-            for (int i = 0; i < count; i++) hits += isIndexed(list) ? 1 : 0;
-            return hits;
-        });
+        Object[] lists = new Object[1000];
+        java.util.Arrays.setAll(lists, i -> new ArrayList<String>());
+        Timer.measure("test", count -> countIndexed(lists));
     }
 }

@@ -43,13 +43,20 @@ void *arena_copy(Arena *arena, const void *data, size_t size)
 
 char *arena_format(Arena *arena, const char *format, ...)
 {
+    char usual[256];
     va_list arguments;
     va_start(arguments, format);
-    AUTO_FREE char *text = NULL;
-    int length = vasprintf(&text, format, arguments);
+    int length = vsnprintf(usual, sizeof usual, format, arguments);
     va_end(arguments);
     CHECK(length >= 0);
-    return arena_copy(arena, text, (size_t)length + 1);
+    if ((size_t)length < sizeof usual)
+        return arena_copy(arena, usual, (size_t)length + 1);
+
+    char *text = arena_take(arena, (size_t)length + 1);
+    va_start(arguments, format);
+    vsnprintf(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 static void free_chunks(const Arena *arena, ArenaChunk *chunk)

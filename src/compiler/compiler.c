@@ -56,6 +56,6 @@ const char *compile_method(Arena *arena, const CompileRequest *request, Unit *un
     oracle_finish(request->oracle, unit);
     const char *failure = backend_compile(&compilation.graph, &request->machine, request->check, unit);
     if (!failure && compilation.wants_remarks)
-        unit->notes = notes_write(&compilation);
+        unit->notes = notes_write(&compilation, unit->symbol_count);
     return failure;
 }

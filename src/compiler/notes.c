@@ -85,28 +85,45 @@ static void put_remark(Writer *self, const Remark *remark)
         self, remark->position < graph->frequencies.count ? graph->frequencies.items[remark->position] : 1);
     put_text(self, remark->subject);
     put_text(self, remark->format);
-    const char *format = remark->format;
-    const RemarkArgument *argument = remark->arguments;
-    for (char letter; (letter = remark_next_conversion(&format)); argument++) {
-        if (letter == 's')
-            put_text(self, argument->text);
+    for (unsigned i = 0; i < remark->conversions.count; i++) {
+        if (remark->conversions.texts >> i & 1)
+            put_text(self, remark->arguments[i].text);
         else
-            put_number(self, argument->number);
+            put_number(self, remark->arguments[i].number);
     }
 }
 
-// Leaves out each origin that goes on with the line before it.
-static void put_lines(Writer *self)
+// Tells the lines of a method apart, by the bci where each starts, without searching its attributes each
+// time.
+static uint32_t start_of_line(const Compilation *compilation, Bytes *tables, Position at)
 {
+    Bytes *table = &tables[at.method];
+    if (!table->length) {
+        const MethodDescription *method = oracle_method(compilation->oracle, at.method);
+        *table =
+            classfile_attribute(method->file, method_info_code_attributes(method->info), "LineNumberTable");
+        table->length = MAX(table->length, 1);
+    }
+    uint32_t start = 0;
+    for (uint32_t offset = 2; offset < table->length; offset += 4) {
+        uint32_t bci = read_u16(table->data + offset);
+        start = bci <= at.bci ? MAX(start, bci) : start;
+    }
+    return start;
+}
+
+// Leaves out each origin that goes on with the line before it.
+static void put_lines(Writer *self, uint32_t symbol_count)
+{
+    Bytes *tables = ARENA_ARRAY(self->compilation->arena, Bytes, symbol_count);
     IrOrigin last = {.position.method = SYMBOL_NONE};
-    int last_line = -1;
+    uint32_t last_line = 0;
     VECTOR_EACH (origin, self->compilation->graph.code_origins) {
         Position at = origin->position;
         bool is_same_call = at.method == last.position.method && at.caller == last.position.caller;
         if (is_same_call && at.bci == last.position.bci)
             continue;
-        const MethodDescription *method = oracle_method(self->compilation->oracle, at.method);
-        int line = method_info_line(method->file, method->info, at.bci);
+        uint32_t line = start_of_line(self->compilation, tables, at);
         if (is_same_call && line == last_line)
             continue;
         put_number(self, origin->start - last.start);
@@ -130,14 +147,14 @@ static float work_of(const IrGraph *graph)
     return work;
 }
 
-Bytes notes_write(const Compilation *compilation)
+Bytes notes_write(const Compilation *compilation, uint32_t symbol_count)
 {
     Writer writer = {compilation, .texts.arena = compilation->arena};
     put_frequency(&writer, work_of(&compilation->graph));
     put_number(&writer, compilation->remarks.count);
     VECTOR_EACH (remark, compilation->remarks)
         put_remark(&writer, remark);
-    put_lines(&writer);
+    put_lines(&writer, symbol_count);
     return (Bytes){writer.bytes.items, writer.bytes.count};
 }
 
@@ -183,13 +200,12 @@ static NotedRemark get_remark(Reader *self)
     remark.is_done = verdict & 1;
     float frequency = get_frequency(self);
     remark.subject = get_text(self);
-    const char *format = remark.format = get_text(self);
-    RemarkArgument *argument = remark.arguments;
-    for (char letter; (letter = remark_next_conversion(&format)); argument++) {
-        if (letter == 's')
-            argument->text = get_text(self);
+    remark.conversions = remark_conversions(remark.format = get_text(self));
+    for (unsigned i = 0; i < remark.conversions.count; i++) {
+        if (remark.conversions.texts >> i & 1)
+            remark.arguments[i].text = get_text(self);
         else
-            argument->number = get_number(self);
+            remark.arguments[i].number = get_number(self);
     }
     return (NotedRemark){remark, frequency};
 }

@@ -7,7 +7,7 @@
 bool notes_is_literal(const char *text);
 
 // After the back end. The bytes live in the compilation's arena.
-Bytes notes_write(const Compilation *compilation);
+Bytes notes_write(const Compilation *compilation, uint32_t symbol_count);
 
 typedef struct NotedRemark {
     Remark remark;

@@ -4,23 +4,16 @@
 
 #include <stdarg.h>
 
-char remark_next_conversion(const char **format)
+Conversions remark_conversions(const char *format)
 {
-    for (const char *percent; (percent = strchr(*format, '%'));) {
-        *format = percent + 2;
-        if (percent[1] != '%')
-            return percent[1];
+    Conversions found = {0};
+    for (const char *at = format; *at && found.count <= REMARK_ARGUMENT_LIMIT;) {
+        if (*at++ != '%' || *at++ == '%')
+            continue;
+        found.texts |= (at[-1] == 's') << found.count;
+        found.count += at[-1] == 's' || at[-1] == 'd' || at[-1] == 'u' ? 1 : REMARK_ARGUMENT_LIMIT + 1;
     }
-    return 0;
-}
-
-static bool is_plain(const char *format)
-{
-    unsigned count = 0;
-    for (char letter; (letter = remark_next_conversion(&format));)
-        if (!strchr("sdu", letter) || ++count > REMARK_ARGUMENT_LIMIT)
-            return false;
-    return true;
+    return found;
 }
 
 static const char *keep(Compilation *compilation, const char *text)
@@ -32,22 +25,27 @@ static const char *keep(Compilation *compilation, const char *text)
 void remark_add(Compilation *compilation, uint32_t position, Optimization pass, bool is_done,
                 const char *subject, const char *reason, ...)
 {
-    Remark remark = {position, pass, is_done, keep(compilation, subject), "%s", {{0}}};
-    RemarkArgument *argument = remark.arguments;
+    Remark remark = {position,
+                     pass,
+                     is_done,
+                     remark_conversions(reason),
+                     keep(compilation, subject),
+                     keep(compilation, reason),
+                     {{0}}};
     va_list arguments;
     va_start(arguments, reason);
-    if (is_plain(reason)) {
-        remark.format = keep(compilation, reason);
-        for (char letter; (letter = remark_next_conversion(&reason)); argument++) {
-            if (letter == 's')
-                argument->text = keep(compilation, va_arg(arguments, const char *));
-            else
-                argument->number = va_arg(arguments, uint32_t);
-        }
-    } else {
+    if (remark.conversions.count > REMARK_ARGUMENT_LIMIT) {
         AUTO_FREE char *text = NULL;
         CHECK(vasprintf(&text, reason, arguments) >= 0);
-        argument->text = keep(compilation, text);
+        remark.conversions = remark_conversions(remark.format = "%s");
+        remark.arguments[0].text = keep(compilation, text);
+    } else {
+        for (unsigned i = 0; i < remark.conversions.count; i++) {
+            if (remark.conversions.texts >> i & 1)
+                remark.arguments[i].text = keep(compilation, va_arg(arguments, const char *));
+            else
+                remark.arguments[i].number = va_arg(arguments, uint32_t);
+        }
     }
     va_end(arguments);
     VECTOR_PUSH(compilation->arena, compilation->remarks, remark);

@@ -13,12 +13,21 @@ typedef union RemarkArgument {
     uint32_t number;
 } RemarkArgument;
 
+// What a format asks for.
+typedef struct Conversions {
+    uint8_t count; // More than the limit if it converts by anything but %s, %d and %u.
+    uint8_t texts; // A bit for each %s.
+} Conversions;
+
+Conversions remark_conversions(const char *format);
+
 typedef struct Remark {
     uint32_t position; // In the graph.
     Optimization pass;
     bool is_done;
+    Conversions conversions;
     const char *subject;
-    const char *format; // Of the reason. It converts only by %s, %d and %u.
+    const char *format; // Of the reason.
     RemarkArgument arguments[REMARK_ARGUMENT_LIMIT];
 } Remark;
 
@@ -31,9 +40,6 @@ typedef struct Remark {
 
 void remark_add(Compilation *compilation, uint32_t position, Optimization pass, bool is_done,
                 const char *subject, const char *reason, ...) PRINTF_LIKE(6);
-
-// Advances past the format's next conversion and returns its letter, or 0 at the end.
-char remark_next_conversion(const char **format);
 
 const char *remark_reason(Arena *arena, const Remark *remark);
 

@@ -88,6 +88,7 @@ static const char *name_thread_fields(const char *text)
         {offsetof(ThreadAbi, object), "[thread.object]"},
         {offsetof(ThreadAbi, exception), "[thread.exception]"},
         {offsetof(ThreadAbi, lock_count), "[thread.lock_count]"},
+        {offsetof(ThreadAbi, lock_bias), "[thread.lock_bias]"},
         {offsetof(ThreadAbi, routine_values), "[thread.argument]"},
     };
     for (size_t i = 0; i < COUNT_OF(fields) && strstr(text, "[r15"); i++)

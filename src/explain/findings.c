@@ -54,6 +54,20 @@ float entry_time(const Entry *entry)
     return entry->is_final ? entry->root->samples * (entry->samples + 1) / total : entry->samples;
 }
 
+// Most loops are nothing like one that could be vectorized or unrolled, so they lose nothing.
+static bool is_out_of_reach(const Remark *remark, const char *reason)
+{
+    static const char *const reasons[] = {
+        "it makes a call",           "it calls, allocates or locks", "it works on references",
+        "only a few iterations",     "it does not count to a limit", "it has nothing to do",
+        "vectors would be no faster"};
+    for (size_t i = 0;
+         i < COUNT_OF(reasons) && (remark->pass == PASS_VECTORIZE || remark->pass == PASS_UNROLL); i++)
+        if (strstr(reason, reasons[i]))
+            return true;
+    return false;
+}
+
 static float cost_of(const Entry *entry, const NotedRemark *noted, float time)
 {
     Optimization pass = noted->remark.pass;
@@ -70,14 +84,15 @@ static void add_remarks(Findings *findings, const Entry *entry)
     float time = entry_time(entry);
     VECTOR_EACH (noted, entry->notes.remarks) {
         const Remark *remark = &noted->remark;
+        const char *reason = remark_reason(&journal.arena, remark);
         add(findings, (Finding){.entry = entry,
                                 .position = entry->unit.sites.positions[remark->position],
                                 .pass = remark->pass,
                                 .is_done = remark->is_done,
                                 .subject = remark->subject,
-                                .reason = remark_reason(&journal.arena, remark),
+                                .reason = reason,
                                 .frequency = noted->frequency,
-                                .cost = cost_of(entry, noted, time)});
+                                .cost = is_out_of_reach(remark, reason) ? 0 : cost_of(entry, noted, time)});
     }
 }
 
@@ -101,6 +116,7 @@ static const char *cause_of(const Entry *entry, const Trap *trap)
     case TRAP_BOUND_GUESS: return "the loop's bounds were not those that it was compiled for";
     case TRAP_INVALIDATED:
         return entry->invalidation ? entry->invalidation : "the code was discarded while it ran";
+    case TRAP_ESCAPE: return "an object that was kept off the heap was needed there";
     case TRAP_OUTDATED: return "a long loop moves to better code";
     case TRAP_STRESS: return "asked for by --stress";
     default: return "a guess of the compiler's was wrong";
@@ -182,8 +198,12 @@ bool finding_is_routine(const Finding *finding)
 {
     if (finding->pass == PASS_DEOPT)
         return finding->frequency == 0;
-    return finding->is_done &&
-           (finding->pass == PASS_BRANCH || strcmp(finding->subject, "java.lang.Object.<init>") == 0);
+    if (finding->is_done)
+        return finding->pass == PASS_BRANCH || finding->pass == PASS_LOAD ||
+               strcmp(finding->subject, "java.lang.Object.<init>") == 0 ||
+               strcmp(finding->subject, "java.lang.Record.<init>") == 0;
+    return finding->pass == PASS_BRANCH || finding->pass == PASS_LOAD ||
+           strstr(finding->reason, "the call never ran");
 }
 
 bool finding_is_notable(const Finding *finding)

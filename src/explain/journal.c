@@ -22,6 +22,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Map procedures; // By Method.
 static Map entries;    // By Code.
 static bool records_all;
+static bool is_tool_of_jdk; // The program is one, such as javac; not just a source file that javac starts.
 
 // ---- Procedures ----
 
@@ -37,10 +38,16 @@ static Referent referent_of_method(const Method *method)
     return (Referent){method->holder, method, ""};
 }
 
+bool class_is_own(const Class *class)
+{
+    const Name *module = class->package->module->name;
+    return !class->loader->is_privileged && (is_tool_of_jdk || !module || !name_has_prefix(module, "jdk."));
+}
+
 static bool method_matches(const Method *method, const char *pattern)
 {
     return pattern ? pattern_matches(pattern, method->holder->name->text, method->info->name->text)
-                   : !method->holder->loader->is_privileged;
+                   : class_is_own(method->holder);
 }
 
 bool procedure_matches(const Procedure *procedure, const char *pattern)
@@ -322,6 +329,8 @@ void journal_start(bool wants_all)
 {
     static const Observer events = {is_shown,  note_failure,      note_code,        note_sample,
                                     note_trap, note_invalidation, keep_what_unloads};
+    const char *command = options_property("sun.java.command");
+    is_tool_of_jdk = strncmp(command, "jdk.", strlen("jdk.")) == 0 && !strstr(command, "javac.launcher.");
     records_all = wants_all;
     observer = &events;
 }

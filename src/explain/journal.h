@@ -63,6 +63,8 @@ extern Journal journal;
 void journal_start(bool wants_all);
 void journal_finish(void);
 
+bool class_is_own(const Class *class); // The program's, as against the JDK's.
+
 Procedure *journal_procedure(const Method *method);
 void entry_open(Entry *entry);
 

@@ -57,8 +57,9 @@ static void print_entry(FILE *out, Entry *entry)
 
 static bool is_shown(const Entry *entry)
 {
-    bool is_best =
-        entry->unit.effort == EFFORT_FULL || (entry->is_final && !procedure_is_optimized(entry->root));
+    bool is_best = entry->unit.effort == EFFORT_FULL
+                       ? entry->is_final || entry->invalidation
+                       : entry->is_final && !procedure_is_optimized(entry->root);
     return is_best && procedure_matches(entry->root, options.asm_pattern);
 }
 

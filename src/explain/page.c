@@ -232,7 +232,7 @@ static void put_misses(Page *page, const Findings *findings)
 static void put_index(Page *page, const Findings *findings)
 {
     begin_element(page, "index", 0);
-    put_text(page, "{\"program\":", program_name());
+    put_text(page, "{\"program\":", without_packages(basename(program_name())));
     fprintf(page->out, ",\"samples\":%.0f,\"optimized\":%.0f",
             journal.samples[EFFORT_QUICK] + journal.samples[EFFORT_FULL],
             share_of_time(journal.samples[EFFORT_FULL]));

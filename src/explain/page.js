@@ -161,8 +161,10 @@ fill("codes", index.codes.map(([time, name, , title], code) =>
 
 document.addEventListener("click", event => {
     const clicked = event.target.closest(".row");
-    if (clicked)
-        location.hash = `${clicked.place.code}-${clicked.place.call}-${clicked.place.line}`;
+    if (!clicked)
+        return;
+    show(clicked.place);
+    location.hash = `${clicked.place.code}-${clicked.place.call}-${clicked.place.line}`;
 });
 window.addEventListener("hashchange", showAddress);
 showAddress();

@@ -28,8 +28,8 @@ static bool has_match(const char *glob)
 
 static void offer_own_methods(Class *class, void *guess)
 {
-    for (uint32_t i = 0;
-         class->file && !class->is_hidden && !class->loader->is_privileged && i < class->method_count; i++)
+    for (uint32_t i = 0; class->file && !class->is_hidden && class_is_own(class) && i < class->method_count;
+         i++)
         pattern_guess(guess, class->name->text, class->methods[i].info->name->text);
 }
 

@@ -58,11 +58,17 @@ static void print_advice(FILE *out, const Finding *finding, const char **last_ad
 // Returns the method of the first, or NULL.
 static const Procedure *print_ranked(FILE *out, const char *title, Findings findings, uint32_t limit)
 {
+    if (!findings.count)
+        return NULL;
     findings_rank(&findings);
     const char *last_advice = NULL;
-    for (uint32_t count = 0; count < MIN(findings.count, limit); count++) {
-        const Finding *finding = &findings.items[count];
-        if (count == 0)
+    uint32_t count = 0, passes_shown = 0;
+    for (const Finding *finding = findings.items; count < limit && finding != findings.items + findings.count;
+         finding++) {
+        if (!finding_is_miss(finding) && passes_shown >> finding->pass & 1)
+            continue; // One success of each kind says enough.
+        passes_shown |= 1U << finding->pass;
+        if (count++ == 0)
             report_line(out, "%s", title);
         bool has_cost = finding_is_miss(finding) && finding->cost > 0;
         print_finding(out, finding,
@@ -70,7 +76,7 @@ static const Procedure *print_ranked(FILE *out, const char *title, Findings find
                                : "");
         print_advice(out, finding, &last_advice);
     }
-    return findings.count ? findings.items[0].shown.procedure : NULL;
+    return findings.items[0].shown.procedure;
 }
 
 static void print_hottest(FILE *out, Procedures roots)

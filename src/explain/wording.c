@@ -78,11 +78,11 @@ static const char *const phrases[PASS_COUNT][2][2] = {
     [PASS_INLINE] = {{"did not inline ", ""}, {"inlined ", ""}},
     [PASS_DEVIRTUALIZE] = {{"did not devirtualize ", ""}, {"devirtualized ", ""}},
     [PASS_TYPECHECK] = {{"full type test for ", ""}, {"fast type test for ", ""}},
-    [PASS_STORECHECK] = {{"full check of array ", ""}, {"fast array store check for ", ""}},
-    [PASS_ESCAPE] = {{"", " escapes"}, {"", " does not escape"}},
+    [PASS_STORECHECK] = {{"full store check for ", ""}, {"fast store check for ", ""}},
+    [PASS_ESCAPE] = {{"", " escapes"}, {"kept ", " off the heap"}},
     [PASS_LOCK] = {{"kept ", ""}, {"elided ", ""}},
-    [PASS_BRANCH] = {{"kept ", ""}, {"simplified ", ""}},
-    [PASS_LOAD] = {{"kept ", ""}, {"removed ", ""}},
+    [PASS_BRANCH] = {{"no ", ""}, {"", ""}},
+    [PASS_LOAD] = {{"kept an access to ", ""}, {"removed an access to ", ""}},
     [PASS_HOIST] = {{"did not hoist from ", ""}, {"hoisted from ", ""}},
     [PASS_BOUNDS] = {{"kept ", ""}, {"removed ", ""}},
     [PASS_WIDEN] = {{"did not widen ", ""}, {"widened ", ""}},
@@ -90,9 +90,16 @@ static const char *const phrases[PASS_COUNT][2][2] = {
     [PASS_VECTORIZE] = {{"did not vectorize ", ""}, {"vectorized ", ""}},
 };
 
+// A pass that is off gives the reason of its general case, which is then beside the point.
+static bool is_disabled(const Finding *finding)
+{
+    return !finding->is_done && options.disabled >> finding->pass & 1;
+}
+
 const char *finding_sentence(const Finding *finding)
 {
-    const char *reason = without_packages(finding->reason);
+    const char *reason =
+        is_disabled(finding) ? "--disable turns the pass off" : without_packages(finding->reason);
     if (finding->pass != PASS_DEOPT) {
         const char *const *phrase = phrases[finding->pass][finding->is_done];
         return FORMAT("%s%s%s: %s", phrase[0], without_packages(finding->subject), phrase[1], reason);
@@ -109,7 +116,6 @@ typedef struct Advice {
     const char *text;
 } Advice;
 
-// The first that matches applies.
 // clang-format off
 static const Advice advice[] = {
 #include "explain/advice.inc"
@@ -118,7 +124,8 @@ static const Advice advice[] = {
 
 const char *finding_advice(const Finding *finding)
 {
-    bool can_be_changed = finding_is_miss(finding) && finding->shown.procedure == finding->place.procedure;
+    bool can_be_changed = finding_is_miss(finding) && !is_disabled(finding) &&
+                          finding->shown.procedure == finding->place.procedure;
     for (const Advice *row = advice; can_be_changed && row < advice + COUNT_OF(advice); row++)
         if (row->pass == finding->pass && strstr(finding->reason, row->reason))
             return row->text;

@@ -123,6 +123,7 @@ static int compile_and_install(Thread *thread, Arena *arena, const Task *task, b
     stats->loops += task->entry_bci != BCI_METHOD_ENTRY;
     stats->bytecode_bytes += unit.bytecode_size;
     stats->code_bytes += unit.code.length;
+    stats->note_bytes += unit.notes.length;
 
     void **bound = oracle_choices(oracle);
     InstallResult result = INSTALL_IS_STALE;

@@ -20,8 +20,10 @@ static void print_effort(FILE *out, const char *name, const EffortStats *s)
             "  %" PRIu64 " entered at a loop, %" PRIu64 " recompiled, %" PRIu64 " stale on arrival, %" PRIu64
             " given up\n",
             s->loops, s->recompilations, s->stale_units, s->failures);
-    fprintf(out, "  %" PRIu64 " KB of code made, %" PRIu64 " samples in it\n", s->code_bytes / KB,
-            s->samples);
+    fprintf(out,
+            "  %" PRIu64 " KB of code made, with %" PRIu64 " KB of remarks and lines; %" PRIu64
+            " samples in it\n",
+            s->code_bytes / KB, s->note_bytes / KB, s->samples);
 }
 
 void jit_print_stats(FILE *out)

@@ -5,7 +5,7 @@
 
 typedef struct EffortStats {
     _Atomic uint64_t methods, loops, recompilations, failures, stale_units;
-    _Atomic uint64_t bytecode_bytes, code_bytes;
+    _Atomic uint64_t bytecode_bytes, note_bytes, code_bytes;
     _Atomic int64_t cpu_nanos;
     _Atomic uint64_t samples;
 } EffortStats;

@@ -4,12 +4,13 @@
 
 void origins_begin_node(Generator *gen, IrRef ref)
 {
+    const IrGraph *graph = gen->graph;
     const IrNode *node = node_of(gen, ref);
-    Position position = node->state && node->op != IR_PHI
-                            ? gen->graph->positions.items[gen->graph->states.items[node->state].position]
-                            : ir_origin_at(&gen->graph->origins, ref);
-    bool emits_nothing = node->op == IR_NOP || node->op == IR_PHI || value_of(gen, ref)->is_constant;
-    if (position.method != SYMBOL_NONE && !emits_nothing)
+    if (node->op == IR_NOP || node->op == IR_PHI || node->op == IR_JUMP || value_of(gen, ref)->is_constant)
+        return;
+    Position position = node->state ? graph->positions.items[graph->states.items[node->state].position]
+                                    : ir_origin_at(&graph->origins, ref);
+    if (position.method != SYMBOL_NONE)
         ir_note_origin(gen->arena, &gen->origins, gen->code.bytes.count, position);
 }
 

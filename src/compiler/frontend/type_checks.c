@@ -139,7 +139,7 @@ void build_store_check(Builder *builder, IrRef array, IrRef value)
     Type type = infer_type(builder, value);
     bool is_on = is_enabled(builder->compilation, PASS_STORECHECK);
     if (is_on && (is_constant(builder, value) || (type.origin == ORIGIN_ELEMENT && type.index == array))) {
-        REMARK_HERE(builder, PASS_STORECHECK, true, "store",
+        REMARK_HERE(builder, PASS_STORECHECK, true, "the element",
                     "the value is null or comes from the same array");
         return;
     }
@@ -152,7 +152,7 @@ void build_store_check(Builder *builder, IrRef array, IrRef value)
         build_cast(builder, value, element, operand_slots(builder));
         return;
     }
-    REMARK_HERE(builder, PASS_STORECHECK, false, "store", "the array may be of several classes");
+    REMARK_HERE(builder, PASS_STORECHECK, false, "the element", "the array may be of several classes");
     if (throws_often(builder)) {
         IrRef class =
             build_metadata(builder, build_class_of(builder, array), offsetof(ClassAbi, element), TYPE_INT);

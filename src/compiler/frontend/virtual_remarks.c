@@ -5,6 +5,9 @@
 // An object that is allocated in a smaller share of the cases counts as kept off the heap.
 #define RARE_ESCAPE_SHARE 0.5f
 
+// Of the line where an object escapes, if that line is inlined.
+enum { SHOWN_CALLERS = 2 };
+
 static const char *subject_of(Builder *builder, SymbolId class)
 {
     return arena_format(builder->arena, "new %s", oracle_symbol_name(builder->oracle, class));
@@ -80,8 +83,15 @@ const char *virtual_describe_escape(Builder *builder, IrStateId state, const cha
     if (cause && strchr(cause, ':'))
         return cause;
     uint32_t index = position_in_source(builder, builder->graph->states.items[state].position);
-    return arena_format(builder->arena, "%s at %s", cause ? cause : blame_instruction(builder),
-                        remark_place(builder->compilation, index));
+    const char *text = arena_format(builder->arena, "%s at %s", cause ? cause : blame_instruction(builder),
+                                    remark_place(builder->compilation, index));
+    const Position *positions = builder->graph->positions.items;
+    for (unsigned shown = 0; positions[index].caller != POSITION_NONE && shown < SHOWN_CALLERS; shown++) {
+        index = position_in_source(builder, positions[index].caller);
+        text =
+            arena_format(builder->arena, "%s, called at %s", text, remark_place(builder->compilation, index));
+    }
+    return text;
 }
 
 static void note(Builder *builder, IrRef name, const char *description, uint32_t visit)
@@ -104,8 +114,10 @@ static void note(Builder *builder, IrRef name, const char *description, uint32_t
 void virtual_note_escape(Builder *builder, IrRef name, IrRef holder, const char *description)
 {
     if (holder && description)
-        description = arena_format(builder->arena, "held by a %s that escapes: %s",
-                                   subject_of(builder, allocation_of(builder, holder)->class), description);
+        description = arena_format(
+            builder->arena, "held by a %s from %s that escapes: %s",
+            subject_of(builder, allocation_of(builder, holder)->class),
+            remark_place(builder->compilation, allocation_of(builder, holder)->position), description);
     note(builder, name, description, ++builder->virtuals->visit);
 }
 

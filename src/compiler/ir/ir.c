@@ -163,3 +163,9 @@ Position ir_origin_at(const IrOrigins *origins, uint32_t at)
     uint32_t count = ir_origins_up_to(origins, at);
     return count ? origins->items[count - 1].position : (Position){SYMBOL_NONE, 0, POSITION_NONE};
 }
+
+void ir_copy_origin(IrGraph *graph, IrRef original, IrRef newest)
+{
+    ir_note_origin(graph->arena, &graph->origins, newest, ir_origin_at(&graph->origins, original));
+    ir_note_origin(graph->arena, &graph->origins, newest + 1, (Position){.method = SYMBOL_NONE});
+}

@@ -208,6 +208,7 @@ IrBlockId ir_split_edge(IrGraph *graph, IrBlockId from, uint32_t index);
 void ir_note_origin(Arena *arena, IrOrigins *origins, uint32_t start, Position position);
 uint32_t ir_origins_up_to(const IrOrigins *origins, uint32_t at); // How many start no later.
 Position ir_origin_at(const IrOrigins *origins, uint32_t at);
+void ir_copy_origin(IrGraph *graph, IrRef original, IrRef newest);
 
 // ---- Checking and printing ----
 

@@ -115,7 +115,9 @@ void copy_node(Copy *copy, Cursor at, IrRef ref)
     for (uint32_t i = 0; i < node.operand_count; i++)
         operands[i] = copy_value(copy, flow_operand(copy->flow, ref, i));
     node.state = copy_state(copy, node.state);
-    copy_set(copy, ref, cursor_add(at, node, operands, node.operand_count));
+    IrRef made = cursor_add(at, node, operands, node.operand_count);
+    ir_copy_origin(copy->flow->graph, ref, made);
+    copy_set(copy, ref, made);
 }
 
 static Cursor add_block(Copy *copy, float frequency)

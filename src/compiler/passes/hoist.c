@@ -297,8 +297,8 @@ bool loop_hoist(Flow *flow, Loop *loop)
     uint32_t moved = hoister.computations + hoister.loads + hoister.checks;
     loop->size -= moved;
     if (moved)
-        LOOP_REMARK(flow, loop, PASS_HOIST, true, "moved out: loads %u, checks %u, computations %u",
-                    hoister.loads, hoister.checks, hoister.computations);
+        LOOP_REMARK(flow, loop, PASS_HOIST, true, "loads %u, checks %u, computations %u", hoister.loads,
+                    hoister.checks, hoister.computations);
     if (hoister.promotions)
         LOOP_REMARK(flow, loop, PASS_HOIST, true, "fields or elements that it writes are not read again: %u",
                     hoister.promotions);

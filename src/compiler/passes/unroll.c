@@ -97,6 +97,6 @@ bool stages_unroll(Stages *stages)
                     STRIP_LENGTH);
     if (widened)
         LOOP_REMARK(flow, loop, PASS_WIDEN, true,
-                    "array accesses use addresses that are computed before it: %u", widened);
+                    "its array accesses (%u) add a 64-bit index to an address from before the loop", widened);
     return true;
 }

@@ -150,7 +150,7 @@ public class EscapeAnalysis {
     // ---- Objects that must be allocated ----
 
     @NoInline static void stored(int i) {
-        Cell inner = new Cell(i); // missed escape: held by a new compiler.EscapeAnalysis$Cell that escapes
+        Cell inner = new Cell(i); // missed escape: held by a new compiler.EscapeAnalysis$Cell from EscapeAnalysis.java:
         Cell outer = new Cell(0); // missed escape: stored in static field EscapeAnalysis.last at EscapeAnalysis.java:157
         outer.link = inner;
         inner.link = outer;
