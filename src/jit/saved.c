@@ -299,16 +299,6 @@ Version *saved_add(Method *method, Unit *unit)
     return version;
 }
 
-void saved_forget_dead_methods(void)
-{
-    for (SavedMethod **link = &changed[SHELF_PROGRAM]; *link;) {
-        if ((*link)->method->holder->space->roots.dead)
-            *link = (*link)->next_changed[SHELF_PROGRAM];
-        else
-            link = &(*link)->next_changed[SHELF_PROGRAM];
-    }
-}
-
 // ---- Writing ----
 
 size_t saved_news(Shelf shelf)
@@ -332,21 +322,45 @@ static void write_versions(const SavedMethod *saved, Shelf shelf, ByteVector *ou
     }
 }
 
-// Returns false at the end of the list. Leaves `out` empty if the next method has nothing new after all.
-static bool take_changed(Shelf shelf, Digest *key, ByteVector *out)
+// Takes a method off the list. Leaves `out` empty if it has nothing new after all.
+static Digest take_record(SavedMethod **link, Shelf shelf, ByteVector *out)
 {
-    SCOPED_LOCK(&jit_lock);
-    SavedMethod *saved = changed[shelf];
-    if (!saved)
-        return false;
-    changed[shelf] = saved->next_changed[shelf];
-    *key = key_of(saved->method);
+    SavedMethod *saved = *link;
+    *link = saved->next_changed[shelf];
     if (history_write(saved->method, shelf == SHELF_JDK, out) || saved->has_new_code[shelf])
         write_versions(saved, shelf, out);
     else
         out->count = 0;
     saved->is_changed[shelf] = saved->has_new_code[shelf] = false;
+    return key_of(saved->method);
+}
+
+// Returns false at the end of the list.
+static bool take_changed(Shelf shelf, Digest *key, ByteVector *out)
+{
+    SCOPED_LOCK(&jit_lock);
+    if (!changed[shelf])
+        return false;
+    *key = take_record(&changed[shelf], shelf, out);
     return true;
+}
+
+// The next run will define these classes again, so the program keeps their records.
+void saved_forget_dead_methods(void)
+{
+    ByteVector record = {0};
+    for (Shelf shelf = 0; shelf < SHELF_COUNT; shelf++) {
+        for (SavedMethod **link = &changed[shelf]; *link; record.count = 0) {
+            if (!(*link)->method->holder->space->roots.dead) {
+                link = &(*link)->next_changed[shelf];
+                continue;
+            }
+            Digest key = take_record(link, shelf, &record);
+            if (record.count && shelf == SHELF_PROGRAM)
+                hooks.cache_add(key, (Bytes){record.items, record.count});
+        }
+    }
+    free(record.items);
 }
 
 void saved_write(Thread *thread, Shelf shelf, void (*add)(void *context, Digest key, Bytes record),

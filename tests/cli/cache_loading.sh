@@ -112,7 +112,29 @@ public class Unloading {
             System.gc();
             System.out.print(used.get() + ";");
         }
-        use(load());
+    }
+}
+EOF
+
+source_file Forms.java <<'EOF'
+import java.lang.invoke.*;
+
+/** A handle that is called often gets a hidden class of the boot loader, which is unloaded with it. */
+public class Forms {
+    static int use() throws Throwable {
+        MethodHandle sum = MethodHandles.lookup().findStatic(Integer.class, "sum", MethodType.methodType(int.class, int.class, int.class));
+        int total = 0;
+        for (int i = 0; i < 1_000; i++) total = (int) sum.invokeExact(total, 1);
+        return total;
+    }
+
+    public static void main(String[] args) throws Throwable {
+        int total = 0;
+        for (int round = 0; round < 20; round++) {
+            total += use();
+            System.gc();
+        }
+        System.out.println(total);
     }
 }
 EOF
@@ -143,6 +165,12 @@ expect_reused app.Generated.calls{Lambda,Proxy}
 expect_no_event compiled 'app.Generated.calls.*'
 observe '4000 14000 $Proxy2' -cp base app.Generated another lambda
 
-for _ in 1 2 3; do observe '2000;null;2000;null;2000;null;2000;' -cp base app.Unloading; done
+for _ in 1 2 3; do observe '2000;null;2000;null;2000;null;' -cp base app.Unloading; done
 expect_reused app.Unloading.use app.Unloading.Plugin.getAsInt
+expect_no_event compiled app.Unloading.Plugin.getAsInt
 expect_matches stderr '^classes: .* [3-9] unloaded'
+
+vm -Xbatch --stats -verbose:cache -cp base app.Forms
+expect_success 20000
+expect_event compiled 'java.lang.invoke.LambdaForm.*'
+expect_matches stderr '^classes: .* [1-9][0-9]+ unloaded'
