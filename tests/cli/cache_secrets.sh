@@ -124,7 +124,8 @@ forms_of_secrets() {
 forms=$(forms_of_secrets)
 expect_no_secrets() {
     LC_ALL=C grep -qaP '\x88\x77\x66\x55\x44\x33\x22\x11' cache/* || fail "the search misses a constant of the class file"
-    ! LC_ALL=C grep -aobP "$forms" cache/* | od -c | head -n 20 | grep -v '^0*$' || fail "the cache holds a secret"
+    run env LC_ALL=C grep -laP "$forms" cache/*
+    ((status == 1)) || fail "the cache holds a secret"
     rm -r cache
 }
 
