@@ -49,10 +49,10 @@ static bool try_mask(Generator *gen, IrRef ref, IrRef left, IrRef mask)
 
 static void select_integer_binary(Generator *gen, IrRef ref, const IrNode *node, Extension operation)
 {
+    if (operation == ALU_AND && try_mask(gen, ref, operand_of(gen, node, 0), operand_of(gen, node, 1)))
+        return;
     IrRef left, right;
     order_operands(gen, node, &left, &right);
-    if (operation == ALU_AND && try_mask(gen, ref, left, right))
-        return;
     Operand from = use_any(gen, right);
     if (operation == ALU_SUB && from.form == FORM_IMMEDIATE && from.number != INT32_MIN &&
         !from.is_relocated) {
