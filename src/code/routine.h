@@ -38,6 +38,7 @@ typedef enum {
     X(MOVE_16_BITS, move_16_bits) \
     X(MOVE_32_BITS, move_32_bits) \
     X(MOVE_64_BITS, move_64_bits) \
+    X(MOVE_REFERENCES, move_references) \
     X(DECIMAL_SIZE, decimal_size)         \
     X(WRITE_DECIMAL, write_decimal)       \
     X(COPY_MEMORY, copy_memory)           \

@@ -19,8 +19,10 @@
 // A larger callee is unlikely to be inlined, so its own calls would use a burst up for nothing.
 #define BURST_SIZE_LIMIT 800
 
-// A method's counts are halved once in this many bursts, so they follow the program and do not saturate.
+// A method's counts decay once in this many bursts, so they follow the program and do not saturate.
 #define BURSTS_PER_DECAY 512
+
+#define RESUMED_COUNT_LIMIT 6
 
 TickHook *tick_hook;
 
@@ -149,6 +151,7 @@ static bool has_room_for(const Thread *thread, const Method *method)
 static uintptr_t tick(Thread *thread, Method *method, uint32_t bci)
 {
     uint32_t ticks = body_of(method->cells)->ticks++;
+    thread->count_cut = 0;
     if (ticks && (ticks & (ticks - 1)) == 0) {
         fuse_instructions(method);
         if (tick_hook)
@@ -321,11 +324,16 @@ static Next enter_rebuilt_frames(Thread *thread)
     return thread_has_exception(thread) ? unwind_frames(thread) : (Next){frame->pc, frame->top};
 }
 
+// Only the calls that take a rare way come here, so counting them all would make that way look common. Counts
+// stop early until the frames end, or run long enough for a tick.
 Value interpreter_resume(Thread *thread, Frame *outermost)
 {
     const Slot *result = outermost->locals;
     BasicType type = outermost->method->signature->result;
-    return run_to_exit(thread, enter_rebuilt_frames(thread), result, type);
+    thread->count_cut = UINT16_MAX - RESUMED_COUNT_LIMIT;
+    Value value = run_to_exit(thread, enter_rebuilt_frames(thread), result, type);
+    thread->count_cut = 0;
+    return value;
 }
 
 static Next enter_compiled_loop(Thread *thread, uintptr_t entry)

@@ -128,20 +128,36 @@ void profile_deepen(const Method *method)
 
 // ---- Forgetting ----
 
-static uint16_t half(uint16_t count)
+// The counts of one instruction are at least halved, and then add up to about this at most.
+enum { DECAYED_TOTAL = 200 };
+
+static uint16_t decayed(uint16_t count, uint32_t total)
 {
-    return count - count / 2;
+    uint32_t divisor = MAX(total / DECAYED_TOTAL, 2);
+    return (uint16_t)((count + divisor - 1) / divisor);
 }
 
 // Classes that have become rare make room, if others are waiting for it.
 static void decay_types(TypeProfile *profile)
 {
+    uint32_t total = profile->others;
+    for (uint32_t row = 0; row < profile->row_count; row++)
+        total += profile->rows[row].count;
     for (TypeRow *row = profile->rows; row < profile->rows + profile->row_count; row++) {
         bool yields =
             profile->row_count == TYPE_PROFILE_ROWS && row->count < profile->others / TYPE_PROFILE_ROWS;
-        *row = yields ? (TypeRow){0} : (TypeRow){row->class, half(row->count)};
+        *row = yields ? (TypeRow){0} : (TypeRow){row->class, decayed(row->count, total)};
     }
-    profile->others = half(profile->others);
+    profile->others = decayed(profile->others, total);
+}
+
+static void decay_counts(uint16_t *counts, uint32_t length)
+{
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < length; i++)
+        total += counts[i];
+    for (uint32_t i = 0; i < length; i++)
+        counts[i] = decayed(counts[i], total);
 }
 
 void profile_decay(const Method *method)
@@ -152,10 +168,11 @@ void profile_decay(const Method *method)
             decay_types(types);
         } else if (profile_counts_branch(method->info->code[bci])) {
             BranchProfile *branch = &((BranchCells *)(method->cells + bci))->profile;
-            *branch = (BranchProfile){half(branch->taken), half(branch->not_taken)};
+            uint32_t total = branch->taken + branch->not_taken;
+            *branch = (BranchProfile){decayed(branch->taken, total), decayed(branch->not_taken, total)};
+        } else if (profile_case_count(method, bci)) {
+            decay_counts(cases_at(method, bci), profile_case_count(method, bci));
         }
-        for (uint32_t i = profile_case_count(method, bci); i-- > 0;)
-            cases_at(method, bci)[i] = half(cases_at(method, bci)[i]);
     }
 }
 

@@ -41,7 +41,7 @@ SeenTypes profile_types(const Method *method, uint32_t bci);
 // Makes room for what only warm methods record: more than two classes at one place, and the arrays of stores.
 void profile_deepen(const Method *method);
 
-// Halves a method's counts, so that what it does from now on weighs more. None drops to zero.
+// Shrinks a method's counts, so that what it does from now on weighs more. None drops to zero.
 void profile_decay(const Method *method);
 
 // Clears the rows of classes that are being unloaded. The world is stopped.

@@ -137,12 +137,17 @@ ALWAYS_INLINE Outcome compute(Registers *r, Opcode opcode)
 
 // ---- Profiles ----
 
-ALWAYS_INLINE void count_one(uint16_t *counter)
+ALWAYS_INLINE uint16_t one_more(const Registers *r, uint16_t count)
 {
-    *counter += *counter != UINT16_MAX;
+    return count + (count + r->thread->count_cut < UINT16_MAX);
 }
 
-ALWAYS_INLINE void profile_type(LowPointer address, Ref object)
+ALWAYS_INLINE void count_one(const Registers *r, uint16_t *counter)
+{
+    *counter = one_more(r, *counter);
+}
+
+ALWAYS_INLINE void profile_type(const Registers *r, LowPointer address, Ref object)
 {
     TypeProfile *profile = low_address(address);
     if (!profile || !object)
@@ -153,11 +158,11 @@ ALWAYS_INLINE void profile_type(LowPointer address, Ref object)
         if (UNLIKELY(!row->class)) {
             row->class = class;
         } else if (++row == profile->rows + profile->row_count) {
-            count_one(&profile->others);
+            count_one(r, &profile->others);
             return;
         }
     }
-    row->count += row->count != UINT16_MAX;
+    row->count = one_more(r, row->count);
 }
 
 // ---- Fields and arrays ----
@@ -277,7 +282,7 @@ ALWAYS_INLINE Outcome put_element(Registers *r, BasicType type)
         return NEEDS_SLOW_PATH;
     const Class *element_class = class_element(object_class(ref_at(r, depth)));
     if (type == TYPE_REF)
-        profile_type(store_profile(r->frame->method, r->pc), ref_at(r, depth));
+        profile_type(r, store_profile(r->frame->method, r->pc), ref_at(r, depth));
     if (type == TYPE_REF && ref_at(r, 1) && !class_is_subtype(object_class(ref_at(r, 1)), element_class))
         return NEEDS_SLOW_PATH;
     // One opcode stores both bytes and booleans.
@@ -327,7 +332,7 @@ ALWAYS_INLINE bool test_type(const Registers *r, bool if_null)
 {
     const ClassCells *cells = (ClassCells *)r->pc;
     Ref object = ref_at(r, 1);
-    profile_type(cells->profile, object);
+    profile_type(r, cells->profile, object);
     return object ? class_is_subtype(object_class(object), low_address(cells->class)) : if_null;
 }
 
@@ -358,10 +363,10 @@ ALWAYS_INLINE Outcome branch(Registers *r, unsigned operands, bool taken)
     BranchCells *cells = (BranchCells *)r->pc;
     drop(r, operands);
     if (taken) {
-        count_one(&cells->profile.taken);
+        count_one(r, &cells->profile.taken);
         return jump(r, cells->offset);
     }
-    count_one(&cells->profile.not_taken);
+    count_one(r, &cells->profile.not_taken);
     return FALLS_THROUGH;
 }
 
@@ -369,7 +374,7 @@ ALWAYS_INLINE Outcome table_switch(Registers *r)
 {
     SwitchCells *cells = (SwitchCells *)r->pc;
     uint32_t index = (uint32_t)pop(r, TYPE_INT).i - (uint32_t)cells->low;
-    count_one(switch_counts(cells, false) + (index < cells->count ? 1 + index : 0));
+    count_one(r, switch_counts(cells, false) + (index < cells->count ? 1 + index : 0));
     return jump(r, index < cells->count ? cells->table[index] : cells->default_offset);
 }
 
@@ -381,7 +386,7 @@ ALWAYS_INLINE Outcome lookup_switch(Registers *r)
     for (uint32_t left = cells->count; left > 1; left -= left / 2)
         found += found[left / 2] <= key ? left / 2 : 0;
     bool is_found = cells->count && *found == key;
-    count_one(switch_counts(cells, true) + (is_found ? 1 + (found - cells->table) : 0));
+    count_one(r, switch_counts(cells, true) + (is_found ? 1 + (found - cells->table) : 0));
     return jump(r, is_found ? found[cells->count] : cells->default_offset);
 }
 
@@ -434,7 +439,7 @@ ALWAYS_INLINE Outcome call_virtual(Registers *r)
     Ref object = receiver(r);
     if (UNLIKELY(!object))
         return NEEDS_SLOW_PATH;
-    profile_type(call_cells(r)->profile, object);
+    profile_type(r, call_cells(r)->profile, object);
     return enter(r, dispatch_virtual(object_class(object), call_cells(r)->target));
 }
 
@@ -443,7 +448,7 @@ ALWAYS_INLINE Outcome call_interface(Registers *r)
     Ref object = receiver(r);
     if (UNLIKELY(!object))
         return NEEDS_SLOW_PATH;
-    profile_type(call_cells(r)->profile, object);
+    profile_type(r, call_cells(r)->profile, object);
     Method *method = dispatch_cached(object_class(object), low_address(call_cells(r)->target));
     return LIKELY(method) ? enter(r, method) : NEEDS_SLOW_PATH;
 }

@@ -68,6 +68,12 @@ MOVE_ELEMENTS(16)
 MOVE_ELEMENTS(32)
 MOVE_ELEMENTS(64)
 
+static void leaf_move_references(Ref source, uint32_t source_start, Ref target, uint32_t target_start,
+                                 uint32_t count)
+{
+    refs_move(ELEMENTS(Ref, target) + target_start, ELEMENTS(Ref, source) + source_start, count);
+}
+
 // ---- Unsafe's blocks ----
 
 static void *place_address(Ref object, int64_t offset)

@@ -216,6 +216,17 @@ static bool throws_often(Code *code)
     return code->exception_count >> MIN(code->generation, LAST_DOUBLING) > IGNORED_EXCEPTIONS;
 }
 
+// Traps tell that something happens, but not how often. So full code is profiled again first, once.
+static void replace_code(Thread *thread, Code *code)
+{
+    if (code->effort == EFFORT_FULL && code->heat != UINT8_MAX && options.mode != MODE_COMPILE) {
+        code->heat = UINT8_MAX;
+        compile_from_new_profile(thread, code);
+    } else if (!code->method->jit->is_diverted) {
+        queue_compile(thread, code->method, code->entry_bci, code->effort);
+    }
+}
+
 void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason reason)
 {
 #define X(name, text, helps) helps,
@@ -234,7 +245,7 @@ void policy_note_trap(Thread *thread, Code *code, uint32_t position, TrapReason 
         saved_install(thread, code->method, code->entry_bci).is_installed || ++code->trap_count < patience)
         return;
     code->trap_count = 0;
-    queue_compile(thread, code->method, code->entry_bci, code->effort);
+    replace_code(thread, code);
 }
 
 static void classes_unloading(void)

@@ -34,6 +34,7 @@ struct Thread {
     HandleStack handles;    // The VM's own.
     HandleStack jni_locals; // Local references of native code.
     uint32_t burst_calls;   // How many more calls the interpreter keeps from compiled code, to profile them.
+    uint16_t count_cut;     // How far below UINT16_MAX the interpreter's counts stop now.
     uint32_t round_trips;   // How many calls from the interpreter to compiled code are under way.
     uint32_t hash_seed;     // For identity hashes.
     Thread *next;           // In the list of all threads, which only changes while the world runs.

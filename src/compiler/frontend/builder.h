@@ -363,6 +363,7 @@ Type type_meet(Kind kind, Type a, Type b);
 // These tell what holds in the current block.
 Type infer_type(const Builder *builder, IrRef value);
 InferredClass infer_class(const Builder *builder, IrRef object);
+BasicType infer_element(const Builder *builder, IrRef object); // TYPE_VOID unless it is known to be an array.
 Verdict infer_instance(const Builder *builder, IrRef object, SymbolId class); // If it is not null.
 
 // These add to it.

@@ -84,7 +84,7 @@ static bool was_only_for_setup(const Builder *builder, BranchCounts counts)
     const ShapeBlock *rare = scope->block->successors[counts.taken > counts.not_taken];
     return MIN(counts.taken, counts.not_taken) == 1 && MAX(counts.taken, counts.not_taken) >= SETUP_SAMPLE &&
            current_frequency(builder) >= SETUP_FREQUENCY && rare->loop_depth >= scope->block->loop_depth &&
-           may_speculate(builder, TRAP_VALUE_GUESS);
+           may_speculate(builder, TRAP_VALUE_GUESS) && may_speculate(builder, TRAP_UNREACHED);
 }
 
 void build_branch(Builder *builder, Opcode opcode)

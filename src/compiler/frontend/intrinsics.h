@@ -64,8 +64,8 @@ static inline bool has_cpu_features(const Builder *builder, unsigned features)
 }
 
 // intrinsics_copy.c: these take the arguments of System.arraycopy. The first is false unless the arrays are
-// known to be of one primitive type. The second checks nothing.
-bool build_primitive_copy(Builder *builder, const IrRef *copy);
+// known to suit each other. The second checks nothing.
+bool build_fitting_copy(Builder *builder, const IrRef *copy);
 void build_primitive_move(Builder *builder, const IrRef *copy, BasicType element);
 
 // intrinsics_library.c. The option is a leaf routine, and the detail has these.

@@ -1,6 +1,7 @@
-// Copies between arrays of one known primitive type. The checks are made in line, where most of them fold,
-// and a short copy of a known size needs no call at all.
+// Copies between arrays whose elements are known to fit. The checks are made in line, where most of them
+// fold, and a short copy of a known size needs no call at all.
 #include "compiler/frontend/intrinsics.h"
+#include "compiler/frontend/virtual.h"
 #include "heap/object.h"
 
 enum { SOURCE, SOURCE_START, TARGET, TARGET_START, COUNT };
@@ -52,11 +53,32 @@ void build_primitive_move(Builder *builder, const IrRef *copy, BasicType element
     memory_clobber_elements(builder);
 }
 
-static BasicType primitive_element(const Builder *builder, IrRef array)
+// Whether any element of the source may be stored in the target. Both hold references.
+static bool needs_no_store_check(Builder *builder, IrRef source, IrRef target)
 {
-    SymbolId class = infer_class(builder, array).symbol;
-    BasicType element = class == SYMBOL_NONE ? TYPE_VOID : oracle_class(builder->oracle, class)->element_type;
-    return element == TYPE_REF ? TYPE_VOID : element;
+    source = resolve(builder, source);
+    target = resolve(builder, target);
+    InferredClass class = infer_class(builder, target);
+    if (source == target || (class.is_exact && infer_instance(builder, source, class.symbol) == ALWAYS))
+        return true;
+    if (node_of(builder, target)->op != IR_NEW_ARRAY)
+        return false;
+    IrRef made = operand_of(builder, target, 0);
+    return node_of(builder, made)->op == IR_CLASS_OF && operand_of(builder, made, 0) == source;
+}
+
+// TYPE_VOID if the arrays' classes must be compared.
+static BasicType fitting_element(Builder *builder, IrRef source, IrRef target)
+{
+    BasicType element = infer_element(builder, source);
+    if (element != TYPE_REF)
+        return element == infer_element(builder, target) ? element : TYPE_VOID;
+    bool fits =
+        is_enabled(builder->compilation, PASS_STORECHECK) && needs_no_store_check(builder, source, target);
+    REMARK_HERE(builder, PASS_STORECHECK, fits, "arraycopy", "%s",
+                fits ? "the target takes any element of the source"
+                     : "the arrays may be of different classes");
+    return fits ? element : TYPE_VOID;
 }
 
 static void check_room(Builder *builder, IrRef array, IrRef start, IrRef count)
@@ -65,11 +87,12 @@ static void check_room(Builder *builder, IrRef array, IrRef start, IrRef count)
     build_check(builder, (Test){count, room, IF_LE, false}, operand_slots(builder));
 }
 
-bool build_primitive_copy(Builder *builder, const IrRef *copy)
+bool build_fitting_copy(Builder *builder, const IrRef *copy)
 {
-    BasicType element = primitive_element(builder, copy[SOURCE]);
-    if (element == TYPE_VOID || element != primitive_element(builder, copy[TARGET]) ||
-        current_frequency(builder) == 0 || !is_full_effort(builder->compilation))
+    if (current_frequency(builder) == 0 || !is_full_effort(builder->compilation))
+        return false;
+    BasicType element = fitting_element(builder, copy[SOURCE], copy[TARGET]);
+    if (element == TYPE_VOID)
         return false;
     build_null_check(builder, copy[SOURCE], operand_slots(builder));
     build_null_check(builder, copy[TARGET], operand_slots(builder));
@@ -83,6 +106,12 @@ bool build_primitive_copy(Builder *builder, const IrRef *copy)
         refine_range(builder, numbers[i], 0, INT32_MAX);
     check_room(builder, copy[SOURCE], copy[SOURCE_START], copy[COUNT]);
     check_room(builder, copy[TARGET], copy[TARGET_START], copy[COUNT]);
-    build_primitive_move(builder, copy, element);
+    if (element == TYPE_REF) {
+        IrRef move = build_leaf_call(builder, ROUTINE_MOVE_REFERENCES, KIND_VOID, copy, COUNT + 1);
+        node_of(builder, move)->detail = WRITES_ELEMENTS;
+        memory_clobber_elements(builder);
+    } else {
+        build_primitive_move(builder, copy, element);
+    }
     return true;
 }

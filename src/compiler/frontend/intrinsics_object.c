@@ -182,10 +182,21 @@ IrRef intrinsic_is_interface(Builder *builder, Call *call, UNUSED const Callee *
     return build_test(builder, test_against_zero(builder, IF_NE, bit));
 }
 
+static bool is_class_of_reference_array(const Builder *builder, IrRef class)
+{
+    return node_of(builder, class)->op == IR_CLASS_OF &&
+           infer_element(builder, operand_of(builder, class, 0)) == TYPE_REF;
+}
+
 IrRef intrinsic_component_type(Builder *builder, Call *call, UNUSED const Callee *callee)
 {
     SymbolId element = ask_symbol(builder, ASK_ELEMENT_CLASS, constant_class(builder, call->arguments[0]), 0);
-    return element == SYMBOL_NONE ? DECLINED : build_mirror(builder, build_symbol(builder, element));
+    if (element != SYMBOL_NONE)
+        return build_mirror(builder, build_symbol(builder, element));
+    IrRef class = find_mirrored_class(builder, call->arguments[0]);
+    if (!is_class_of_reference_array(builder, class))
+        return DECLINED;
+    return build_mirror(builder, build_metadata(builder, class, offsetof(ClassAbi, element), TYPE_INT));
 }
 
 // This is how a method handle for a constructor, and so each lambda that captures, makes its object.
@@ -208,6 +219,12 @@ IrRef intrinsic_new_array(Builder *builder, Call *call, const Callee *callee)
         return build_new_array(builder, build_symbol(builder, known),
                                oracle_class(builder->oracle, known)->element_type, length);
 
+    // As in Arrays.copyOf: an array like another.
+    const IrNode *origin = node_of(builder, element);
+    if (origin->op == IR_LOAD_METADATA && origin->immediate == offsetof(ClassAbi, element) &&
+        is_class_of_reference_array(builder, operand_of(builder, element, 0)))
+        return build_new_array(builder, operand_of(builder, element, 0), TYPE_REF, length);
+
     // Asks for no class unless the elements are references. One that is missing is made by the real call.
     IrRef class = build_select(builder, test_is_primitive(builder, element), build_int(builder, 0),
                                build_metadata(builder, element, offsetof(ClassAbi, array_class), TYPE_INT));
@@ -227,7 +244,7 @@ IrRef intrinsic_array_length(Builder *builder, Call *call, UNUSED const Callee *
 // The state is a full one, because another thread may replace that element in between.
 IrRef intrinsic_array_copy(Builder *builder, Call *call, UNUSED const Callee *callee)
 {
-    if (build_virtual_copy(builder, call->arguments) || build_primitive_copy(builder, call->arguments))
+    if (build_virtual_copy(builder, call->arguments) || build_fitting_copy(builder, call->arguments))
         return IR_NONE;
     IrRef is_done = build_leaf_call(builder, ROUTINE_ARRAY_COPY, KIND_INT, call->arguments, call->count);
     memory_clobber_elements(builder);
@@ -246,8 +263,7 @@ static BasicType type_of_cloned_elements(const Builder *builder, IrRef object)
         if (named->text[0] == '[')
             return type_from_letter(named->text[1]);
     }
-    SymbolId class = infer_class(builder, object).symbol;
-    return class == SYMBOL_NONE ? TYPE_VOID : oracle_class(builder->oracle, class)->element_type;
+    return infer_element(builder, object);
 }
 
 static IrRef clone_instance(Builder *builder, Call *call, const Callee *callee)

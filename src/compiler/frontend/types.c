@@ -78,6 +78,12 @@ InferredClass infer_class(const Builder *builder, IrRef object)
     return (InferredClass){class, type.is_exact || oracle_class(builder->oracle, class)->is_leaf};
 }
 
+BasicType infer_element(const Builder *builder, IrRef object)
+{
+    SymbolId class = infer_class(builder, object).symbol;
+    return class == SYMBOL_NONE ? TYPE_VOID : oracle_class(builder->oracle, class)->element_type;
+}
+
 // Two such classes have instances in common only if one extends the other.
 static bool is_in_class_tree(const ClassDescription *class)
 {

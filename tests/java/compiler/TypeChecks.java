@@ -51,7 +51,36 @@ public class TypeChecks {
         array[0] = array[1]; // done storecheck: same array
     }
 
+    @NoInline static Object[] shifted(Object[] array, int count) {
+        System.arraycopy(array, 1, array, 0, count); // done storecheck: arraycopy
+        return array;
+    }
+
+    @NoInline static Object[] alike(Object[] array) {
+        Object[] copy = (Object[]) java.lang.reflect.Array.newInstance(array.getClass().getComponentType(), array.length + 1);
+        System.arraycopy(array, 0, copy, 1, array.length); // done storecheck: arraycopy
+        return copy;
+    }
+
+    @NoInline static void copyInto(Object[] from, Object[] to) {
+        System.arraycopy(from, 0, to, 0, 1); // missed storecheck: arraycopy // never storecheck
+    }
+
+    static void copies() {
+        Object[][] arrays = {new Object[] {1, "b"}, new String[] {"a", "b"}, new Comparable<?>[] {"a", "b"}};
+        for (int i = 0; i < Check.HOT; i++) {
+            Object[] array = arrays[i % 3], copy = alike(array);
+            Check.same(array.getClass(), copy.getClass());
+            Check.equal(new Object[] {array[0], "b", "b"}, shifted(copy, 2));
+            Check.same(array.getClass(), java.util.Arrays.copyOf(array, 3).getClass());
+            copyInto(arrays[1], copy);
+        }
+        Check.thrown(ArrayIndexOutOfBoundsException.class, () -> shifted(arrays[0], 2));
+        Check.thrown(ArrayStoreException.class, () -> copyInto(arrays[0], arrays[1]));
+    }
+
     public static void main(String[] args) {
+        copies();
         Object[] objects = {"text", 1, new ArrayList<>(), new LinkedList<>(), null};
         Object[][] arrays = {new Object[2], new String[2], new Comparable<?>[2]};
         for (int i = 0; i < Check.HOT; i++) {
