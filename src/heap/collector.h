@@ -13,7 +13,8 @@ void compact_live_objects(const HeapRoots *roots, bool tightly);
 
 // Of the collection that has just ended.
 typedef struct Outcome {
-    int64_t cost_nanos;   // The CPU time of the thread that led it, which other processes do not inflate.
+    int64_t pause_nanos;  // Both include the wait for threads to stop. The second counts the rest in the CPU
+    int64_t cost_nanos;   // time of the thread that led it, which other processes do not inflate.
     int64_t period_nanos; // Since the last one of its kind ended.
     size_t old_bytes_before, survivor_bytes_before;
     size_t request; // The size of an object about to be allocated.

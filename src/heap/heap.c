@@ -17,7 +17,7 @@
 static const char *const kind_names[COLLECTION_KIND_COUNT] = {"Young", "Full"};
 
 static CollectionTotals totals[COLLECTION_KIND_COUNT];
-static int64_t start_time;
+static int64_t start_time, stopping_nanos;
 static size_t peak_committed_bytes;
 
 void heap_initialize(void)
@@ -160,8 +160,13 @@ static void collect(const HeapRoots *roots, CollectionKind kind, size_t request,
     empty_area(kind == COLLECTION_YOUNG ? heap.to : heap.from);
     int64_t ended = os_monotonic_nanos();
 
-    Outcome outcome = {os_thread_cpu_nanos() - cpu_before, ended - totals[kind].last_end, old_before,
-                       survivors_before, request};
+    Outcome outcome = {ended - began + stopping_nanos,
+                       os_thread_cpu_nanos() - cpu_before + stopping_nanos,
+                       ended - totals[kind].last_end,
+                       old_before,
+                       survivors_before,
+                       request};
+    stopping_nanos = 0;
     if (kind == COLLECTION_YOUNG)
         sizing_after_young(&outcome);
     else
@@ -179,6 +184,11 @@ static bool has_room(const Area *area, size_t size)
 static bool can_allocate(size_t size)
 {
     return has_room(is_large(size) ? &heap.old : &heap.eden, size);
+}
+
+void heap_note_stopping_time(int64_t nanos)
+{
+    stopping_nanos = nanos;
 }
 
 bool heap_collect(const HeapRoots *roots, CollectionKind kind, size_t request)

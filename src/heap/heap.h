@@ -53,6 +53,9 @@ typedef enum { COLLECTION_YOUNG, COLLECTION_FULL, COLLECTION_KIND_COUNT } Collec
 // soft references. Every thread must have stopped, and every allocation buffer been zeroed.
 bool heap_collect(const HeapRoots *roots, CollectionKind kind, size_t request);
 
+// How long the threads took to stop for the next collection. With many of them that is most of its cost.
+void heap_note_stopping_time(int64_t nanos);
+
 // The offsets of the fields of java.lang.ref.Reference. Set them before the first one is allocated.
 typedef struct ReferenceFields {
     uint32_t referent;

@@ -35,7 +35,7 @@
 
 static size_t eden_target = FIRST_EDEN_BYTES;
 static double young_share; // The ratio of these two moving averages.
-static int64_t young_cost_nanos, young_period_nanos;
+static int64_t young_pause_nanos, young_period_nanos;
 static int64_t nanos_at_this_size;
 
 static size_t free_bytes(size_t request)
@@ -81,7 +81,7 @@ void sizing_initialize(void)
 
 static double share_of_time(const Outcome *outcome)
 {
-    return (double)outcome->cost_nanos / (double)MAX(outcome->period_nanos, 1);
+    return (double)outcome->pause_nanos / (double)MAX(outcome->period_nanos, 1);
 }
 
 static size_t eden_footprint_target(void)
@@ -106,9 +106,9 @@ static void grow_eden(void)
 
 static void choose_eden_target(const Outcome *outcome)
 {
-    young_cost_nanos += (outcome->cost_nanos - young_cost_nanos) / AVERAGED_COLLECTIONS;
+    young_pause_nanos += (outcome->pause_nanos - young_pause_nanos) / AVERAGED_COLLECTIONS;
     young_period_nanos += (outcome->period_nanos - young_period_nanos) / AVERAGED_COLLECTIONS;
-    young_share = (double)young_cost_nanos / (double)MAX(young_period_nanos, 1);
+    young_share = (double)young_pause_nanos / (double)MAX(young_period_nanos, 1);
     nanos_at_this_size += outcome->cost_nanos;
     if (young_share > NOTICEABLE_SHARE &&
         nanos_at_this_size > (int64_t)(eden_target / MB) * NANOS_PER_NEW_MEGABYTE)

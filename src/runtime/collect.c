@@ -129,7 +129,9 @@ static bool collect(Thread *thread, CollectionKind kind, size_t request, uint32_
     thread_leave_safe(thread);
     bool has_room = true;
     if (kind == COLLECTION_FULL || collection_count == count_seen) {
+        int64_t began = os_monotonic_nanos();
         world_stop(thread);
+        heap_note_stopping_time(os_monotonic_nanos() - began);
         bias_reconsider(thread);
         has_room = collect_in_stopped_world(kind, request);
         world_resume(thread);

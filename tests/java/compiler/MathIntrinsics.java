@@ -48,6 +48,8 @@ public class MathIntrinsics {
         Check.equal(-2, Math.multiplyHigh(longMin, 3));
         Check.equal(1, Math.floorMod(min, 3));
         Check.equal(-1, Math.addExact(min, Integer.MAX_VALUE));
+        Check.equal(Long.MIN_VALUE, Math.multiplyExact((long) min * min, -2L));
+        Check.equal(Long.MAX_VALUE, Math.subtractExact(-1, longMin));
         Check.equal(1L << 62, Math.multiplyExact((long) min, (long) min));
     }
 

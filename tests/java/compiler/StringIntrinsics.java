@@ -29,6 +29,8 @@ public class StringIntrinsics {
         Check.equal(at, marked.indexOf(marked.substring(at)));
         Check.equal(0, marked.indexOf(marked.substring(0, at + 1)));
         Check.equal(-1, plain.indexOf(marked.substring(at / 2)));
+        Check.equal(-1, marked.indexOf(marked.substring(at) + filler));
+        Check.equal(at > 0 ? at - 1 : 0, (marked + '\u20ac').indexOf(marked.substring(Math.max(at - 1, 0), at + 1)));
         int hash = 0;
         for (char c : marked.toCharArray()) hash = 31 * hash + c;
         Check.equal(hash, marked.hashCode());
@@ -59,7 +61,7 @@ public class StringIntrinsics {
 
     public static void main(String[] args) {
         char[][] pairs = {{'a', 'b'}, {'a', '\u00e9'}, {'a', '\u0161'}, {'\u0161', '\u6101'}, {'\uffff', 'a'}};
-        for (int length = 1; length <= 70; length++) {
+        for (int length = 1; length <= 330; length += length < 70 ? 1 : 37) {
             for (int at = 0; at < length; at += at < 2 || length - at < 4 ? 1 : 5) {
                 for (char[] pair : pairs) {
                     strings(length, at, pair[0], pair[1]);

@@ -136,7 +136,7 @@ int32_t leaf_copy_chars(Ref source, int32_t source_start, Ref target, int32_t ta
 // ---- Base64 ----
 //
 // Multiplications move the bit fields (Muła and Lemire, "Faster Base64 Encoding and Decoding Using AVX2
-// Instructions", 2018). With AVX2 the last step of a run works on a copy.
+// Instructions", 2018). The last step of a run works on a copy.
 
 WITH_AVX2 ALWAYS_INLINE __m256i twice(__m128i half)
 {
@@ -146,8 +146,14 @@ WITH_AVX2 ALWAYS_INLINE __m256i twice(__m128i half)
 static const char digits[2][65] = {"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
                                    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"};
 
-// With AVX-512 a table of 64 or 128 bytes is one instruction, and a mask ends the run. Each group of three
-// bytes is spread to four as 1 0 2 1, where its digits are fields of six bits.
+// A masked store can take hundreds of cycles near the end of a page.
+WITH_AVX512 ALWAYS_INLINE void store_part(uint8_t *to, __m512i bytes, size_t size)
+{
+    bytes_move(to, &bytes, MIN(size, sizeof bytes));
+}
+
+// With AVX-512 a table of 64 or 128 bytes is one instruction. Each group of three bytes is spread to four as
+// 1 0 2 1, where its digits are fields of six bits.
 WITH_AVX512 static int32_t encode_wide(uint8_t *to, const uint8_t *from, size_t size, bool is_url)
 {
     __m512i groups = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
@@ -159,7 +165,7 @@ WITH_AVX512 static int32_t encode_wide(uint8_t *to, const uint8_t *from, size_t 
             _mm512_multishift_epi64_epi8(fields, _mm512_permutexvar_epi8(spread, _mm512_loadu_si512(from)));
         __m512i text = _mm512_permutexvar_epi8(values, alphabet);
         if (size <= 64) {
-            _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, (unsigned)size), text);
+            store_part(to, text, size);
             return 0;
         }
         _mm512_storeu_si512(to, text);
@@ -259,7 +265,7 @@ WITH_AVX512 static int32_t decode_wide(uint8_t *first, size_t room, const uint8_
         if (size > room)
             return LEAF_DECLINED;
         if (count < 64) {
-            _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, (unsigned)size), bytes);
+            store_part(to, bytes, size);
             return (int32_t)(to + size - first);
         }
         store_32(to, _mm512_castsi512_si256(bytes));

@@ -1,0 +1,12 @@
+// options: --cpu=avx2
+// modes: batch
+// stock: skip
+package compiler;
+
+/** The same results on a processor without AVX-512. */
+public class NarrowerIntrinsics {
+    public static void main(String[] args) throws Exception {
+        ChecksumIntrinsics.main(args);
+        CryptoIntrinsics.main(args);
+    }
+}
