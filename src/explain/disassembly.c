@@ -47,12 +47,12 @@ typedef struct Disassembly {
 
 // ---- Names ----
 
-static const char *routine_name(Routine routine)
+static const char *routine_name(uint32_t entry)
 {
 #define X(name, function, ...) #function,
     static const char *const names[ROUTINE_COUNT] = {SLOW_ROUTINES(X) LEAF_ROUTINES(X)};
 #undef X
-    return names[routine] ? names[routine] : "routine";
+    return names[entry % WITHOUT_FLOATS];
 }
 
 static const char *name_of_target(const Disassembly *self, Relocation relocation)
@@ -86,6 +86,7 @@ static const char *name_thread_fields(const char *text)
         {offsetof(ThreadAbi, buffer.top), "[thread.buffer.top]"},
         {offsetof(ThreadAbi, buffer.end), "[thread.buffer.end]"},
         {offsetof(ThreadAbi, object), "[thread.object]"},
+        {offsetof(ThreadAbi, current), "[thread.current]"},
         {offsetof(ThreadAbi, exception), "[thread.exception]"},
         {offsetof(ThreadAbi, lock_count), "[thread.lock_count]"},
         {offsetof(ThreadAbi, lock_bias), "[thread.lock_bias]"},

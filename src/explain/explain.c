@@ -27,7 +27,7 @@ void explain_init(void)
         exit(bytecode_list(options.bytecode_pattern));
     if (options.explain_file && !(file = fopen(options.explain_file, "we")))
         options_refuse("Cannot write %s: %s", options.explain_file, strerror(errno));
-    if (explains() || options.asm_pattern)
+    if (explains() || options.asm_pattern || options.ir_pattern)
         journal_start(file_ends_with(".jsonl"));
     if (options.trace_pattern)
         trace_start();
@@ -61,6 +61,8 @@ static void print_reports(FILE *out)
         report_text(out);
     if (options.asm_pattern)
         report_machine_code(out);
+    report_uncompiled(out, options.asm_pattern);
+    report_uncompiled(out, options.ir_pattern);
     report_unmatched(out, "--explain", options.explain_pattern);
     report_unmatched(out, "--asm", options.asm_pattern);
     report_unmatched(out, "--ir", options.ir_pattern);

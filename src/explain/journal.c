@@ -178,7 +178,8 @@ bool entry_includes(const Entry *entry, const char *pattern)
 static bool is_shown(const Method *root)
 {
     return ((options.explain_pattern || records_all) && method_matches(root, options.explain_pattern)) ||
-           (options.asm_pattern && method_matches(root, options.asm_pattern));
+           (options.asm_pattern && method_matches(root, options.asm_pattern)) ||
+           (options.ir_pattern && method_matches(root, options.ir_pattern));
 }
 
 static void note_failure(const Method *root, const char *why)

@@ -70,16 +70,7 @@ void report_machine_code(FILE *out)
         report_line(out, "Hearth: %s", problem);
         return;
     }
-    bool has_printed = false;
-    VECTOR_EACH (entry, journal.entries) {
-        if ((*entry)->unit.code.length && is_shown(*entry)) {
+    VECTOR_EACH (entry, journal.entries)
+        if ((*entry)->unit.code.length && is_shown(*entry))
             print_entry(out, *entry);
-            has_printed = true;
-        }
-    }
-    report_add_matches(options.asm_pattern);
-    VECTOR_EACH (procedure, journal.procedures)
-        if (!has_printed && procedure_matches(*procedure, options.asm_pattern))
-            report_line(out, "%s has no machine code of its own: %s", (*procedure)->name,
-                        why_not_optimized(*procedure));
 }

@@ -14,6 +14,9 @@ void report_machine_code(FILE *out);
 // A line for each glob that selects no method that was loaded. The pattern may be NULL.
 void report_unmatched(FILE *out, const char *option, const char *pattern);
 
+// If none of the matching methods was compiled by itself, a line for each that says why. Likewise.
+void report_uncompiled(FILE *out, const char *pattern);
+
 // ---- What they share ----
 
 // Names may hold any character, so a line is formatted first and then printed with escapes.

@@ -1,6 +1,7 @@
 // Which of the loaded methods a pattern selects, and what was meant if it selects none.
 #include "base/pattern.h"
 #include "explain/report.h"
+#include "explain/wording.h"
 #include "runtime/loader.h"
 
 static void add_matching_methods(Class *class, void *pattern)
@@ -50,4 +51,18 @@ void report_unmatched(FILE *out, const char *option, const char *pattern)
         classes_for_each(offer_class, &guess);
         pattern_report_unmatched(out, option, &guess, "that was loaded");
     }
+}
+
+void report_uncompiled(FILE *out, const char *pattern)
+{
+    if (!pattern)
+        return;
+    report_add_matches(pattern);
+    VECTOR_EACH (procedure, journal.procedures)
+        if ((*procedure)->entries && procedure_matches(*procedure, pattern))
+            return;
+    VECTOR_EACH (procedure, journal.procedures)
+        if (procedure_matches(*procedure, pattern))
+            report_line(out, "%s has no machine code of its own: %s", (*procedure)->name,
+                        why_not_optimized(*procedure));
 }

@@ -104,10 +104,12 @@ const char *finding_sentence(const Finding *finding)
         const char *const *phrase = phrases[finding->pass][finding->is_done];
         return FORMAT("%s%s%s: %s", phrase[0], without_packages(finding->subject), phrase[1], reason);
     }
+    bool is_final = finding->entry->is_final;
     if (strcmp(finding->subject, "discarded") == 0)
-        return FORMAT("discarded the compiled code: %s", reason);
-    return finding->count > 1 ? FORMAT("deoptimized %" PRIu64 " times: %s", finding->count, reason)
-                              : FORMAT("deoptimized: %s", reason);
+        return FORMAT("discarded %s code: %s", is_final ? "the" : "earlier", reason);
+    return FORMAT("deoptimized%s%s: %s",
+                  finding->count > 1 ? FORMAT(" %" PRIu64 " times", finding->count) : "",
+                  is_final ? "" : " in earlier code", reason);
 }
 
 typedef struct Advice {

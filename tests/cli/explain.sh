@@ -41,7 +41,7 @@ expect_cart() {
 vm "${full[@]}" --explain=shop.Cart shop.Cart second
 expect_stdout 1
 expect_cart stderr
-expect_contains stderr "Cart.java:13: discarded the compiled code: Cart\$Exempt was loaded, and is a second implementation of Cart\$Tax"
+expect_matches stderr "^Cart.java:13: discarded .* code: Cart.Exempt was loaded, and is a second implementation of Cart.Tax"
 expect_contains stderr "shop.Cart.remember(Cart\$Line): "
 expect_contains stderr "shop.Cart.once(): not optimized: it ran only in the interpreter"
 expect_matches stderr "^Never ran: .*Cart.never"
