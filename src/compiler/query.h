@@ -57,7 +57,7 @@ const MethodDescription *oracle_method(const Oracle *oracle, SymbolId method);
 uint32_t oracle_selector_hash(const Oracle *oracle, SymbolId selector);
 
 // For people to read. It lives in the compilation's arena.
-const char *oracle_symbol_name(Oracle *oracle, SymbolId symbol);
+const char *oracle_symbol_name(Oracle *oracle, SymbolId id);
 SymbolId oracle_symbol_named(const Oracle *oracle, const char *name); // By that very pointer, or SYMBOL_NONE.
 
 // ---- Questions ----

@@ -155,7 +155,8 @@ Ref java_threads_list(Thread *thread)
     world_lock(thread);
     for (Thread *other = world_first_thread(); other; other = other->next) {
         Ref object = other->abi.object;
-        if (thread_has_status(other) && THREAD_FIELD(int32_t, object, threadStatus) != THREAD_NEW && thread_of_object(object))
+        if (thread_has_status(other) && THREAD_FIELD(int32_t, object, threadStatus) != THREAD_NEW &&
+            thread_of_object(object))
             handle_new(thread, object);
     }
     world_unlock();

@@ -22,7 +22,7 @@ const JniTable jni_functions = {
 #define JNI_ENTRY(name) .of_17.name = jni_##name,
     JNI_ENTRIES
 #undef JNI_ENTRY
-    .IsVirtualThread = is_virtual_thread,
+        .IsVirtualThread = is_virtual_thread,
     .GetStringUTFLengthAsLong = jni_GetStringUTFLengthAsLong,
 };
 
@@ -33,8 +33,10 @@ jint jni_GetVersion(UNUSED JNIEnv *env)
 
 bool jni_supports_version(jint version)
 {
-    static const jint versions[] = {JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6,
-                                    JNI_VERSION_1_8, JNI_VERSION_9,   JNI_VERSION_10, JNI_VERSION_OF(19), JNI_VERSION_OF(20), JNI_VERSION_OF(21), JNI_VERSION_OF(24)};
+    static const jint versions[] = {JNI_VERSION_1_1,    JNI_VERSION_1_2,    JNI_VERSION_1_4,
+                                    JNI_VERSION_1_6,    JNI_VERSION_1_8,    JNI_VERSION_9,
+                                    JNI_VERSION_10,     JNI_VERSION_OF(19), JNI_VERSION_OF(20),
+                                    JNI_VERSION_OF(21), JNI_VERSION_OF(24)};
     for (size_t i = 0; i < COUNT_OF(versions); i++)
         if (version == versions[i])
             return version <= jni_GetVersion(NULL);

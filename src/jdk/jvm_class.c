@@ -218,7 +218,8 @@ JNIEXPORT jint JVM_GetClassFileVersion(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
     const ClassFile *file = jni_class(mirror)->file;
-    return file ? (jint)((uint32_t)file->minor_version << 16 | file->major_version) : known_classes[CLASS_Object]->file->major_version;
+    return file ? (jint)((uint32_t)file->minor_version << 16 | file->major_version)
+                : known_classes[CLASS_Object]->file->major_version;
 }
 
 BUILTIN(is_instance, "java/lang/Class", "isInstance", NULL)

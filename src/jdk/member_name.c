@@ -69,7 +69,8 @@ static void set_field(Ref member, const Field *field, bool is_setter)
 
 int32_t member_name_method_flags(const Method *method)
 {
-    return reflect_method_modifiers(method) | (method_is_constructor(method) ? MEMBER_IS_CONSTRUCTOR : MEMBER_IS_METHOD) |
+    return reflect_method_modifiers(method) |
+           (method_is_constructor(method) ? MEMBER_IS_CONSTRUCTOR : MEMBER_IS_METHOD) |
            (method->info->hints & HINT_CALLER_SENSITIVE ? MEMBER_CALLER_SENSITIVE : 0) |
            (jdk_release >= 25 && method_is_hidden(method) ? MEMBER_HIDDEN : 0);
 }

@@ -111,8 +111,11 @@ static void *find_in_loader(Thread *thread, const Method *method, const char *sy
     if (!*java_name)
         return NULL;
     const Class *class = method->holder;
-    Value found = jdk_release < 25 ? INVOKE_KNOWN(thread, METHOD_ClassLoader_findNative, {.ref = *class->loader->object}, {.ref = *name})
-        : INVOKE_KNOWN(thread, METHOD_ClassLoader_findNative, {.ref = *class->loader->object}, {.ref = class_mirror(class)}, {.ref = *name}, {.ref = *java_name});
+    Value found = jdk_release < 25
+                      ? INVOKE_KNOWN(thread, METHOD_ClassLoader_findNative, {.ref = *class->loader->object},
+                                     {.ref = *name})
+                      : INVOKE_KNOWN(thread, METHOD_ClassLoader_findNative, {.ref = *class->loader->object},
+                                     {.ref = class_mirror(class)}, {.ref = *name}, {.ref = *java_name});
     return thread_has_exception(thread) ? NULL : (void *)found.j;
 }
 

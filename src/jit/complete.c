@@ -35,7 +35,8 @@ static void consider(Plan *plan, const Code *code)
 // A method without code has not lived to see its second tick.
 static bool was_called_enough(const Method *method)
 {
-    return method->kind == METHOD_BYTECODE && method->cells && TICK_CALLS - method->calls_left >= FEWEST_CALLS;
+    return method->kind == METHOD_BYTECODE && method->cells &&
+           TICK_CALLS - method->calls_left >= FEWEST_CALLS;
 }
 
 static void plan_class(Class *class, void *context)

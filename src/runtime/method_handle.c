@@ -219,7 +219,9 @@ static Ref run_bootstrap(Thread *thread, Class *from, uint32_t index, KnownMetho
     Method *link = known_method(thread, linker);
     if (!link)
         return 0;
-    Value values[] = {{.ref = class_mirror(from)}, {.i = (int32_t)index}, {.ref = *method}, {.ref = *linked.name}, {.ref = *linked.type}, {.ref = *arguments}, {.ref = handle_ref(appendix)}};
+    Value values[] = {{.ref = class_mirror(from)},  {.i = (int32_t)index}, {.ref = *method},
+                      {.ref = *linked.name},        {.ref = *linked.type}, {.ref = *arguments},
+                      {.ref = handle_ref(appendix)}};
     bool takes_index = jdk_release < 21;
     if (!takes_index)
         values[1] = values[0];

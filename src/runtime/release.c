@@ -28,7 +28,7 @@ static const MemberRow field_rows[] = {
     KNOWN_FIELDS(X)
 #undef X
 #define X(class, name, new_class, new_name, since) {#new_name, NULL, CLASS_##new_class, FIELD_##class##_##name, since, ANY_RELEASE},
-    MOVED_FIELDS(X)
+        MOVED_FIELDS(X)
 #undef X
 };
 
@@ -37,7 +37,7 @@ static const MemberRow method_rows[] = {
     KNOWN_METHODS(X)
 #undef X
 #define X(class, id, descriptor, since) {NULL, descriptor, CLASS_##class, METHOD_##class##_##id, since, ANY_RELEASE},
-    CHANGED_METHODS(X)
+        CHANGED_METHODS(X)
 #undef X
 };
 
@@ -71,8 +71,8 @@ void release_init(void)
     for (size_t i = 0; i < COUNT_OF(releases); i++)
         is_supported |= releases[i] == jdk_release;
     if (!is_supported)
-        exit_with_error("Error: %s is JDK %d, but Hearth supports JDK %d, %d and %d", options.java_home, jdk_release,
-                        SUPPORTED_RELEASES);
+        exit_with_error("Error: %s is JDK %d, but Hearth supports JDK %d, %d and %d", options.java_home,
+                        jdk_release, SUPPORTED_RELEASES);
     for (size_t i = 0; i < COUNT_OF(class_names); i++)
         map_put(&rows_by_name, (uintptr_t)name_of(class_names[i]), (void *)&class_names[i]);
 }
@@ -142,7 +142,8 @@ Method *known_method(Thread *thread, KnownMethod method)
 
     const MemberRow *row = &method_rows[method];
     const char *name = row->name;
-    for (const MemberRow *later = method_rows + KNOWN_METHOD_COUNT; later < method_rows + COUNT_OF(method_rows); later++)
+    for (const MemberRow *later = method_rows + KNOWN_METHOD_COUNT;
+         later < method_rows + COUNT_OF(method_rows); later++)
         if (later->id == method && row_applies(later))
             row = later;
     CHECK(row_applies(row));

@@ -1,6 +1,5 @@
 #!/bin/bash
 # Every way to name a program, and to pass it options and arguments.
-# timeout: 180
 # shellcheck source=tests/assert.sh
 . "$(dirname "$0")/../assert.sh"
 

@@ -1,6 +1,5 @@
 #!/bin/bash
 # Options that change what a program sees.
-# timeout: 120
 # shellcheck source=tests/assert.sh
 . "$(dirname "$0")/../assert.sh"
 

@@ -205,7 +205,8 @@ static Ref make_appendix(DynamicSite *site, Class *class, const Text *texts)
     int64_t length = 0, coder = 0;
     for (uint32_t i = 0; *appendix && FIRST_TEXT_FIELD + i < class->field_count; i++) {
         // From JDK 25 on, the helper takes no null for an empty text.
-        Ref text = texts[i].count || jdk_release < 25 ? new_string(site, texts[i]) : string_from_utf8(site->thread, "");
+        Ref text = texts[i].count || jdk_release < 25 ? new_string(site, texts[i])
+                                                      : string_from_utf8(site->thread, "");
         if (!fill_field(site->thread, appendix, class->fields[FIRST_TEXT_FIELD + i].offset, text))
             return 0;
         length += text && i < site->type.count ? string_length(text) : 0;

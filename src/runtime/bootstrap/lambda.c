@@ -212,8 +212,10 @@ static bool link(Lambda *self, LinkedCall *result)
     if (!is_usual(self))
         return false;
     ClassWriter writer;
-    writer_open(&writer, site->arena, name_format(jdk_release < 21 ? "%s$$Lambda$%u" : "%s$$Lambda", site->from->name->text, ++counter),
-                ACC_FINAL | ACC_SYNTHETIC);
+    writer_open(
+        &writer, site->arena,
+        name_format(jdk_release < 21 ? "%s$$Lambda$%u" : "%s$$Lambda", site->from->name->text, ++counter),
+        ACC_FINAL | ACC_SYNTHETIC);
     lambda_write_class(self, &writer);
     Class *class = site_define(site, &writer, site->from, true);
     if (!class)

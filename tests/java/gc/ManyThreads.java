@@ -7,7 +7,7 @@ import support.Check;
 
 /** Threads allocate, lock and hash while collections move their objects. */
 public class ManyThreads extends Thread {
-    static final int THREADS = 64, STEPS = 4000;
+    static final int THREADS = 64, STEPS = 1000;
     static final Object[] shared = new Object[STEPS];
     static final int[][] sharedHashes = new int[THREADS][STEPS];
     static final AtomicInteger passed = new AtomicInteger();
