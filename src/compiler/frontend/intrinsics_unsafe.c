@@ -59,6 +59,14 @@ IrRef intrinsic_raw_get(Builder *builder, Call *call, const Callee *callee)
     return declared == TYPE_BOOLEAN ? build_test(builder, test_against_zero(builder, IF_NE, value)) : value;
 }
 
+// Whether it is null or an array, as under a buffer.
+static bool has_no_fields(const Builder *builder, IrRef base)
+{
+    SymbolId class = is_constant(builder, base) ? SYMBOL_NONE : infer_class(builder, base).symbol;
+    return is_constant(builder, base) ||
+           (class != SYMBOL_NONE && oracle_class(builder->oracle, class)->element_type != TYPE_VOID);
+}
+
 IrRef intrinsic_raw_put(Builder *builder, Call *call, const Callee *callee)
 {
     BasicType type = type_of_value(callee);
@@ -79,6 +87,8 @@ IrRef intrinsic_raw_put(Builder *builder, Call *call, const Callee *callee)
     uint32_t offset = field_offset(builder, call);
     IrNode node = {
         .op = offset ? IR_STORE : IR_STORE_RAW, .detail = type, .flags = IR_UNTYPED, .immediate = offset};
+    if (!offset && has_no_fields(builder, call->arguments[BASE]))
+        node.flags = 0;
     if (offset)
         build_node(builder, node, OPERANDS(call->arguments[BASE], value));
     else

@@ -29,7 +29,7 @@ enum {
     IR_ONLY_IF_NEGATIVE = 1 << 6,    // Of a range CHECK: the index is less than the length.
 
     // Of an access to a field or an element that the object's class does not vouch for: it may alias
-    // anything, and must stay where it is.
+    // anything, and must stay where it is. A STORE_RAW without it writes no field.
     IR_UNTYPED = 1 << 7,
 };
 

@@ -76,7 +76,7 @@ enum {
     X(STORE,         "store",          2, OP_EFFECT) /* (object, value) */                                 \
     X(LOAD_ELEMENT,  "load.element",   2, OP_READS)  /* (array, index); the index is not negative */       \
     X(STORE_ELEMENT, "store.element",  3, OP_EFFECT) /* (array, index, value) */                           \
-    /* (object) -> a long that is good until the next safepoint. It may stand for the array in the two */  \
+    /* (object or null) -> a long, good until the next safepoint. It may stand for the array in the two */  \
     /* above. `immediate` is then the offset of element 0, and the index may be any long. */               \
     X(ADDRESS,       "address",        1, OP_READS)                                                        \
     X(LOAD_RAW,      "load.raw",       2, OP_READS)  /* (object or null, long offset), as in Unsafe */     \

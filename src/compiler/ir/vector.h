@@ -41,6 +41,8 @@ enum { VECTOR_SIZE_LIMIT = 32 };
     X(SUM_BYTES,      "sum.bytes")      /* Of unsigned bytes: longs that each sum eight. */           \
     X(REVERSE,        "reverse")        /* The order of the lanes. */                                 \
     X(SLIDE,          "slide")          /* The last lane of a, then all but the last of b. */         \
+    X(RUNNING_SUM,    "running.sum")    /* Of ints or longs: each lane plus those before it. */       \
+    X(SPREAD,         "spread")         /* Of the same: the last lane in all. */                      \
     X(LAST,           "last")           /* For a reduction only. */
 
 typedef enum __attribute__((packed)) {

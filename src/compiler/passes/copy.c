@@ -108,14 +108,18 @@ IrStateId copy_poll_state(Flow *flow, IrRef poll, uint32_t predecessor)
 
 // ---- Blocks ----
 
-void copy_node(Copy *copy, Cursor at, IrRef ref)
+static void copy_node(Copy *copy, Cursor at, IrRef ref)
 {
     IrNode node = *flow_node(copy->flow, ref);
     IrRef *operands = arena_take(copy->flow->arena, node.operand_count * sizeof(IrRef));
-    for (uint32_t i = 0; i < node.operand_count; i++)
-        operands[i] = copy_value(copy, flow_operand(copy->flow, ref, i));
+    const IrBlockId *from = ir_block(copy->flow->graph, node.block)->predecessors.items;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < node.operand_count; i++) {
+        if (node.op != IR_PHI || lookup(&copy->blocks, from[i]))
+            operands[count++] = copy_value(copy, flow_operand(copy->flow, ref, i));
+    }
     node.state = copy_state(copy, node.state);
-    IrRef made = cursor_add(at, node, operands, node.operand_count);
+    IrRef made = cursor_add(at, node, operands, count);
     ir_copy_origin(copy->flow->graph, ref, made);
     copy_set(copy, ref, made);
 }
@@ -149,8 +153,8 @@ static void copy_block(Copy *copy, IrBlockId id, IrBlockId way_on)
     Flow *flow = copy->flow;
     IrGraph *graph = flow->graph;
     Cursor at = {flow, lookup(&copy->blocks, id)};
-    if (id != copy->loop->header) {
-        VECTOR_EACH (from, ir_block(graph, id)->predecessors)
+    VECTOR_EACH (from, ir_block(graph, id)->predecessors) {
+        if (id != copy->loop->header && lookup(&copy->blocks, *from))
             VECTOR_PUSH(flow->arena, ir_block(graph, at.block)->predecessors, lookup(&copy->blocks, *from));
     }
     uint32_t stay;
@@ -168,20 +172,39 @@ static void copy_block(Copy *copy, IrBlockId id, IrBlockId way_on)
     }
 }
 
-Cursor copy_blocks(Copy *copy, Cursor at, uint32_t count, float scale)
+static Cursor copy_list(Copy *copy, Cursor at, const IrBlockId *blocks, uint32_t count, float scale)
 {
     Flow *flow = copy->flow;
-    const Loop *loop = copy->loop;
-    for (uint32_t i = 0; i < count; i++) {
-        IrBlockId id = loop->blocks.items[i];
-        remember(&copy->blocks, id, add_block(copy, scale * flow_frequency(flow, id)).block);
-    }
-    cursor_jump(at, lookup(&copy->blocks, loop->header));
-    Cursor way_on = cursor_new_block(flow, loop, flow_frequency(flow, at.block));
     for (uint32_t i = 0; i < count; i++)
-        copy_block(copy, loop->blocks.items[i], way_on.block);
+        remember(&copy->blocks, blocks[i], add_block(copy, scale * flow_frequency(flow, blocks[i])).block);
+    cursor_jump(at, lookup(&copy->blocks, blocks[0]));
+    Cursor way_on = add_block(copy, flow_frequency(flow, at.block));
+    for (uint32_t i = 0; i < count; i++)
+        copy_block(copy, blocks[i], way_on.block);
     flow->has_copies = true;
     return way_on;
+}
+
+Cursor copy_blocks(Copy *copy, Cursor at, uint32_t count, float scale)
+{
+    return copy_list(copy, at, copy->loop->blocks.items, count, scale);
+}
+
+Cursor copy_rest(Copy *copy, Cursor at, IrBlockId first)
+{
+    Flow *flow = copy->flow;
+    Map reached = {.arena = flow->arena};
+    VECTOR(IrBlockId) rest = {0};
+    remember(&reached, first, true);
+    VECTOR_EACH (id, copy->loop->blocks) {
+        if (!lookup(&reached, *id))
+            continue;
+        VECTOR_PUSH(flow->arena, rest, *id);
+        VECTOR_EACH (to, ir_block(flow->graph, *id)->successors)
+            remember(&reached, *to, true);
+    }
+    return copy_list(copy, at, rest.items, rest.count,
+                     flow_frequency(flow, at.block) / flow_frequency(flow, first));
 }
 
 // ---- Merging ----

@@ -17,8 +17,6 @@ IrRef copy_value(const Copy *copy, IrRef original);
 IrStateId copy_state(Copy *copy, IrStateId original);
 void copy_set(Copy *copy, IrRef original, IrRef value);
 
-void copy_node(Copy *copy, Cursor at, IrRef ref);
-
 // Leaves out a poll, a check that is known to pass, or an exit that is known not to be taken.
 void copy_omit(Copy *copy, IrRef node);
 
@@ -29,6 +27,9 @@ void copy_start(Copy *copy, const Copy *before);
 // frequencies. Returns the open block that stands for the way on: to the next iteration, or else to the
 // one block that follows in the loop.
 Cursor copy_blocks(Copy *copy, Cursor at, uint32_t count, float scale);
+
+// The same for all that can follow `first` in an iteration of an innermost loop. Its phis must have been set.
+Cursor copy_rest(Copy *copy, Cursor at, IrBlockId first);
 
 // The state of a header's poll, as it is on the edge from one predecessor.
 IrStateId copy_poll_state(Flow *flow, IrRef poll, uint32_t predecessor);

@@ -145,6 +145,7 @@ typedef struct Search {
     const Evolution *evolution;
     IrRef candidate; // A phi that stands for itself.
     uint32_t steps;
+    Margins *margins; // Or NULL, if nothing may be assumed.
 } Search;
 
 static Affine follow(Search *search, IrRef value);
@@ -173,6 +174,18 @@ static Affine follow_invariant(Search *search, IrRef value)
              (node->flags & IR_NO_WRAP || interval_is_exact(flow->graph, value)))
         parts = follow_sum(search, value, node->op);
     return parts.is_valid && parts.count <= 2 ? parts : affine_term(value);
+}
+
+static Affine follow_widened(Search *search, IrRef value)
+{
+    Affine narrow = search->margins ? follow_operand(search, value, 0) : INVALID;
+    Affine below = affine_offset(narrow, -(int64_t)INT32_MIN),
+           above = affine_add(affine_constant(INT32_MAX), -1, narrow);
+    if (!below.is_valid || !above.is_valid)
+        return INVALID;
+    margins_add(search->evolution->flow, search->margins, below);
+    margins_add(search->evolution->flow, search->margins, above);
+    return narrow;
 }
 
 static Affine follow_phi(Search *search, IrRef phi)
@@ -214,7 +227,8 @@ static Affine follow(Search *search, IrRef value)
     case IR_ADD:
     case IR_SUB: return follow_sum(search, value, node->op);
     case IR_NEG: return affine_add(affine_constant(0), -1, follow_operand(search, value, 0));
-    case IR_CONVERT: return node->kind == KIND_INT ? follow_operand(search, value, 0) : INVALID;
+    case IR_CONVERT:
+        return node->kind == KIND_INT ? follow_operand(search, value, 0) : follow_widened(search, value);
     case IR_MUL:
     case IR_SHL: {
         const IrNode *by = flow_node(flow, flow_operand(flow, value, 1));
@@ -232,6 +246,11 @@ Affine evolution_of(const Evolution *evolution, IrRef value)
     return follow(&(Search){.evolution = evolution}, value);
 }
 
+Affine evolution_of_widened(const Evolution *evolution, IrRef value, Margins *margins)
+{
+    return follow(&(Search){.evolution = evolution, .margins = margins}, value);
+}
+
 const Induction *evolution_induction(const Evolution *evolution, IrRef phi)
 {
     VECTOR_EACH (induction, evolution->inductions) {
@@ -245,7 +264,7 @@ void evolution_analyze(Evolution *evolution, Flow *flow, Loop *loop)
 {
     *evolution = (Evolution){.flow = flow, .loop = loop};
     FLOW_EACH_PHI (flow->graph, phi, loop->header) {
-        Affine next = follow_operand(&(Search){evolution, phi, 0}, phi, FROM_LATCH);
+        Affine next = follow_operand(&(Search){evolution, phi, 0, NULL}, phi, FROM_LATCH);
         Affine step = affine_add(next, -1, affine_term(phi));
         if (affine_is_constant(step) && fits(step.constant, FACTOR_BITS))
             VECTOR_PUSH(flow->arena, evolution->inductions, (Induction){phi, (int32_t)step.constant});

@@ -72,6 +72,9 @@ void evolution_analyze(Evolution *evolution, Flow *flow, Loop *loop);
 const Induction *evolution_induction(const Evolution *evolution, IrRef phi); // Or NULL.
 Affine evolution_of(const Evolution *evolution, IrRef value);
 
+// The same for a long that may have widened ints in it. It holds as long as the margins that are added do.
+Affine evolution_of_widened(const Evolution *evolution, IrRef value, Margins *margins);
+
 // Of a CHECK, or of a BRANCH that leaves the loop: what lets the iteration go on. Returns false for any
 // other node, and unless the operands are affine and one changes.
 bool evolution_ordering(const Evolution *evolution, IrRef test, Ordering *ordering);

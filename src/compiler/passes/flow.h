@@ -12,6 +12,7 @@ typedef struct Loop {
     IrBlockId header, preheader, latch; // An irregular loop has only a header.
     VECTOR(IrBlockId) blocks;           // In reverse postorder, with those of inner loops.
     IrRef poll;                         // Its state resumes at the start of an iteration.
+    VECTOR(IrRef) exact_values;         // Ints whose Affine has been shown not to wrap.
     uint32_t depth;
     uint32_t size; // In nodes.
     bool is_innermost;

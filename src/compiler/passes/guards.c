@@ -4,8 +4,8 @@
 // An exit that each iteration passes tells which iteration is the last. A check holds throughout if its
 // margins do in the first and the last one. What cannot be proved of that becomes a guard before the loop.
 #include "compiler/passes/copy.h"
-#include "compiler/passes/evolution.h"
 #include "compiler/passes/loops.h"
+#include "compiler/passes/strides.h"
 
 enum { GUARD_LIMIT = 24, TABLE_SIZE_LIMIT = 256, ENDING_MARGIN_LIMIT = 9 };
 
@@ -127,6 +127,7 @@ typedef struct Outcome {
     const char *reason;
 } Outcome;
 
+static const Outcome GUARDED = {true, "replaced by a guard before the loop"};
 static const Outcome GUARD_FAILED = {false, "a guard before the loop has failed"};
 
 static Outcome guard_ordering(Guards *guards, IrRef check, const Ordering *ordering)
@@ -159,7 +160,49 @@ static Outcome guard_ordering(Guards *guards, IrRef check, const Ordering *order
         margins_add(flow, margins, *margin);
     VECTOR_EACH (term, own.long_terms)
         margins_note_terms(flow, margins, affine_term(*term));
-    return (Outcome){true, "replaced by a guard before the loop"};
+    return GUARDED;
+}
+
+// The index changes by an invariant. In longs, which do not wrap, it lies between its first and its last
+// value.
+static Outcome guard_stride(Guards *guards, IrRef check, Stride stride)
+{
+    Flow *flow = guards->evolution.flow;
+    Cursor at = guards->before;
+    if (!loop_may_guess(flow, guards->evolution.loop, TRAP_BOLD_GUESS))
+        return GUARD_FAILED;
+    for (uint32_t i = 0; i < guards->ending_count; i++) {
+        if (margin_fails(flow->graph, guards->ending[i]))
+            return (Outcome){false, "the loop's counter may overflow"};
+    }
+    Margins *margins = &guards->margins[true];
+    margins_note_terms(flow, margins, guards->ordering.low);
+    margins_note_terms(flow, margins, guards->ordering.high);
+    for (uint32_t i = 0; i < guards->ending_count; i++)
+        margins_add(flow, margins, guards->ending[i]);
+
+    IrRef length = flow_operand(flow, check, 1), last = affine_emit(at, guards->last);
+    IrRef distance = cursor_binary(at, IR_MUL, last, cursor_convert(at, stride.step, KIND_LONG));
+    Relation relations[] = {
+        {last, cursor_constant(at, KIND_LONG, INT32_MAX), IF_LE},
+        {length, cursor_constant(at, KIND_INT, 0), IF_GE},
+        {stride.start, length, IF_BELOW},
+        {cursor_binary(at, IR_ADD, cursor_convert(at, stride.start, KIND_LONG), distance),
+         cursor_convert(at, length, KIND_LONG), IF_BELOW},
+    };
+    for (size_t i = 0; i < COUNT_OF(relations); i++)
+        cursor_guard(at, relations[i], TRAP_BOLD_GUESS, entry_state(guards));
+    return GUARDED;
+}
+
+static bool has_stride(const Guards *guards, IrRef check, Stride *stride)
+{
+    const Flow *flow = guards->evolution.flow;
+    const Loop *loop = guards->evolution.loop;
+    return guards->exit && guards->last.is_valid && follows_exit(guards, check) &&
+           loop_always_runs(flow, loop, flow_node(flow, check)->block) &&
+           loop_is_invariant(flow, loop, flow_operand(flow, check, 1)) &&
+           stride_emit(&guards->evolution, guards->before, flow_operand(flow, check, 0), stride);
 }
 
 // An index that is masked, or small by its type, is likely to be meant for a table that is large enough.
@@ -181,7 +224,7 @@ static Outcome guard_table(Guards *guards, IrRef check)
     if (!largest || (mask->op == IR_CONSTANT &&
                      (mask->immediate < 0 || (size->op == IR_CONSTANT ? mask->immediate >= size->immediate
                                                                       : mask->immediate > UINT16_MAX))))
-        return (Outcome){false, "the index does not change by a constant step"};
+        return (Outcome){false, "the index does not change by a fixed step"};
     if (!loop_may_guess(flow, loop, TRAP_BOLD_GUESS))
         return GUARD_FAILED;
     cursor_guard(guards->before, (Relation){largest, length, IF_BELOW}, TRAP_BOLD_GUESS, entry_state(guards));
@@ -197,18 +240,25 @@ static bool treat_check(Guards *guards, IrRef check)
     bool is_range_check =
         node->detail == IF_BELOW && flow_node(flow, flow_operand(flow, check, 0))->kind == KIND_INT;
     Ordering ordering;
+    Stride stride;
     Outcome outcome;
-    if (evolution_ordering(&guards->evolution, check, &ordering) && ordering.condition != IF_NE)
+    bool is_affine = evolution_ordering(&guards->evolution, check, &ordering) && ordering.condition != IF_NE;
+    if (is_affine)
         outcome = guard_ordering(guards, check, &ordering);
+    else if (is_range_check && has_stride(guards, check, &stride))
+        outcome = guard_stride(guards, check, stride);
     else if (is_range_check)
         outcome = guard_table(guards, check);
     else
         return false;
     REMARK(flow->compilation, flow_position(flow, check), PASS_BOUNDS, outcome.is_removed, "range check",
            "%s", outcome.reason);
-    if (outcome.is_removed)
-        ir_erase(flow_node(flow, check));
-    return outcome.is_removed;
+    if (!outcome.is_removed)
+        return false;
+    if (is_affine)
+        VECTOR_PUSH(flow->arena, guards->evolution.loop->exact_values, flow_operand(flow, check, 0));
+    ir_erase(flow_node(flow, check));
+    return true;
 }
 
 bool loop_guard(Flow *flow, Loop *loop)

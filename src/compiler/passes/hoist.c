@@ -65,6 +65,11 @@ static void note_write(Hoister *hoister, IrRef ref)
         }
         break;
     }
+    case IR_STORE_RAW:
+        writes->any_element = true;
+        if (node->flags & IR_UNTYPED)
+            writes->anything = "it writes through Unsafe";
+        break;
     case IR_FENCE:
         if (node->detail != FENCE_RELEASE)
             writes->anything = "it has a volatile access";
@@ -110,7 +115,8 @@ static bool is_promotable(const Hoister *hoister, IrRef ref)
     const IrNode *load = flow_node(flow, ref);
     const Writes *writes = &hoister->writes;
     if ((load->op != IR_LOAD && load->op != IR_LOAD_ELEMENT) || type_size_log2(load->detail) < 2 ||
-        writes->anything || !find_conflict(writes, load) || !hoister->loop->is_innermost ||
+        (load->op == IR_LOAD_ELEMENT && writes->any_element) || writes->anything ||
+        !find_conflict(writes, load) || !hoister->loop->is_innermost ||
         hoister->promotions == PROMOTION_LIMIT)
         return false;
     VECTOR_EACH (each, writes->stores) {

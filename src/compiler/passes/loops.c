@@ -104,9 +104,13 @@ void pass_optimize_loops(Compilation *compilation)
     if (is_enabled(compilation, PASS_HOIST) && run_step(&pass, loop_split_off_rare_paths))
         refresh(&pass);
     hoist(&pass);
-    tidy(&pass, "tests on entry");
-    if (is_enabled(compilation, PASS_BOUNDS))
+    if (is_enabled(compilation, PASS_LOAD))
+        run_step(&pass, loop_forward_stores);
+    tidy(&pass, "forwarding");
+    if (is_enabled(compilation, PASS_BOUNDS)) {
+        run_step(&pass, loop_count_iterations);
         run_step(&pass, loop_guard);
+    }
     run_step(&pass, loop_vectorize_or_unroll);
     if (pass.is_untidy) {
         verify(&pass.flow, "stages");

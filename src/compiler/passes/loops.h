@@ -3,16 +3,17 @@
 
 #include "compiler/passes/flow.h"
 
-bool loop_split_off_rare_paths(Flow *flow, Loop *loop);
-
 // These copy code, as passes/copy.h describes.
 bool loop_unroll_fully(Flow *flow, Loop *loop);
+bool loop_split_off_rare_paths(Flow *flow, Loop *loop);
 bool loop_test_on_entry(Flow *flow, Loop *loop);
 bool loop_unswitch_or_peel(Flow *flow, Loop *loop);
 bool loop_vectorize_or_unroll(Flow *flow, Loop *loop);
 
 // These leave the blocks as they are.
 bool loop_hoist(Flow *flow, Loop *loop);
+bool loop_forward_stores(Flow *flow, Loop *loop);
+bool loop_count_iterations(Flow *flow, Loop *loop);
 bool loop_guard(Flow *flow, Loop *loop);
 
 // Whether two loads or stores are sure to be of one field or element.

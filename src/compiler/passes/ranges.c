@@ -107,6 +107,7 @@ static Interval binary(Search *search, const IrNode *node)
     case IR_ADD: return between((Wide)a.min + b.min, (Wide)a.max + b.max);
     case IR_SUB: return between((Wide)a.min - b.max, (Wide)a.max - b.min);
     case IR_MUL: return product(a, b, 0);
+    case IR_DIV: return product(a, (Interval){-1, 1}, 0);
     case IR_MUL_HIGH: return product(a, b, 64);
     case IR_AND:
     case IR_OR:
@@ -138,6 +139,7 @@ static Interval exactly(Search *search, const IrNode *node)
     case IR_SUB:
     case IR_MUL:
     case IR_MUL_HIGH:
+    case IR_DIV:
     case IR_AND:
     case IR_OR:
     case IR_XOR:

@@ -5,7 +5,7 @@
 
 enum { MARGIN_LIMIT = 12, DONE = 0, INDEX_BIAS = 1 << 15 };
 
-#define STAGE_TRIPS 8.0f
+#define REMAINDER_TRIPS 3.0f
 #define UNLIKELY_SHARE 0.1f
 #define REMAINDER_SHARE 0.6f
 #define FEWEST_TRIPS 3.5f
@@ -111,6 +111,16 @@ bool stages_is_limit(const Stages *stages, IrRef test)
     return false;
 }
 
+bool stages_is_exact(const Stages *stages, IrRef value)
+{
+    bool is_exact = false;
+    VECTOR_EACH (known, stages->loop->exact_values)
+        is_exact |= *known == value;
+    VECTOR_EACH (limit, stages->limits)
+        is_exact |= flow_operand(stages->flow, *limit, 0) == value;
+    return is_exact;
+}
+
 static IrRef find_stored_phi(const Stages *stages, IrRef store)
 {
     FLOW_EACH_PHI (stages->flow->graph, phi, stages->loop->header) {
@@ -160,6 +170,7 @@ void stages_begin(Stages *stages)
         }
         IrRef count = cursor_with(stages->at, IR_ADD,
                                   affine_emit(stages->at, affine_emit_last(stages->at, *margin)), 1);
+        stages->is_short |= affine_interval(stages->flow->graph, *margin).max < STRIP_LENGTH;
         stages->count = stages->count ? cursor_minimum(stages->at, stages->count, count) : count;
     }
 }
@@ -211,6 +222,9 @@ void stages_end(Stages *stages)
         at = merge;
     }
     cursor_enter_loop(at, loop);
+    float scale = MIN(REMAINDER_TRIPS * stages->frequency / flow_frequency(flow, loop->header), 1);
+    VECTOR_EACH (id, loop->blocks)
+        ir_block(flow->graph, *id)->frequency *= scale;
 }
 
 // ---- One stage ----
@@ -236,21 +250,24 @@ static void skip_unless(Stage *stage, Relation relation)
     cursor_branch(stages->at, relation, yes.block, no.block);
     cursor_jump(no, confluence_add_all(stages, &stage->skipped, stages->values));
     stages->at = yes;
-    stage->outer_frequency = stages->frequency;
     stages->frequency *= share;
 }
 
-void stage_begin(Stage *stage, Stages *stages, Repetition repetition, uint32_t width)
+void stage_begin(Stage *stage, Stages *stages, Repetition repetition, uint32_t width,
+                 const Relation *condition)
 {
     size_t size = value_count(stages) * sizeof(IrRef);
     *stage = (Stage){.stages = stages, .repetition = repetition, .width = width};
     stage->values = arena_copy(stages->flow->arena, stages->values, size);
+    stage->outer_frequency = stages->frequency;
+    if (condition)
+        skip_unless(stage, *condition);
     skip_unless(stage, has_room(stage, stages->at, stages->values[DONE]));
     stage->setup = new_block(stages, 1);
     cursor_jump(stages->at, stage->setup.block);
 
     stage->stop = cursor_with(stage->setup, IR_SUB, stages->count, width);
-    if (repetition == STAGE_STRIPS) {
+    if (repetition == STAGE_STRIPS && !stages->is_short) {
         for (uint32_t i = 0; i < value_count(stages); i++)
             stage->values[i] = add_phi(stage->setup, stage->values[i]);
         stage->entering = arena_copy(stages->flow->arena, stage->values, size);
@@ -258,7 +275,11 @@ void stage_begin(Stage *stage, Stages *stages, Repetition repetition, uint32_t w
             cursor_minimum(stage->setup, stage->stop,
                            cursor_with(stage->setup, IR_ADD, stage->values[DONE], STRIP_LENGTH - width));
     }
-    stage->at = new_block(stages, repetition == STAGE_ONCE ? 1 : STAGE_TRIPS);
+    stage->at = new_block(
+        stages, repetition == STAGE_ONCE ? 1
+                : repetition == STAGE_LOOP
+                    ? REMAINDER_TRIPS
+                    : MAX(loop_usual_trips(stages->flow, stages->loop) / (float)width, REMAINDER_TRIPS));
     stage->head = stage->at.block;
     ir_add_edge(stages->flow->graph, stage->setup.block, stage->head);
     stage->done = stage_phi(stage, stage->values[DONE]);
@@ -278,23 +299,35 @@ void stage_carry(Stage *stage, IrRef phi, IrRef next)
 
 // The Affine is only congruent to the index. But the index is valid, so without its low bits, and with a
 // bias, it is an unsigned int. Neighbors share that part, and differ in their offsets.
-Element stage_element(Stage *stage, IrRef array, BasicType type, Affine index, int64_t ahead)
+Element stages_first_element(Cursor at, const Sequence *sequence)
 {
-    Cursor setup = stage->setup;
-    int64_t size = 1 << type_size_log2(type), near = (int16_t)index.constant;
+    Affine index = sequence->index;
+    int64_t size = 1 << type_size_log2(sequence->type), near = (int16_t)index.constant;
     index.constant -= near;
-    bool may_wrap = !interval_is_within(affine_interval(setup.flow->graph, index), 0, INT32_MAX);
-    IrRef start = affine_emit(setup, index);
-    if (may_wrap) {
-        start = cursor_with(setup, IR_AND, cursor_with(setup, IR_ADD, start, INDEX_BIAS), UINT32_MAX);
+    IrRef start = affine_emit(at, index);
+    if (!sequence->base.is_valid && !sequence->is_exact &&
+        !interval_is_within(affine_interval(at.flow->graph, index), 0, INT32_MAX)) {
+        start = cursor_with(at, IR_AND, cursor_with(at, IR_ADD, start, INDEX_BIAS), UINT32_MAX);
         near -= INDEX_BIAS;
     }
-    IrRef address = cursor_add(setup, (IrNode){.op = IR_ADDRESS, .kind = KIND_LONG}, INPUTS(array));
+    bool is_null = flow_node(at.flow, sequence->object)->op == IR_CONSTANT;
+    IrRef address =
+        is_null ? cursor_constant(at, KIND_LONG, 0)
+                : cursor_add(at, (IrNode){.op = IR_ADDRESS, .kind = KIND_LONG}, INPUTS(sequence->object));
+    if (sequence->base.is_valid)
+        address = cursor_binary(at, IR_ADD, address, affine_emit(at, sequence->base));
     return (Element){
-        .address = cursor_binary(setup, IR_ADD, address, cursor_with(setup, IR_MUL, start, size)),
-        .index = cursor_with(stage->at, IR_MUL, stage->done, index.step),
-        .offset = (int32_t)(ARRAY_ELEMENTS_OFFSET + (near + ahead * index.step) * size),
+        .address = cursor_binary(at, IR_ADD, address, cursor_with(at, IR_MUL, start, size)),
+        .offset = (int32_t)((sequence->base.is_valid ? 0 : ARRAY_ELEMENTS_OFFSET) + near * size),
     };
+}
+
+Element stage_element(Stage *stage, const Sequence *sequence, int64_t ahead)
+{
+    Element element = stages_first_element(stage->setup, sequence);
+    element.index = cursor_with(stage->at, IR_MUL, stage->done, sequence->index.step);
+    element.offset += (int32_t)(ahead * sequence->index.step * (1 << type_size_log2(sequence->type)));
+    return element;
 }
 
 Cursor stage_fork(Stage *stage, Relation relation)
@@ -356,7 +389,7 @@ void stage_end(Stage *stage)
 {
     Stages *stages = stage->stages;
     cursor_add(stage->setup, (IrNode){.op = IR_JUMP}, NULL, 0);
-    if (stage->repetition == STAGE_STRIPS)
+    if (stage->entering)
         start_next_strip(stage);
     else
         cursor_jump(stage->at, confluence_add_all(stages, &stage->skipped, stage->values));

@@ -34,6 +34,7 @@ typedef struct Stages {
     IrRef *values;          // At the cursor: `done`, and then those of the carried phis.
     Cursor at;
     IrRef count;
+    bool is_short; // One strip is enough for any count.
     float frequency;
     Confluence finish;
 } Stages;
@@ -43,6 +44,16 @@ typedef struct Element {
     IrRef address, index;
     int32_t offset;
 } Element;
+
+// Elements, one for each iteration. Those of a raw access start `base` bytes into the object, which may be
+// null.
+typedef struct Sequence {
+    IrRef object;
+    Affine index; // If the access is raw, it has no terms.
+    Affine base;  // Valid only if the access is raw.
+    BasicType type;
+    bool is_exact; // The index is as its Affine says, be it valid or not.
+} Sequence;
 
 typedef struct Stage {
     Stages *stages;
@@ -63,6 +74,7 @@ typedef struct Stage {
 // Finds the limits. Returns NULL, or the reason why the loop cannot have stages.
 const char *stages_plan(Stages *stages, Flow *flow, Loop *loop);
 bool stages_is_limit(const Stages *stages, IrRef test);
+bool stages_is_exact(const Stages *stages, IrRef value);
 
 // Whether each iteration gives this field the next value of a variable. Stages may then leave the store out,
 // if they do not read the field: it is made once they have ended.
@@ -78,15 +90,18 @@ void stages_end(Stages *stages);
 IrRef stages_induction(const Stages *stages, Cursor at, const Induction *induction, IrRef done,
                        int64_t ahead);
 
-void stage_begin(Stage *stage, Stages *stages, Repetition repetition, uint32_t width);
+// `condition` is a further one for the stage to run, or NULL.
+void stage_begin(Stage *stage, Stages *stages, Repetition repetition, uint32_t width,
+                 const Relation *condition);
 
 // A value that goes around the stage's loop. stage_carry gives it its next value, in the last block of the
 // body.
 IrRef stage_phi(Stage *stage, IrRef initial);
 void stage_carry(Stage *stage, IrRef phi, IrRef next);
 
-// The index must be valid in each iteration of the stage.
-Element stage_element(Stage *stage, IrRef array, BasicType type, Affine index, int64_t ahead);
+// The index must be exact, or valid in each iteration of the stage.
+Element stage_element(Stage *stage, const Sequence *sequence, int64_t ahead);
+Element stages_first_element(Cursor at, const Sequence *sequence); // It has no index.
 
 // Goes on in a new block if the relation holds. Returns the open block where it does not.
 Cursor stage_fork(Stage *stage, Relation relation);

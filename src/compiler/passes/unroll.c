@@ -20,10 +20,15 @@ static bool widen_access(Stage *stage, const Copy *copy, IrRef original, int64_t
     if (!loop_is_invariant(flow, copy->loop, array) || flow_node(flow, array)->kind != KIND_REF)
         return false;
 
-    Affine index = evolution_of(&stage->stages->evolution, flow_operand(flow, original, 1));
+    IrRef index = flow_operand(flow, original, 1);
+    Sequence elements = {.object = array,
+                         .index = evolution_of(&stage->stages->evolution, index),
+                         .type = node.detail,
+                         .is_exact = stages_is_exact(stage->stages, index)};
     Element element = {.index = flow_operand(flow, access, 1), .offset = ARRAY_ELEMENTS_OFFSET};
-    if (index.is_valid && index.step && loop_always_runs(flow, copy->loop, node.block))
-        element = stage_element(stage, array, node.detail, index, ahead);
+    if (elements.index.is_valid && elements.index.step &&
+        (elements.is_exact || loop_always_runs(flow, copy->loop, node.block)))
+        element = stage_element(stage, &elements, ahead);
     else
         element.address =
             cursor_add(stage->setup, (IrNode){.op = IR_ADDRESS, .kind = KIND_LONG}, INPUTS(array));
@@ -67,6 +72,8 @@ bool stages_unroll(Stages *stages)
 {
     Flow *flow = stages->flow;
     const Loop *loop = stages->loop;
+    if (!is_enabled(flow->compilation, PASS_UNROLL) && !is_enabled(flow->compilation, PASS_WIDEN))
+        return false;
     if (loop->size > BODY_SIZE_LIMIT) {
         LOOP_REMARK(flow, loop, PASS_UNROLL, false, "its body is too large");
         return false;
@@ -79,7 +86,7 @@ bool stages_unroll(Stages *stages)
     Stage stage;
     stages_open(stages);
     stages_begin(stages);
-    stage_begin(&stage, stages, STAGE_STRIPS, factor);
+    stage_begin(&stage, stages, STAGE_STRIPS, factor, NULL);
     uint32_t count = stages->carried.count, widened = 0;
     IrRef *phis = ARENA_ARRAY(flow->arena, IrRef, count), *values = stage.values + 1;
     for (uint32_t i = 0; i < count; i++)

@@ -6,7 +6,8 @@ static void order_operands(const Generator *gen, const IrNode *node, IrRef *left
 {
     IrRef a = operand_of(gen, node, 0), b = operand_of(gen, node, 1);
     bool swap = false;
-    if (ir_has(node, OP_COMMUTES) && b != gen->folded) {
+    if (ir_has(node, OP_COMMUTES) && b != gen->folded &&
+        !(a == gen->folded && value_of(gen, b)->is_constant)) {
         if (a == gen->folded || value_of(gen, a)->is_constant)
             swap = true;
         else if (!value_of(gen, b)->is_constant)

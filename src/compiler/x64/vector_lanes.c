@@ -54,12 +54,17 @@ enum {
     WHOLE_LEFT = 7,
 };
 
+// The immediates of shuffles and of rounding.
 enum {
     ODD_INTS_DOWN = 0xf5,
     ODD_INTS = 0xcc,
+    SECOND_INT = 0x55,
+    LAST_LONG = 0xee,
+    LAST_OF_FOUR = 0xff,
     SWAP_HALVES = 0x4e,
     MIDDLE_HALVES = 0x21,
-    SUPPRESS_INEXACT = 8
+    ZERO_THEN_LOWER_HALF = 0x08,
+    SUPPRESS_INEXACT = 8,
 };
 
 static unsigned column_of(BasicType type)
@@ -330,6 +335,34 @@ static void absolute_longs(Lanes lanes, unsigned to, unsigned from)
     operate(lanes, LANE_SUB, to, flipped, signs);
 }
 
+static void spread_in_halves(Lanes lanes, unsigned to, unsigned from)
+{
+    int picks = lanes.type == TYPE_LONG ? LAST_LONG : lanes.form.size < HALF_SIZE ? SECOND_INT : LAST_OF_FOUR;
+    vector_unary(lanes, V_SHUFFLE_INTS, to, x64_register(from), picks);
+}
+
+static void spread(Lanes lanes, unsigned to, unsigned from)
+{
+    spread_in_halves(lanes, to, from);
+    if (lanes.is_long_register)
+        vector_unary(lanes, V_PERMUTE_LONGS, to, x64_register(to), LAST_OF_FOUR);
+}
+
+static void running_sum(Lanes lanes, unsigned to, unsigned from)
+{
+    unsigned moved = vector_temporary(lanes, 0);
+    for (unsigned distance = 1u << type_size_log2(lanes.type); distance < HALF_SIZE;
+         distance *= 2, from = to) {
+        vector_shift(lanes, V_SHIFT_WHOLE, WHOLE_LEFT, moved, from, distance);
+        operate(lanes, LANE_ADD, to, from, moved);
+    }
+    if (lanes.is_long_register) {
+        spread_in_halves(lanes, moved, to);
+        vector_binary(lanes, V_PERMUTE_HALVES, moved, moved, x64_register(moved), ZERO_THEN_LOWER_HALF);
+        operate(lanes, LANE_ADD, to, to, moved);
+    }
+}
+
 static void lanes_unary(Lanes lanes, LaneOperation operation, unsigned to, unsigned from)
 {
     unsigned lane_size = 1u << type_size_log2(lanes.type);
@@ -338,6 +371,10 @@ static void lanes_unary(Lanes lanes, LaneOperation operation, unsigned to, unsig
     else if (instruction(lanes, operation))
         vector_unary(lanes, instruction(lanes, operation), to, x64_register(from),
                      operation == LANE_ROUND ? lanes.form.number | SUPPRESS_INEXACT : NO_IMMEDIATE);
+    else if (operation == LANE_RUNNING_SUM)
+        running_sum(lanes, to, from);
+    else if (operation == LANE_SPREAD)
+        spread(lanes, to, from);
     else if (operation == LANE_REVERSE)
         reverse_within(lanes, to, from, lanes.form.size, lane_size);
     else if (operation == LANE_REVERSE_BYTES)

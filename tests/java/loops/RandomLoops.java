@@ -1,6 +1,9 @@
 // stress: gc deopt
 package loops;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Random;
 import org.objectweb.asm.Opcodes;
@@ -17,7 +20,7 @@ import support.Generated.Code;
  */
 public class RandomLoops implements Opcodes {
     static final int SEEDS = 40;
-    static final long EXPECTED = 3746893180790994032L;
+    static final long EXPECTED = 2767123890165410192L;
 
     static final String SELF = "loops/RandomLoops";
     static final int INT = 0, LONG = 1, FLOAT = 2, DOUBLE = 3, BYTE = 4, SHORT = 5, CHAR = 6;
@@ -34,20 +37,24 @@ public class RandomLoops implements Opcodes {
 
     // The slots of the generated method. Two arrays of each of two types follow the arguments, and then the variables.
     static final int FROM = 4, TO = 5, OFFSET = 6, NUMBER = 7, COUNTER = 8, OTHER_COUNTER = 10, FIRST_VARIABLE = 12, VARIABLES = 2;
-    static final int MARGIN = 8, LONGEST = 150, LENGTH = 4 * (LONGEST + 2 * MARGIN), TRAINING = 60, TRIALS = 60;
+    static final int MARGIN = 8, TRIALS = 48;
+    static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
     public static int field;
 
     public static long mix(long digest, long value) { return (digest ^ digest >>> 29) * 0x9e3779b97f4a7c15L + value; }
     public static long mix(long digest, double value) { return mix(digest, Double.doubleToLongBits(value)); }
 
+    public static int getInt(byte[] bytes, int at) { return (int) INTS.get(bytes, at); }
+    public static void putInt(byte[] bytes, int at, int value) { INTS.set(bytes, at, value); }
+
     static int computed(int type) { return type > DOUBLE ? INT : type; }
 
     static final class Writer {
         final Random random;
         final int[] theme;
-        final boolean isWild, countsInLong;
-        final int step;
+        final boolean isWild, countsInLong, hasViews, stepVaries;
+        final int step, longest, length;
         Code code;
         int labels;
 
@@ -57,6 +64,10 @@ public class RandomLoops implements Opcodes {
             isWild = pick(6) == 0;
             countsInLong = pick(12) == 0;
             step = oneOf(1, 1, 1, 1, 1, 1, -1, -1, 2, 3, 4, -2);
+            hasViews = pick(3) == 0;
+            stepVaries = !countsInLong && pick(12) == 0;
+            longest = pick(8) == 0 ? 1500 : 150;
+            length = 4 * (longest + 3 * MARGIN);
         }
 
         int pick(int bound) { return random.nextInt(bound); }
@@ -79,7 +90,7 @@ public class RandomLoops implements Opcodes {
         }
 
         void index(boolean isStore) {
-            switch (pick(isStore && !isWild ? 9 : 14)) {
+            switch (pick(isStore && !isWild ? 9 : 15)) {
                 case 0 -> counter().push(pick(5) - 2).op(IADD);
                 case 1 -> counter().local(ILOAD, OFFSET).op(IADD);
                 case 2 -> code.local(ILOAD, OTHER_COUNTER);
@@ -87,13 +98,17 @@ public class RandomLoops implements Opcodes {
                 case 10 -> counter().op(INEG).local(ILOAD, TO).op(IADD).push(MARGIN).op(IADD);
                 case 11 -> code.local(ILOAD, OFFSET).push(MARGIN).op(IADD);
                 case 12 -> (isWild ? expression(INT, 1).push(63).op(IAND) : counter()).op(NOP);
+                case 13 -> counter().local(ILOAD, NUMBER).push(3).op(IAND, IMUL);
                 default -> counter();
             }
         }
 
+        Code viewIndex() { return counter().push(Math.abs(step) == 4 ? 1 : 4).op(IMUL).push(oneOf(0, 0, 0, 1, 4, -4)).op(IADD); }
+
         Code load(int type) {
             int array = pick(4), element = arrayType(array);
             code.local(ALOAD, array);
+            if (element == BYTE && hasViews && pick(2) == 0) return viewIndex().call(SELF, "getInt", "([BI)I").op(CONVERSIONS[INT][type]);
             index(false);
             code.op(opcode(element, IALOAD));
             if (element == BYTE && pick(2) == 0) code.push(255).op(IAND);
@@ -123,11 +138,11 @@ public class RandomLoops implements Opcodes {
         }
 
         Code leaf(int type) {
-            return switch (pick(14)) {
+            return switch (pick(16)) {
                 case 0, 1 -> constant(type);
                 case 2 -> code.local(ILOAD, NUMBER).op(CONVERSIONS[INT][type]);
                 case 3 -> counter().op(CONVERSIONS[INT][type]);
-                case 4 -> code.local(opcode(type, ILOAD), slot(type, isWild ? pick(VARIABLES) : 1));
+                case 4, 6 -> code.local(opcode(type, ILOAD), slot(type, pick(VARIABLES)));
                 case 5 -> isWild ? code.field(GETSTATIC, SELF, "field", "I").op(CONVERSIONS[INT][type]) : load(type);
                 default -> load(type);
             };
@@ -176,6 +191,11 @@ public class RandomLoops implements Opcodes {
 
         void store(int array, Runnable index) {
             code.local(ALOAD, array);
+            if (arrayType(array) == BYTE && hasViews && pick(2) == 0) {
+                viewIndex();
+                expression(INT, pick(3)).call(SELF, "putInt", "([BII)V");
+                return;
+            }
             index.run();
             expression(computed(arrayType(array)), pick(4)).op(opcode(arrayType(array), IASTORE));
         }
@@ -199,7 +219,7 @@ public class RandomLoops implements Opcodes {
 
         void statement() {
             int array = pick(4), type = anyType();
-            switch (pick(isWild ? 19 : 16)) {
+            switch (pick(isWild ? 19 : 17)) {
                 case 0, 1, 2, 3 -> store(array, () -> index(true));
                 case 4 -> either(() -> store(array, this::counter), () -> store(array, this::counter));
                 case 5 -> either(() -> store(array, this::counter), () -> {});
@@ -223,7 +243,14 @@ public class RandomLoops implements Opcodes {
                     statement();
                     code.at(skip);
                 }
-                case 16 -> store(array, () -> code.push(MARGIN * 2));
+                case 16 -> {
+                    int back = pick(2) * step;
+                    Runnable index = () -> (back == 0 ? code.push(MARGIN) : counter()).op(NOP);
+                    code.local(ALOAD, array);
+                    index.run();
+                    code.op(DUP2).push(back).op(ISUB, opcode(arrayType(array), IALOAD));
+                    expression(computed(arrayType(array)), 1).op(opcode(arrayType(array), IADD), opcode(arrayType(array), IASTORE));
+                }
                 case 17 -> {
                     String skip = newLabel();
                     branch(skip, 1);
@@ -247,7 +274,8 @@ public class RandomLoops implements Opcodes {
 
         void advance() {
             if (countsInLong) code.local(LLOAD, COUNTER).push((long) step).op(LADD).local(LSTORE, COUNTER);
-            else code.increment(COUNTER, step);
+            else if (!stepVaries) code.increment(COUNTER, step);
+            else counter().local(ILOAD, NUMBER).push(2).op(IAND).push(1).op(IADD, step > 0 ? IADD : ISUB).local(ISTORE, COUNTER);
             code.increment(OTHER_COUNTER, 1).jump(GOTO, "top");
         }
 
@@ -260,7 +288,7 @@ public class RandomLoops implements Opcodes {
             code.local(ILOAD, OFFSET).push(MARGIN).op(IADD).local(ISTORE, OTHER_COUNTER).local(ILOAD, step > 0 ? FROM : TO);
             (countsInLong ? code.op(I2L).local(LSTORE, COUNTER) : code.local(ISTORE, COUNTER)).at("top");
             int leaves = Math.abs(step) == 1 && pick(6) == 0 ? IFEQ : step > 0 ? oneOf(IFGE, IFGE, IFGT) : oneOf(IFLE, IFLT);
-            if (leaves == IFEQ) counter().push(LENGTH).call("java/util/Objects", "checkIndex", "(II)I").op(POP);
+            if (leaves == IFEQ) counter().push(length).call("java/util/Objects", "checkIndex", "(II)I").op(POP);
             if (countsInLong) code.local(LLOAD, COUNTER).local(ILOAD, step > 0 ? TO : FROM).op(I2L, LCMP).jump(leaves, "end");
             else counter().local(ILOAD, step > 0 ? TO : FROM).jump(leaves - IFEQ + IF_ICMPEQ, "end");
             for (int count = oneOf(1, 1, 1, 2, 2, 3); count > 0; count--) statement();
@@ -276,10 +304,10 @@ public class RandomLoops implements Opcodes {
         }
     }
 
-    static Object newArray(int type, Random random) {
+    static Object newArray(int type, int length, Random random) {
         Class<?>[] classes = {int.class, long.class, float.class, double.class, byte.class, short.class, char.class};
-        Object array = java.lang.reflect.Array.newInstance(classes[type], LENGTH);
-        for (int i = 0; i < LENGTH; i++) {
+        Object array = java.lang.reflect.Array.newInstance(classes[type], length);
+        for (int i = 0; i < length; i++) {
             long bits = random.nextLong() >> (random.nextBoolean() ? 56 : 0);
             double number = random.nextInt(12) == 0 ? ODD_NUMBERS[random.nextInt(ODD_NUMBERS.length)] : (short) bits / 8.0;
             switch (type) {
@@ -304,33 +332,34 @@ public class RandomLoops implements Opcodes {
         Generated generated = new Generated();
         generated.method("run", writer.descriptor(), writer::write);
         Random random = writer.random;
+        int length = writer.length, longest = writer.longest, training = 9000 / longest;
         Object[] arrays = new Object[4], originals = new Object[4];
         for (int i = 0; i < 4; i++) {
-            arrays[i] = newArray(writer.arrayType(i), random);
-            originals[i] = newArray(writer.arrayType(i), random);
+            arrays[i] = newArray(writer.arrayType(i), length, random);
+            originals[i] = newArray(writer.arrayType(i), length, random);
         }
 
         long digest = field = 0;
-        for (int call = 0; call < TRAINING + TRIALS; call++) {
-            boolean isTrial = call >= TRAINING, isHostile = call >= TRAINING + TRIALS / 2;
-            int from = MARGIN + random.nextInt(MARGIN), to = from + random.nextInt(LONGEST - MARGIN), offset = random.nextInt(2 * MARGIN) - MARGIN;
+        for (int call = 0; call < training + TRIALS; call++) {
+            boolean isTrial = call >= training, isHostile = call >= training + TRIALS / 2;
+            int from = MARGIN + random.nextInt(MARGIN), to = from + random.nextInt(longest - MARGIN), offset = random.nextInt(2 * MARGIN) - MARGIN;
             Object[] chosen = arrays.clone();
             if (isTrial && random.nextBoolean()) chosen[random.nextInt(2) + 2] = chosen[3 - random.nextInt(2)];
             if (isTrial && random.nextBoolean()) chosen[1] = chosen[0];
-            if (isTrial && random.nextInt(4) == 0) offset = random.nextInt(LONGEST);
+            if (isTrial && random.nextInt(4) == 0) offset = random.nextInt(longest);
             switch (isHostile ? random.nextInt(8) : -1) {
                 case 0 -> from = -random.nextInt(3);
-                case 1 -> to += (from = LENGTH - random.nextInt(LONGEST)) - MARGIN;
+                case 1 -> to += (from = length - random.nextInt(longest)) - MARGIN;
                 case 2 -> to = from - random.nextInt(3);
                 case 3 -> chosen[random.nextInt(4)] = null;
-                case 4 -> offset = random.nextBoolean() ? LENGTH - to + offset : Integer.MAX_VALUE - from;
+                case 4 -> offset = random.nextBoolean() ? length - to + offset : Integer.MAX_VALUE - from;
                 default -> { }
             }
-            for (int i = 0; i < 4; i++) System.arraycopy(originals[i], 0, arrays[i], 0, LENGTH);
+            for (int i = 0; i < 4; i++) System.arraycopy(originals[i], 0, arrays[i], 0, length);
             try {
                 digest = mix(digest, (long) generated.call("run", chosen[0], chosen[1], chosen[2], chosen[3], from, to, offset, random.nextInt(200) - 50));
             } catch (IndexOutOfBoundsException e) {
-                digest = mix(digest, e.getMessage().hashCode());
+                digest = mix(digest, e instanceof ArrayIndexOutOfBoundsException ? e.getMessage().hashCode() : 2);
             } catch (NullPointerException e) {
                 digest++;
             }

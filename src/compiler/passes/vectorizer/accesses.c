@@ -14,18 +14,55 @@ BasicType element_lane_type(const IrNode *access)
                                          : integer_type(type_size_log2(access->detail));
 }
 
+static bool is_raw(const Access *access)
+{
+    return access->elements.base.is_valid;
+}
+
+// Whether their indices count the same elements, if they are of one object.
+static bool are_comparable(const Access *a, const Access *b)
+{
+    Affine difference = affine_add(a->elements.base, -1, b->elements.base);
+    bool has_same_base = is_raw(a) || is_raw(b) ? a->elements.object == b->elements.object &&
+                                                      affine_is_constant(difference) && !difference.constant
+                                                : true;
+    return a->elements.type == b->elements.type && has_same_base;
+}
+
 static bool has_same_terms(const Access *a, const Access *b, int64_t *distance)
 {
-    Affine difference = affine_add(a->index, -1, b->index);
-    *distance = (int32_t)difference.constant;
-    return affine_is_constant(difference);
+    Affine difference = affine_add(a->elements.index, -1, b->elements.index);
+    *distance = is_raw(a) ? difference.constant : (int32_t)difference.constant;
+    return are_comparable(a, b) && affine_is_constant(difference);
 }
 
 static bool is_same_element(const Access *a, const Access *b, int64_t distance)
 {
     int64_t found;
-    return a->array == b->array && a->type == b->type && a->is_store == b->is_store &&
+    return a->elements.object == b->elements.object && a->is_store == b->is_store &&
            has_same_terms(a, b, &found) && found == distance;
+}
+
+static Sequence find_elements(Plan *plan, IrRef access)
+{
+    const Flow *flow = plan->flow;
+    const IrNode *node = flow_node(flow, access);
+    Sequence elements = {.object = flow_operand(flow, access, 0), .type = element_lane_type(node)};
+    if (node->op == IR_LOAD_ELEMENT || node->op == IR_STORE_ELEMENT) {
+        elements.index = evolution_of(&plan->stages->evolution, flow_operand(flow, access, 1));
+        elements.is_exact = stages_is_exact(plan->stages, flow_operand(flow, access, 1));
+        return elements;
+    }
+    Affine bytes =
+        evolution_of_widened(&plan->stages->evolution, flow_operand(flow, access, 1), &plan->margins);
+    int32_t size = 1 << type_size_log2(elements.type);
+    elements.index = (Affine){.constant = bytes.constant >> type_size_log2(elements.type),
+                              .step = bytes.step / size,
+                              .is_valid = bytes.is_valid && bytes.step && bytes.step % size == 0};
+    elements.base = bytes;
+    elements.base.constant &= size - 1;
+    elements.base.step = 0;
+    return elements;
 }
 
 static Access *describe(Plan *plan, IrRef ref)
@@ -34,26 +71,27 @@ static Access *describe(Plan *plan, IrRef ref)
     const IrNode *node = flow_node(flow, ref);
     Access *access = ARENA_NEW(flow->arena, Access);
     *access = (Access){
-        .array = flow_operand(flow, ref, 0),
-        .index = evolution_of(&plan->stages->evolution, flow_operand(flow, ref, 1)),
-        .type = element_lane_type(node),
+        .elements = find_elements(plan, ref),
         .order = plan_facts(plan, ref)->order,
-        .is_store = node->op == IR_STORE_ELEMENT,
+        .is_store = ir_has(node, OP_EFFECT),
         .is_untyped = node->flags & IR_UNTYPED,
         .is_speculative = plan->has_exits || !loop_always_runs(flow, plan->loop, node->block),
     };
     if (node->detail == TYPE_REF)
         plan_fail(plan, "it works on references");
-    else if (!loop_is_invariant(flow, plan->loop, access->array))
+    else if (!loop_is_invariant(flow, plan->loop, access->elements.object))
         plan_fail(plan, "an array changes from one iteration to the next");
-    else if (!access->index.is_valid || access->index.count >= AFFINE_TERM_LIMIT ||
-             margin_fails(flow->graph, access->index))
+    else if (!access->elements.index.is_valid || access->elements.index.count >= AFFINE_TERM_LIMIT ||
+             (!is_raw(access) && margin_fails(flow->graph, access->elements.index)))
         plan_fail(plan, "an index does not change by a constant step");
-    else if (abs(access->index.step) > VECTOR_STRIDE_LIMIT)
+    else if (is_raw(access) && access->is_speculative)
+        plan_fail(plan, "a buffer is not accessed in each iteration");
+    else if (abs(access->elements.index.step) > VECTOR_STRIDE_LIMIT)
         plan_fail(plan, "an index changes by more than four");
-    else if (access->is_store && !access->index.step)
+    else if (access->is_store && !access->elements.index.step)
         plan_fail(plan, "it writes one element again and again");
-    else if (type_size_log2(access->type) > type_size_log2(lane_type(plan, kind_of_type(node->detail))))
+    else if (type_size_log2(access->elements.type) >
+             type_size_log2(lane_type(plan, kind_of_type(node->detail))))
         plan_fail(plan, "it needs wider lanes");
     return access;
 }
@@ -73,8 +111,8 @@ StepId plan_load(Plan *plan, IrRef load, bool is_unsigned)
     return step_add(plan, (Step){.kind = STEP_LOAD,
                                  .type = type,
                                  .number = index,
-                                 .is_unsigned = is_unsigned && type != access->type,
-                                 .is_uniform = !access->index.step});
+                                 .is_unsigned = is_unsigned && type != access->elements.type,
+                                 .is_uniform = !access->elements.index.step});
 }
 
 // ---- Stores ----
@@ -85,7 +123,7 @@ void plan_store(Plan *plan, IrRef store)
     IrBlockId block = flow_node(plan->flow, store)->block;
     IrRef value = flow_operand(plan->flow, store, 2);
     const IrNode *node = flow_node(plan->flow, value);
-    if (node->op == IR_NARROW && type_size_log2(node->detail) >= type_size_log2(access->type))
+    if (node->op == IR_NARROW && type_size_log2(node->detail) >= type_size_log2(access->elements.type))
         value = flow_operand(plan->flow, value, 0);
     access->value = lanes_of(plan, value);
     access->mask = mask_of_block(plan, block);
@@ -118,14 +156,15 @@ static bool is_on_every_path(const Plan *plan, uint32_t blocks)
 // Writing back an element that is to stay as it is could undo another thread's write.
 static void finish_store(Plan *plan, Access *store)
 {
-    unsigned size_log2 = type_size_log2(store->type);
+    unsigned size_log2 = type_size_log2(store->elements.type);
     if (is_on_every_path(plan, store->blocks))
         store->mask = (Mask){0};
-    else if (abs(store->index.step) > 1 || !machine_masks_stores(plan->machine, store->type))
+    else if (abs(store->elements.index.step) > 1 ||
+             !machine_masks_stores(plan->machine, store->elements.type))
         plan_fail(plan, "it stores under a condition, which the processor cannot do with such vectors");
     else
         store->mask = (Mask){mask_lanes(plan, store->mask, size_log2), false};
-    if (abs(store->index.step) == 1)
+    if (abs(store->elements.index.step) == 1)
         store->value = step_convert(plan, store->value, integer_type(size_log2), false);
 }
 
@@ -145,7 +184,7 @@ void plan_interleaving(Plan *plan)
         if (!store->is_store)
             continue;
         finish_store(plan, store);
-        int32_t stride = abs(store->index.step);
+        int32_t stride = abs(store->elements.index.step);
         if (stride == 1)
             continue;
         while (find_part(plan, store, -1 - store->part))
@@ -160,29 +199,31 @@ void plan_interleaving(Plan *plan)
 
 static bool may_share_array(const Plan *plan, const Access *a, const Access *b)
 {
-    bool are_fresh = flow_node(plan->flow, a->array)->op == IR_NEW_ARRAY &&
-                     flow_node(plan->flow, b->array)->op == IR_NEW_ARRAY;
-    return a->array == b->array || (!are_fresh && (a->type == b->type || a->is_untyped || b->is_untyped));
+    bool are_fresh = flow_node(plan->flow, a->elements.object)->op == IR_NEW_ARRAY &&
+                     flow_node(plan->flow, b->elements.object)->op == IR_NEW_ARRAY;
+    return a->elements.object == b->elements.object ||
+           (!are_fresh && (a->elements.type == b->elements.type || a->is_untyped || b->is_untyped ||
+                           is_raw(a) || is_raw(b)));
 }
 
 // Accesses that come towards each other are safe until they meet.
 static void keep_apart(Plan *plan, Access *a, Access *b)
 {
-    const Access *falling = a->index.step < 0 ? a : b, *rising = falling == a ? b : a;
-    Affine gap = affine_offset(affine_add(falling->index, -1, rising->index), -1);
-    if (a->type != b->type || falling->index.step >= 0 || rising->index.step <= 0 ||
-        margin_fails(plan->flow->graph, gap)) {
+    const Access *falling = a->elements.index.step < 0 ? a : b, *rising = falling == a ? b : a;
+    Affine gap = affine_offset(affine_add(falling->elements.index, -1, rising->elements.index), -1);
+    if (a->elements.type != b->elements.type || falling->elements.index.step >= 0 ||
+        rising->elements.index.step <= 0 || margin_fails(plan->flow->graph, gap)) {
         plan_fail(plan, DEPENDENT);
         return;
     }
     a->is_speculative = b->is_speculative = true; // That makes their indices exact.
-    VECTOR_PUSH(plan->flow->arena, plan->margins, gap);
+    margins_add(plan->flow, &plan->margins, gap);
 }
 
 static void consider_pair(Plan *plan, Access *store, Access *other)
 {
-    int64_t step = store->index.step, distance;
-    Overlap overlap = {store, other, store->type == other->type && step == other->index.step,
+    int64_t step = store->elements.index.step, distance;
+    Overlap overlap = {store, other, are_comparable(store, other) && step == other->elements.index.step,
                        !other->is_store && other->order < store->order};
     if (overlap.compares_indices && has_same_terms(store, other, &distance)) {
         int64_t ahead = distance / step;
@@ -191,7 +232,8 @@ static void consider_pair(Plan *plan, Access *store, Access *other)
             return;
         overlap.compares_indices = false;
     }
-    if (store->array != other->array || overlap.compares_indices)
+    if (store->elements.object != other->elements.object || overlap.compares_indices || is_raw(store) ||
+        is_raw(other))
         VECTOR_PUSH(plan->flow->arena, plan->overlaps, overlap);
     else
         keep_apart(plan, store, other);

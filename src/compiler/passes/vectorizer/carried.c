@@ -315,6 +315,7 @@ static void plan_reduction(Plan *plan, Carried *carried, BasicType type)
         (carried->wrapper && (carried->operation == LANE_MIN || carried->operation == LANE_MAX)))
         give_up(&walk);
     carried->factor = contribution.factor;
+    carried->is_sum = carried->operation == LANE_ADD && carried->factor == 1 && !carried->wrapper;
     carried->parts[0] = lanes_or_identity(&walk, contribution);
     if (type_is_float(type) || type == (kind == KIND_LONG ? TYPE_LONG : TYPE_INT))
         return;
@@ -353,4 +354,36 @@ void plan_carried(Plan *plan, Carried *carried)
     if (kind == KIND_INT)
         carried->is_unsigned =
             lanes_are_unsigned(plan, carried->type, interval_of(flow->graph, carried->phi));
+}
+
+// The total goes around the loop in all lanes, so an iteration waits for only one addition.
+static void make_running(Plan *plan, Carried *carried)
+{
+    Kind kind = flow_node(plan->flow, carried->phi)->kind;
+    if (kind == KIND_LONG)
+        plan_reduction(plan, carried, TYPE_LONG);
+    else if (plan->int_type != TYPE_INT)
+        plan_fail(plan, "it needs wider lanes");
+    carried->added = carried->parts[0];
+    carried->operation = LANE_LAST;
+}
+
+StepId plan_running_sum(Plan *plan, IrRef value)
+{
+    for (uint32_t i = 0; i < plan->stages->carried.count; i++) {
+        Carried *carried = &plan->carried[i];
+        if (!carried->is_sum ||
+            (value != carried->phi && value != flow_operand(plan->flow, carried->phi, FROM_LATCH)))
+            continue;
+        if (!carried->added)
+            make_running(plan, carried);
+        BasicType type = carried->type;
+        StepId before = step_add(plan, (Step){.kind = STEP_TOTAL, .type = type, .number = i});
+        StepId running = step_operate(plan, LANE_RUNNING_SUM, type, carried->added, 0);
+        carried->parts[0] =
+            step_operate(plan, LANE_ADD, type, before, step_operate(plan, LANE_SPREAD, type, running, 0));
+        StepId after = step_operate(plan, LANE_ADD, type, before, running);
+        return value == carried->phi ? step_operate(plan, LANE_SUB, type, after, carried->added) : after;
+    }
+    return 0;
 }

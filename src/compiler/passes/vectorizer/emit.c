@@ -3,7 +3,14 @@
 // Vectors and accumulators begin and end within a stage, or within a strip of it.
 #include "compiler/passes/vectorizer/plan.h"
 
-enum { COPY_LIMIT = 4, FEWEST_LANES = 4, FEWEST_BYTES = 8, ACCUMULATOR_LIMIT = 8, PART_COUNT = 2 };
+enum {
+    COPY_LIMIT = 4,
+    FEWEST_LANES = 4,
+    FEWEST_BYTES = 8,
+    ACCUMULATOR_LIMIT = 8,
+    PART_COUNT = 2,
+    ALIGNED_VECTORS = 48
+};
 
 typedef struct Emitter {
     Plan *plan;
@@ -86,23 +93,23 @@ static int64_t power(int64_t base, uint32_t exponent)
 
 static Element lowest_element(Emitter *emitter, const Access *access, uint32_t copy)
 {
-    return stage_element(&emitter->stage, access->array, access->type, access->index,
-                         copy * emitter->lanes + (access->index.step < 0 ? emitter->lanes - 1 : 0));
+    return stage_element(&emitter->stage, &access->elements,
+                         copy * emitter->lanes + (access->elements.index.step < 0 ? emitter->lanes - 1 : 0));
 }
 
 static VectorForm access_form(const Emitter *emitter, const Access *access, BasicType type, Element element)
 {
     VectorForm form = form_of(emitter, type_size_log2(type));
     form.number = element.offset;
-    form.other = access->type;
-    form.stride = (uint8_t)abs(access->index.step) & 7;
+    form.other = access->elements.type;
+    form.stride = (uint8_t)abs(access->elements.index.step) & 7;
     return form;
 }
 
 // From the order of memory to that of the lanes, or back.
 static IrRef orient(const Emitter *emitter, const Access *access, BasicType type, IrRef vector)
 {
-    if ((access->index.step < 0) == emitter->plan->descends)
+    if ((access->elements.index.step < 0) == emitter->plan->descends)
         return vector;
     return operate(emitter->stage.at, LANE_REVERSE, type, form_of(emitter, type_size_log2(type)),
                    INPUTS(vector));
@@ -111,11 +118,13 @@ static IrRef orient(const Emitter *emitter, const Access *access, BasicType type
 static IrRef emit_uniform_load(Emitter *emitter, const Step *step, const Access *access)
 {
     Cursor at = emitter->stage.setup;
-    IrRef index = cursor_convert(at, affine_emit(at, access->index), KIND_INT);
-    BasicType type = !step->is_unsigned ? access->type : access->type == TYPE_BYTE ? TYPE_BOOLEAN : TYPE_CHAR;
+    IrRef index = cursor_convert(at, affine_emit(at, access->elements.index), KIND_INT);
+    BasicType type = !step->is_unsigned                   ? access->elements.type
+                     : access->elements.type == TYPE_BYTE ? TYPE_BOOLEAN
+                                                          : TYPE_CHAR;
     IrNode load = {.op = IR_LOAD_ELEMENT, .kind = kind_of_type(type), .detail = type, .flags = IR_UNTYPED};
     return splat(at, step->type, form_of(emitter, step->width_log2),
-                 cursor_add(at, load, INPUTS(access->array, index)));
+                 cursor_add(at, load, INPUTS(access->elements.object, index)));
 }
 
 static IrRef emit_load(Emitter *emitter, const Step *step, uint32_t copy)
@@ -195,6 +204,13 @@ static IrRef emit_operation(Emitter *emitter, const Step *step, VectorForm form,
     return operate(at, step->operation, step->type, form, operands, count);
 }
 
+// The vector that a carried value has had for the lanes before.
+static IrRef emit_before(Emitter *emitter, const Step *step, uint32_t copy)
+{
+    return copy ? emit_step(emitter, emitter->plan->carried[step->number].parts[0], copy - 1)
+                : emitter->phis[sum_index(emitter, (uint32_t)step->number, 0, 0)];
+}
+
 static IrRef make_step(Emitter *emitter, const Step *step, uint32_t copy)
 {
     VectorForm form = form_of(emitter, step->width_log2);
@@ -204,9 +220,9 @@ static IrRef make_step(Emitter *emitter, const Step *step, uint32_t copy)
     case STEP_TEST: return emit_test(emitter, step, form);
     case STEP_INDUCTION: return emit_induction(emitter, step, form, copy);
     case STEP_LOAD: return emit_load(emitter, step, copy);
+    case STEP_TOTAL: return emit_before(emitter, step, copy);
     case STEP_PREVIOUS: {
-        IrRef before = copy ? emit_step(emitter, step->inputs[0], copy - 1)
-                            : emitter->phis[sum_index(emitter, (uint32_t)step->number, 0, 0)];
+        IrRef before = emit_before(emitter, step, copy);
         IrRef current = emit_step(emitter, step->inputs[0], copy);
         return operate(emitter->stage.at, LANE_SLIDE, step->type, form, INPUTS(before, current));
     }
@@ -419,14 +435,15 @@ static void emit_copy(Emitter *emitter, uint32_t copy)
     }
 }
 
-static void emit_stage(Plan *plan, Repetition repetition, uint32_t lanes, uint32_t copy_count)
+static void emit_stage(Plan *plan, Repetition repetition, uint32_t lanes, uint32_t copy_count,
+                       const Relation *condition)
 {
     Arena *arena = plan->flow->arena;
     Emitter emitter = {.plan = plan, .lanes = lanes, .copy_count = copy_count};
     Stage *stage = &emitter.stage;
     for (uint32_t copy = 0; copy < copy_count; copy++)
         emitter.values[copy] = ARENA_ARRAY(arena, IrRef, plan->steps.count);
-    stage_begin(stage, plan->stages, repetition, lanes * copy_count);
+    stage_begin(stage, plan->stages, repetition, lanes * copy_count, condition);
     begin_carried(&emitter);
     IrRef *packed = ARENA_ARRAY(arena, IrRef, emitter.sum_count);
     if (plan->has_exits)
@@ -464,14 +481,45 @@ static IrRef find_length(const Stages *stages, IrRef array)
 
 static void keep_in_bounds(Stages *stages, const Access *access)
 {
-    stages_require(stages, (Relation){access->array, cursor_constant(stages->at, KIND_REF, 0), IF_NE});
-    int64_t size = access->is_untyped ? 1 << type_size_log2(access->type) : 1;
+    stages_require(stages,
+                   (Relation){access->elements.object, cursor_constant(stages->at, KIND_REF, 0), IF_NE});
+    int64_t size = access->is_untyped ? 1 << type_size_log2(access->elements.type) : 1;
     Affine room = affine_offset(
-        affine_add(affine_term(find_length(stages, access->array)), -size, access->index), -size);
+        affine_add(affine_term(find_length(stages, access->elements.object)), -size, access->elements.index),
+        -size);
     if (!room.is_valid)
         room = affine_constant(-1);
-    margins_add(stages->flow, &stages->margins, access->index);
+    margins_add(stages->flow, &stages->margins, access->elements.index);
     margins_add(stages->flow, &stages->margins, room);
+}
+
+static IrRef first_address(Cursor at, const Access *access)
+{
+    Element element = stages_first_element(at, &access->elements);
+    return cursor_with(at, IR_ADD, element.address, element.offset);
+}
+
+// Of all that the stages would access: the lowest address, and that past the highest.
+static void find_extent(const Stages *stages, const Access *access, IrRef ends[2])
+{
+    Cursor at = stages->at;
+    int64_t size = 1 << type_size_log2(access->elements.type), pitch = size * access->elements.index.step;
+    IrRef first = first_address(at, access),
+          last = cursor_binary(at, IR_ADD, first,
+                               cursor_with(at, IR_MUL, cursor_with(at, IR_SUB, stages->count, 1), pitch));
+    ends[0] = pitch < 0 ? last : first;
+    ends[1] = cursor_with(at, IR_ADD, pitch < 0 ? first : last, size);
+}
+
+static void require_disjoint(Stages *stages, const Access *a, const Access *b)
+{
+    Cursor at = stages->at;
+    IrRef x[2], y[2];
+    find_extent(stages, a, x);
+    find_extent(stages, b, y);
+    IrRef gap =
+        cursor_minimum(at, cursor_binary(at, IR_SUB, x[1], y[0]), cursor_binary(at, IR_SUB, y[1], x[0]));
+    stages_require(stages, (Relation){gap, cursor_constant(at, KIND_LONG, 0), IF_LE});
 }
 
 static void require_apart(const Plan *plan, const Overlap *overlap)
@@ -479,20 +527,62 @@ static void require_apart(const Plan *plan, const Overlap *overlap)
     Stages *stages = plan->stages;
     Cursor at = stages->at;
     const Access *store = overlap->store, *other = overlap->other;
-    if (!overlap->compares_indices) {
-        stages_require(stages, (Relation){store->array, other->array, IF_NE});
+    if (store->elements.base.is_valid || other->elements.base.is_valid) {
+        require_disjoint(stages, store, other);
         return;
     }
-    const Access *ahead = store->index.step > 0 ? store : other, *behind = ahead == store ? other : store;
-    IrRef front = cursor_convert(at, affine_emit(at, ahead->index), KIND_INT),
-          back = cursor_convert(at, affine_emit(at, behind->index), KIND_INT);
+    if (!overlap->compares_indices) {
+        stages_require(stages, (Relation){store->elements.object, other->elements.object, IF_NE});
+        return;
+    }
+    const Access *ahead = store->elements.index.step > 0 ? store : other,
+                 *behind = ahead == store ? other : store;
+    IrRef front = cursor_convert(at, affine_emit(at, ahead->elements.index), KIND_INT),
+          back = cursor_convert(at, affine_emit(at, behind->elements.index), KIND_INT);
     IrRef distance = cursor_with(at, IR_SUB, cursor_binary(at, IR_SUB, front, back), overlap->may_coincide);
-    IrRef far = cursor_constant(at, KIND_INT,
-                                (int64_t)plan->lane_count * plan->copy_count * abs(store->index.step) -
-                                    overlap->may_coincide);
+    IrRef far =
+        cursor_constant(at, KIND_INT,
+                        (int64_t)plan->lane_count * plan->copy_count * abs(store->elements.index.step) -
+                            overlap->may_coincide);
     distance = cursor_add(at, (IrNode){.op = IR_SELECT, .kind = KIND_INT, .detail = IF_EQ},
-                          INPUTS(store->array, other->array, distance, far));
+                          INPUTS(store->elements.object, other->elements.object, distance, far));
     stages_require(stages, (Relation){distance, far, IF_ABOVE_OR_EQUAL});
+}
+
+// The access that gains most from not crossing cache lines: one of whole registers, and if possible a store.
+static const Access *access_to_align(const Plan *plan)
+{
+    const Access *best = NULL;
+    VECTOR_EACH (each, plan->accesses) {
+        const Access *access = *each;
+        unsigned size = plan->lane_count << type_size_log2(access->elements.type);
+        if (size < machine_vector_size(plan->machine) && plan->lane_count < 2 * FEWEST_LANES)
+            return NULL; // The stages below would be too narrow for it.
+        if (access->elements.index.step == 1 && size == machine_vector_size(plan->machine) &&
+            (!best || access->is_store > best->is_store))
+            best = access;
+    }
+    return best;
+}
+
+// Arrays start at a multiple of eight bytes. A stage for each higher bit of the address clears it.
+static void align(Plan *plan)
+{
+    Stages *stages = plan->stages;
+    unsigned whole = machine_vector_size(plan->machine);
+    const Access *access = access_to_align(plan);
+    if (!access || plan->has_exits ||
+        loop_usual_trips(plan->flow, plan->loop) < (float)(ALIGNED_VECTORS * plan->lane_count) ||
+        (plan->lane_count * FEWEST_BYTES == whole && stages->carried.count))
+        return;
+    int64_t element_size = whole / plan->lane_count;
+    for (unsigned size = FEWEST_BYTES; size < whole; size *= 2) {
+        Cursor at = stages->at;
+        IrRef address = cursor_binary(at, IR_ADD, first_address(at, access),
+                                      cursor_with(at, IR_MUL, stages->values[0], element_size));
+        Relation is_off = {cursor_with(at, IR_AND, address, size), cursor_constant(at, KIND_LONG, 0), IF_NE};
+        emit_stage(plan, STAGE_ONCE, (uint32_t)(size / element_size), 1, &is_off);
+    }
 }
 
 void plan_emit(Plan *plan)
@@ -503,18 +593,21 @@ void plan_emit(Plan *plan)
         if ((*access)->is_speculative)
             keep_in_bounds(stages, *access);
     }
-    VECTOR_EACH (margin, plan->margins)
+    VECTOR_EACH (term, plan->margins.long_terms)
+        margins_note_terms(plan->flow, &stages->margins, affine_term(*term));
+    VECTOR_EACH (margin, plan->margins.list)
         margins_add(plan->flow, &stages->margins, *margin);
     stages_begin(stages);
     VECTOR_EACH (overlap, plan->overlaps)
         require_apart(plan, overlap);
 
-    emit_stage(plan, STAGE_STRIPS, plan->lane_count, plan->copy_count);
+    align(plan);
+    emit_stage(plan, STAGE_STRIPS, plan->lane_count, plan->copy_count, NULL);
     if (plan->copy_count > 1)
-        emit_stage(plan, STAGE_LOOP, plan->lane_count, 1);
+        emit_stage(plan, STAGE_LOOP, plan->lane_count, 1, NULL);
     uint32_t size = machine_vector_size(plan->machine);
     for (uint32_t lanes = plan->lane_count / 2; lanes >= FEWEST_LANES && (size /= 2) >= FEWEST_BYTES;
          lanes /= 2)
-        emit_stage(plan, STAGE_ONCE, lanes, 1);
+        emit_stage(plan, STAGE_ONCE, lanes, 1, NULL);
     stages_end(stages);
 }

@@ -23,6 +23,7 @@ typedef enum __attribute__((packed)) {
     STEP_INDUCTION, // scalar
     STEP_LOAD,      // number: an index among the accesses
     STEP_PREVIOUS,  // The input, as it was one iteration ago. number: an index among the carried values
+    STEP_TOTAL,     // In all lanes: the running sum `number` before the first of them.
     STEP_CONVERT,
     STEP_OPERATE, // number: as in a VectorForm. A shift may be by the invariant `scalar`.
 } StepKind;
@@ -52,10 +53,8 @@ typedef struct Choice {
 } Choice;
 
 typedef struct Access {
-    IrRef array;
-    Affine index;
-    BasicType type; // Of a lane that is as wide as an element.
-    uint32_t order; // In the iteration.
+    Sequence elements; // Its type is that of a lane that is as wide as an element.
+    uint32_t order;    // In the iteration.
     bool is_store;
     bool is_untyped;
     bool is_speculative; // Not each iteration of a stage would get to it.
@@ -86,6 +85,8 @@ typedef struct Carried {
                      // long.
     int64_t factor;  // A sum is multiplied by this first, as a hash code is.
     IrRef wrapper;   // A NARROW or an AND that it goes through last, or none.
+    bool is_sum;     // Nothing but additions lead to its next value.
+    StepId added;    // Set if the loop uses the sum as it runs. It is then no reduction.
 } Carried;
 
 typedef struct NodeFacts {
@@ -110,7 +111,7 @@ typedef struct Plan {
     VECTOR(Step) steps;
     VECTOR(Access *) accesses;
     VECTOR(Overlap) overlaps;
-    VECTOR(Affine) margins; // More than the loop's own.
+    Margins margins; // More than the loop's own.
     Carried carried[PLAN_CARRIED_LIMIT];
     bool has_exits, has_stores;
     Mask exits;
@@ -186,6 +187,9 @@ void plan_overlaps(Plan *plan);     // Once the widths are known.
 // ---- carried.c ----
 
 void plan_carried(Plan *plan, Carried *carried);
+
+// Of the phi or the next value of a sum that has been planned. Returns 0 for any other value.
+StepId plan_running_sum(Plan *plan, IrRef value);
 int64_t carried_identity(const Carried *carried);
 
 // ---- emit.c ----

@@ -20,7 +20,8 @@ StepId step_add(Plan *plan, Step step)
         return 0;
     step.width_log2 = step.kind == STEP_OPERATE ? plan_step(plan, step.inputs[0])->width_log2
                                                 : (uint8_t)type_size_log2(step.type);
-    step.is_uniform |= step.kind != STEP_INDUCTION && step.kind != STEP_LOAD && step.kind != STEP_PREVIOUS;
+    step.is_uniform |= step.kind != STEP_INDUCTION && step.kind != STEP_LOAD && step.kind != STEP_PREVIOUS &&
+                       step.kind != STEP_TOTAL;
     for (size_t i = 0; i < COUNT_OF(step.inputs); i++)
         step.is_uniform &= !step.inputs[i] || plan_step(plan, step.inputs[i])->is_uniform;
     for (uint32_t id = 1; id < plan->steps.count; id++) {

@@ -349,11 +349,15 @@ static StepId change_sign(Plan *plan, IrRef ref, BasicType type)
 static StepId compute(Plan *plan, IrRef ref, BasicType type)
 {
     const IrNode *node = flow_node(plan->flow, ref);
+    StepId sum = plan_running_sum(plan, ref);
+    if (sum)
+        return sum;
     Choice choice;
     if (choice_find(plan, ref, &choice))
         return choose(plan, choice, type);
     switch (node->op) {
     case IR_PHI: return node->block == plan->loop->header ? header_phi(plan, ref, type) : merge(plan, ref);
+    case IR_LOAD_RAW:
     case IR_LOAD_ELEMENT:
         return plan_load(plan, ref, node->detail == TYPE_CHAR || node->detail == TYPE_BOOLEAN);
     case IR_ADD: return binary(plan, ref, LANE_ADD, type);
@@ -394,7 +398,6 @@ static StepId compute(Plan *plan, IrRef ref, BasicType type)
         return step_blend(plan, mask_of_test(plan, ref), step_constant(plan, type, 1),
                           step_constant(plan, type, 0));
     case IR_LOAD: return plan_fail(plan, "it reads a field that may change");
-    case IR_LOAD_RAW: return plan_fail(plan, "it reads through Unsafe");
     default: return plan_fail(plan, NO_VECTOR_FORM);
     }
 }

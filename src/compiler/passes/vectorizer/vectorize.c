@@ -14,10 +14,11 @@ static const char *obstacle_in(const IrNode *node)
     case IR_POLL:
     case IR_CHECK:
     case IR_STORE_ELEMENT:
+    case IR_STORE_RAW:
+    case IR_KEEP_ALIVE:
     case IR_JUMP:
     case IR_BRANCH: return NULL;
     case IR_STORE: return "it writes a field";
-    case IR_STORE_RAW: return "it writes through Unsafe";
     case IR_SWITCH: return "it has a switch";
     case IR_CALL_LEAF: return "it makes a call";
     case IR_CHECK_NULL:
@@ -61,7 +62,8 @@ static void note_facts(Plan *plan, IrRef ref)
 static void plan_effect(Plan *plan, IrRef ref)
 {
     uint32_t stay;
-    if (flow_node(plan->flow, ref)->op == IR_STORE_ELEMENT) {
+    if (flow_node(plan->flow, ref)->op == IR_STORE_ELEMENT ||
+        flow_node(plan->flow, ref)->op == IR_STORE_RAW) {
         plan_store(plan, ref);
     } else if (is_exit(plan, ref, &stay)) {
         Mask reached = mask_of_block(plan, flow_node(plan->flow, ref)->block),
@@ -89,12 +91,14 @@ static uint32_t cost_of(const Plan *plan, const Step *step)
         return 0;
     if (step->kind == STEP_LOAD) {
         const Access *access = plan->accesses.items[step->number];
-        uint32_t stride = (uint32_t)abs(access->index.step);
-        return stride == 1 ? 1 : 3 * MAX(stride << type_size_log2(access->type) >> step->width_log2, 1u);
+        uint32_t stride = (uint32_t)abs(access->elements.index.step);
+        return stride == 1 ? 1
+                           : 3 * MAX(stride << type_size_log2(access->elements.type) >> step->width_log2, 1u);
     }
-    if (step->kind != STEP_OPERATE)
+    if (step->kind != STEP_OPERATE || step->operation == LANE_SPREAD)
         return 2;
-    return step->operation == LANE_MUL_HIGH || step->operation == LANE_BIT_COUNT ||
+    return step->operation == LANE_MUL_HIGH || step->operation == LANE_RUNNING_SUM ||
+                   step->operation == LANE_BIT_COUNT ||
                    (step->operation == LANE_MUL && step->type == TYPE_LONG)
                ? 5
                : 1;
@@ -122,7 +126,9 @@ static void choose_widths(Plan *plan)
     is_needed[plan->exits.step] = true;
     VECTOR_EACH (access, plan->accesses) {
         is_needed[(*access)->value] = is_needed[(*access)->mask.step] = true;
-        cost += !(*access)->is_store ? 0 : abs((*access)->index.step) > 1 || (*access)->mask.step ? 5 : 1;
+        cost += !(*access)->is_store                                              ? 0
+                : abs((*access)->elements.index.step) > 1 || (*access)->mask.step ? 5
+                                                                                  : 1;
     }
     for (const Carried *carried = plan->carried; carried < plan->carried + plan->stages->carried.count;
          carried++) {
@@ -154,7 +160,7 @@ static bool can_descend(const Plan *plan)
 {
     bool descends = !plan->has_exits;
     VECTOR_EACH (access, plan->accesses)
-        descends &= (*access)->index.step <= 0;
+        descends &= (*access)->elements.index.step <= 0;
     for (uint32_t i = 0; i < plan->stages->carried.count; i++)
         descends &= plan->carried[i].operation != LANE_LAST && plan->carried[i].factor == 1;
     return descends;

@@ -1,0 +1,151 @@
+// stress: gc deopt
+package loops;
+
+import java.lang.ref.WeakReference;
+import support.Check;
+import support.NoInline;
+
+/** What moves out of a loop gives the same results, also where the loop would not have got to it. */
+public class Hoisting {
+    int scale = 3, total, position;
+    int[] data = new int[100];
+
+    @NoInline int scaled(int to) {
+        int sum = 0;
+        for (int i = 0; i < to; i++) sum += data[i] * scale; // done hoist: loads
+        return sum;
+    }
+
+    @NoInline int aliased(Hoisting other) {
+        int sum = 0;
+        for (int i = 0; i < 100; i++) { // missed hoist: the same field
+            sum += scale;
+            other.scale = i;
+        }
+        return sum;
+    }
+
+    @NoInline void accumulate(int to) {
+        for (int i = 0; i < to; i++) total += data[i]; // done hoist: not read again // done vectorize
+    }
+
+    @NoInline void skip(int value) {
+        while (data[position] == value) position++; // done vectorize
+    }
+
+    @NoInline static int quotients(int[] a, int dividend, int divisor) {
+        int sum = 0;
+        for (int value : a)
+            if (value > 0) sum += dividend / divisor;
+        return sum;
+    }
+
+    @NoInline static int either(int[] a, Object maybeHoisting) {
+        int sum = 0;
+        for (int value : a) // done hoist: unswitched
+            sum += maybeHoisting instanceof Hoisting h ? h.data.length + value : value;
+        return sum;
+    }
+
+    @NoInline static int joined(int[] a) {
+        int length = 0;
+        boolean isFirst = true;
+        for (int value : a) { // done hoist: peeled
+            length += isFirst ? value : value + 2;
+            isFirst = false;
+        }
+        return length;
+    }
+
+    @NoInline static int window(int[] a, int at) {
+        int sum = 0;
+        for (int i = -1; i <= 1; i++) sum += a[at + i]; // done unroll: fully
+        return sum;
+    }
+
+    @NoInline static void runningSum(long[] a) {
+        for (int i = 1; i < a.length; i++) a[i] = Math.max(a[i] + a[i - 1], 0); // done load // done unroll: times // done widen
+    }
+
+    @NoInline static int lastPeak(float[] a) {
+        int best = -1;
+        float peak = 0;
+        for (int i = 0; i < a.length; i++) { // done hoist: rare paths // done vectorize: early exit
+            if (a[i] > peak) {
+                peak = a[i];
+                best = i;
+            }
+        }
+        return best;
+    }
+
+    @NoInline static long spin(WeakReference<Object> reference, long limit) {
+        long trips = 0;
+        while (reference.get() != null && trips < limit) trips++;
+        return trips;
+    }
+
+    static void fields() {
+        Hoisting a = new Hoisting(), b = new Hoisting();
+        java.util.Arrays.fill(a.data, 0, 99, 1);
+        for (int round = 0; round < 100; round++) {
+            Check.equal(297, a.scaled(100));
+            Check.equal(300, a.aliased(b));
+            a.total = a.position = 0;
+            a.accumulate(100);
+            a.skip(1);
+            Check.equal(198, a.total + a.position);
+        }
+        Check.equal(99 + 4851, b.aliased(b));
+        Check.thrown(ArrayIndexOutOfBoundsException.class, () -> a.accumulate(101));
+        Check.equal(198, a.total);
+        Check.thrown(ArrayIndexOutOfBoundsException.class, () -> b.skip(0));
+        Check.equal(100, b.position);
+        b.data = null;
+        Check.equal(0, b.scaled(0));
+        Check.thrown(NullPointerException.class, () -> b.scaled(1));
+    }
+
+    static void copies() {
+        int[] ones = new int[100];
+        java.util.Arrays.fill(ones, 1, 100, 1);
+        float[] peaks = new float[1000];
+        peaks[3] = 1;
+        peaks[500] = Float.NaN;
+        peaks[777] = peaks[778] = 2;
+        for (int round = 0; round < Check.HOT; round++) Check.equal(2, window(ones, 1));
+        for (int round = 0; round < 100; round++) {
+            Check.equal(297, quotients(ones, 7, 2));
+            Check.equal(10099, either(ones, new Hoisting()));
+            Check.equal(99, either(ones, round % 2 == 0 ? "" : null));
+            Check.equal(297, joined(ones));
+            Check.equal(777, lastPeak(peaks));
+            long[] sums = new long[50];
+            sums[0] = sums[20] = 5;
+            runningSum(sums);
+            Check.equal(15, sums[19] + sums[49]);
+        }
+        Check.equal(0, quotients(new int[9], 7, 0));
+        Check.thrown(ArithmeticException.class, () -> quotients(ones, 7, 0));
+        Check.thrown(ArrayIndexOutOfBoundsException.class, "Index 100 out of bounds for length 100", () -> window(ones, 99));
+        runningSum(new long[0]);
+    }
+
+    /** Another thread's collection ends the loop. */
+    static void referent() throws InterruptedException {
+        for (int round = 0; round < 100; round++) Check.equal(100, spin(new WeakReference<>(""), 100));
+        WeakReference<Object> reference = new WeakReference<>(new Object());
+        Thread spinner = new Thread(() -> spin(reference, Long.MAX_VALUE));
+        spinner.start();
+        do {
+            spinner.join(10);
+            System.gc();
+        } while (spinner.isAlive());
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        fields();
+        copies();
+        referent();
+    }
+}

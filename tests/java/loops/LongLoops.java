@@ -1,0 +1,53 @@
+// modes: batch full
+package loops;
+
+import support.Check;
+import support.NoInline;
+
+/** Counted loops have no poll in each iteration, but a long one stops for a collection, and then finds its arrays. */
+public class LongLoops {
+    static volatile boolean hasStarted, isCollected;
+    static volatile int wrong;
+
+    /** Takes many seconds, unless it is stopped. */
+    @NoInline static long churn(int to) {
+        long value = 1;
+        for (int i = 0; i < to; i++) value = Long.MAX_VALUE / (value | 1) / (i | 1) / (value | 3); // done unroll: safepoint
+        return value;
+    }
+
+    @NoInline static long addOne(int[] a) {
+        long sum = 0;
+        for (int i = 0; i < a.length; i++) sum += ++a[i]; // done vectorize
+        return sum;
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        for (int round = 0; round < 100; round++) {
+            churn(500);
+            addOne(new int[500]);
+        }
+        Thread endless = new Thread(() -> {
+            hasStarted = true;
+            churn(Integer.MAX_VALUE);
+        });
+        Thread adder = new Thread(() -> {
+            while (!isCollected) {
+                int[] young = new int[100_003];
+                for (long round = 1; round < 20; round++) wrong += addOne(young) == round * young.length ? 0 : 1;
+            }
+        });
+        endless.setDaemon(true);
+        endless.start();
+        adder.start();
+        while (!hasStarted) Thread.yield();
+        for (int i = 0; i < 5; i++) {
+            Thread.sleep(2);
+            System.gc();
+        }
+        isCollected = true;
+        adder.join();
+        Check.that(endless.isAlive());
+        Check.equal(0, wrong);
+    }
+}
