@@ -459,7 +459,7 @@ void virtual_note_branch(Scope *scope, Verdict verdict)
 
 bool virtual_peel_loop(Builder *builder)
 {
-    if (!is_worth_peeling(builder))
+    if (!is_enabled(builder->compilation, PASS_UNROLL) || !is_worth_peeling(builder))
         return false;
     Scope *scope = builder->scope;
     ShapeBlock *header = scope->block;
