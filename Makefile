@@ -4,16 +4,28 @@ ifeq ($(origin CC),default)
 CC := clang-22
 endif
 BUILD ?= build
+PREFIX ?= /usr/local
 LTO := $(if $(findstring clang,$(CC)),ON,OFF)
 
-.PHONY: all run test test-page bench format clean
+.PHONY: all ready install package run test test-page bench format clean
 
 all:
 	@scripts/build $(BUILD) $(CC) -DHEARTH_LTO=$(LTO) -DHEARTH_NO_UNDEFINED=ON
 
-run:
+install package: ready
+
+install:
+	cmake --install $(BUILD) --strip --prefix "$(PREFIX)"
+
+# A .deb and a tarball, in the build folder.
+package:
+	cd $(BUILD) && cpack
+
+ready:
 	@scripts/install-packages build
 	@$(MAKE) --no-print-directory all
+
+run: ready
 	$(BUILD)/bin/hearth --explain examples/Mandelbrot.java
 
 test:

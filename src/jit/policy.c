@@ -111,12 +111,14 @@ static void tick_while_profiling(Thread *thread, Method *method, MethodRecord *r
     queue_compile(thread, method, BCI_METHOD_ENTRY, EFFORT_FULL);
 }
 
-static void look_for_saved_code(Thread *thread, Method *method)
+// Returns whether there is some that cannot be used yet.
+static bool look_for_saved_code(Thread *thread, Method *method)
 {
     SavedCode found = saved_install(thread, method, BCI_METHOD_ENTRY);
     if (found.is_installed)
         start_sampling();
     interpreter_await_code(method, found.is_waiting && method->abi.entry == stub_interpreter_entry);
+    return found.is_waiting;
 }
 
 static uintptr_t tick(Thread *thread, Method *method, uint32_t bci, uint32_t ticks)
@@ -125,11 +127,11 @@ static uintptr_t tick(Thread *thread, Method *method, uint32_t bci, uint32_t tic
     if (record && record->is_diverted) {
         tick_while_profiling(thread, method, record);
     } else {
-        if (saved_is_on() && (ticks == 0 || record))
-            look_for_saved_code(thread, method);
+        bool awaits_code = saved_is_on() && (ticks == 0 || record) && look_for_saved_code(thread, method);
         if (ticks < thresholds->compile_ticks && options.mode != MODE_COMPILE)
             return 0;
-        if (method->abi.entry == stub_interpreter_entry) {
+        // A loop says nothing of whether there will be another call before the saved code is ready.
+        if (method->abi.entry == stub_interpreter_entry && !(awaits_code && bci != BCI_METHOD_ENTRY)) {
             queue_compile(thread, method, BCI_METHOD_ENTRY, first_effort());
             start_sampling();
         }

@@ -18,6 +18,7 @@
     "  --stats               at exit, compilations, collections and cache hits\n" \
     "  --perf-map            name compiled code for Linux perf\n" \
     "  --aot=DIR             run once, then write a self-contained application\n" \
+    "  --java-home           print a JAVA_HOME whose commands run on Hearth\n" \
     "  --cache-info, --cache-clear   inspect or empty the cache\n" \
     "  -Xint, -Xcomp, -Xbatch   interpret; compile at once; compile in foreground\n" \
     "\n" \

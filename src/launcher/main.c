@@ -8,6 +8,7 @@
 
 #include "base/java_home.h"
 #include "launcher/help.h"
+#include "launcher/home.h"
 #include "launcher/package/description.h"
 #include "launcher/package/package.h"
 
@@ -162,6 +163,8 @@ int main(int argc, char **argv)
     }
     const char *java_home = is_packaged ? must_format("%s/" PACKAGE_JDK, root) : java_home_find();
     const char *vm_folder = find_vm_folder(is_packaged ? java_home : root);
+    if (!is_packaged && strcmp(argv[1], "--java-home") == 0)
+        return puts(home_make(java_home, vm_folder)) < 0;
     Jli jli = load_jli(java_home);
     Words passed = {0}, arguments = {argv + 1, (uint32_t)argc - 1, 0};
     VECTOR_PUSH(NULL, passed, argv[0]);
