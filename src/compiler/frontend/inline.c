@@ -73,7 +73,8 @@ static const char *weigh_quickly(const Builder *builder, const Callee *callee, D
 // The allowance of a call that runs once per run of the unit. It grows with the root of the frequency.
 #define PLAIN_ALLOWANCE 130.0f
 #define LARGEST_ALLOWANCE 350.0f
-#define BUDGET 1200.0f
+#define SMALL_ALLOWANCE 24.0f // A large unit still takes these, which cost little more than their calls.
+#define BUDGET 1400.0f
 #define ESCAPE_WEIGHT 16.0f
 
 // Frequencies multiply shares from small samples. Whatever they say, a callee that has had few calls is rare.
@@ -164,8 +165,8 @@ static const char *weigh_fully(Builder *builder, const Call *call, Callee *calle
     float unhindered = PLAIN_ALLOWANCE * sqrtf(frequency);
     float room = MIN(BUDGET * gain->budget / (float)builder->graph->nodes.count, 1);
     decision->gain = gain->text;
-    decision->allowance =
-        MAX((uint32_t)(MIN(unhindered * room * room, LARGEST_ALLOWANCE) * gain->allowance), TRIVIAL_SIZE);
+    float allowance = MAX(MIN(unhindered * room * room, LARGEST_ALLOWANCE), MIN(unhindered, SMALL_ALLOWANCE));
+    decision->allowance = MAX((uint32_t)(allowance * gain->allowance), TRIVIAL_SIZE);
     if (decision->size > decision->allowance && decision->size <= MIN(8 * decision->allowance, LARGEST_SIZE))
         decision->size = live_size(builder, callee);
     if (decision->size <= decision->allowance)

@@ -39,10 +39,10 @@ static SymbolId simplify_class(Builder *builder, SymbolId class)
 // Completes the instruction on the current path.
 static void finish_test(Builder *builder, Call *outcome, IrRef object, SymbolId class)
 {
-    if (outcome->result == TYPE_VOID)
+    bool is_cast = outcome->result == TYPE_REF;
+    if (is_cast)
         build_cast(builder, object, class, 1);
-    call_return(builder, outcome,
-                outcome->result == TYPE_VOID ? IR_NONE : build_is_instance(builder, object, class));
+    call_return(builder, outcome, is_cast ? object : build_is_instance(builder, object, class));
 }
 
 // Returns whether other objects remain.
@@ -65,10 +65,10 @@ static bool test_by_profile(Builder *builder, Opcode opcode, IrRef object, Symbo
                  guesses.is_complete ? "a guard for the only class in the profile," : "first a compare with",
                  oracle_symbol_name(builder->oracle, likely));
 
-    Call outcome = {.result = opcode == BC_CHECKCAST ? TYPE_VOID : TYPE_BOOLEAN};
+    Call outcome = {.result = opcode == BC_CHECKCAST ? TYPE_REF : TYPE_BOOLEAN};
     Fork fork = build_fork(builder, test_against_zero(builder, IF_NE, object), 0.99f, 0.01f);
     if (edge_resume(builder, fork.no))
-        finish_test(builder, &outcome, build_object(builder, SYMBOL_NONE), class);
+        call_return(builder, &outcome, opcode == BC_CHECKCAST ? object : build_int(builder, 0));
     if (edge_resume(builder, fork.yes)) {
         Test test = test_class_is(builder, object, likely);
         if (guesses.is_complete)
@@ -79,10 +79,8 @@ static bool test_by_profile(Builder *builder, Opcode opcode, IrRef object, Symbo
             finish_test(builder, &outcome, object, class);
     }
     call_finish(builder, &outcome);
-    if (opcode == BC_CHECKCAST) {
+    if (opcode == BC_CHECKCAST)
         refine_class(builder, object, guesses.is_complete ? likely : class, guesses.is_complete);
-        push_value(builder, object);
-    }
     return true;
 }
 

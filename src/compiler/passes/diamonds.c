@@ -38,6 +38,14 @@ static bool is_cheap(const IrNode *node)
     }
 }
 
+// From this node on, or none.
+static IrRef next_phi(const IrGraph *graph, IrRef ref)
+{
+    while (ir_node(graph, ref)->op == IR_NOP)
+        ref = ir_node(graph, ref)->next;
+    return ir_node(graph, ref)->op == IR_PHI ? ref : IR_NONE;
+}
+
 static bool find_diamond(const IrGraph *graph, IrBlockId top, Diamond *diamond)
 {
     const IrBlock *block = ir_block(graph, top);
@@ -73,10 +81,9 @@ static const char *find_objection(const IrGraph *graph, const Diamond *diamond)
             moved++;
         }
     }
-    IR_EACH_NODE (graph, ref, diamond->bottom) {
+    for (IrRef ref = next_phi(graph, ir_block(graph, diamond->bottom)->first); ref;
+         ref = next_phi(graph, ir_node(graph, ref)->next)) {
         const IrNode *phi = ir_node(graph, ref);
-        if (phi->op != IR_PHI)
-            break;
         if (ir_operand(graph, phi, diamond->inputs[0]) != ir_operand(graph, phi, diamond->inputs[1]))
             selects += is_integral(phi) ? 1 : MOST_SELECTS + 1;
     }
@@ -116,8 +123,8 @@ static void flatten(IrGraph *graph, const Diamond *diamond)
 
     uint32_t kept = MIN(diamond->inputs[0], diamond->inputs[1]),
              dropped = MAX(diamond->inputs[0], diamond->inputs[1]);
-    for (IrRef phi = ir_block(graph, diamond->bottom)->first; ir_node(graph, phi)->op == IR_PHI;
-         phi = ir_node(graph, phi)->next) {
+    for (IrRef phi = next_phi(graph, ir_block(graph, diamond->bottom)->first); phi;
+         phi = next_phi(graph, ir_node(graph, phi)->next)) {
         operands[2] = ir_operand(graph, ir_node(graph, phi), diamond->inputs[0]);
         operands[3] = ir_operand(graph, ir_node(graph, phi), diamond->inputs[1]);
         IrRef value = operands[2];
