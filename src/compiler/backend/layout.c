@@ -5,10 +5,14 @@
 // 1990). A loop is thereby cut at its least frequent jump, which puts its test at the bottom.
 #include "compiler/backend/generator.h"
 
+#include <math.h>
+
 enum { LOOP_ALIGNMENT = 16, ALIGNED_TRIPS = 4, RANK_COUNT = 256, RANKS_PER_DOUBLING_LOG2 = 3 };
 
 // To fall through in place of a plain jump saves an instruction as well.
 #define PLAIN_JUMP_FACTOR 1.3f
+
+#define HOT_SHARE 0.2f // Of the runs of the entry. Chains that have it are kept together.
 
 typedef struct Piece {
     Label first, last;
@@ -16,8 +20,11 @@ typedef struct Piece {
     uint32_t next;      // In its chain. Piece 0 is the prologue, which follows none.
     uint32_t other_end; // Of its chain, if it is one end.
     IrBlockId loop;
+    float frequency;
     bool follows, is_cold;
 } Piece;
+
+typedef enum { HEAT_HOT, HEAT_MILD, HEAT_COLD, HEAT_COUNT } Heat;
 
 typedef struct Jump {
     uint32_t from;
@@ -34,7 +41,8 @@ typedef struct Layouter {
 } Layouter;
 
 // Returns false, and adds nothing, if it has no code.
-static bool add_piece(Layouter *layouter, Label first, Label last, IrBlockId loop, bool is_cold)
+static bool add_piece(Layouter *layouter, Label first, Label last, IrBlockId loop, float frequency,
+                      bool is_cold)
 {
     const CodeBuffer *code = &layouter->gen->code;
     Label exit = layouter->pieces.count ? 0 : first;
@@ -49,7 +57,7 @@ static bool add_piece(Layouter *layouter, Label first, Label last, IrBlockId loo
     }
     if (exit)
         VECTOR_PUSH(layouter->gen->arena, layouter->pieces,
-                    (Piece){first, last, exit, 0, layouter->pieces.count, loop, false, is_cold});
+                    (Piece){first, last, exit, 0, layouter->pieces.count, loop, frequency, false, is_cold});
     return exit;
 }
 
@@ -98,7 +106,8 @@ static void add_block(Layouter *layouter, IrBlockId id)
 {
     const Generator *gen = layouter->gen;
     const Block *block = &gen->blocks[id];
-    if (add_piece(layouter, block->label, block->last_label, block->loop, block->is_cold)) {
+    if (add_piece(layouter, block->label, block->last_label, block->loop, block_frequency(gen, id),
+                  block->is_cold)) {
         VECTOR_EACH (successor, ir_block(gen->graph, id)->successors) {
             if (!gen->blocks[*successor].edges_in)
                 add_jump(layouter, gen->blocks[*successor].label, edge_frequency(gen, id, *successor));
@@ -109,8 +118,9 @@ static void add_block(Layouter *layouter, IrBlockId id)
     for (const Edge *edge = block->edges_out; edge; edge = edge->next) {
         const Block *to = &gen->blocks[edge->to];
         IrBlockId loop = to->loop == block->loop ? block->loop : IR_NONE;
-        if (add_piece(layouter, edge->label, edge->label, loop, block->is_cold || to->is_cold))
-            add_jump(layouter, to->label, edge_frequency(gen, id, edge->to));
+        float frequency = edge_frequency(gen, id, edge->to);
+        if (add_piece(layouter, edge->label, edge->label, loop, frequency, block->is_cold || to->is_cold))
+            add_jump(layouter, to->label, frequency);
     }
 }
 
@@ -124,6 +134,17 @@ static void try_to_chain(Piece *pieces, uint32_t from, uint32_t to)
     uint32_t head = pieces[from].other_end, tail = pieces[to].other_end;
     pieces[head].other_end = tail;
     pieces[tail].other_end = head;
+}
+
+static Heat chain_heat(const Layouter *layouter, uint32_t index)
+{
+    const Piece *pieces = layouter->pieces.items;
+    if (pieces[index].is_cold)
+        return HEAT_COLD;
+    float hot = HOT_SHARE * block_frequency(layouter->gen, IR_ENTRY_BLOCK);
+    while (pieces[index].frequency < hot && pieces[index].next)
+        index = pieces[index].next;
+    return pieces[index].frequency < hot ? HEAT_MILD : HEAT_HOT;
 }
 
 // The padding may have to be run through, so the loop must go round a few times.
@@ -160,7 +181,7 @@ void layout_fragments(Generator *gen, Label prologue)
     VECTOR_RESERVE(gen->arena, layouter.pieces, gen->order.count + 1);
     VECTOR_RESERVE(gen->arena, layouter.jumps, 2 * gen->order.count);
     VECTOR_PUSH(gen->arena, layouter.jumps, (Jump){0}); // Ends the lists.
-    add_piece(&layouter, prologue, prologue, IR_NONE, false);
+    add_piece(&layouter, prologue, prologue, IR_NONE, INFINITY, false);
     add_jump(&layouter, gen->blocks[IR_ENTRY_BLOCK].label, 1);
     VECTOR_EACH (id, gen->order)
         add_block(&layouter, *id);
@@ -172,9 +193,9 @@ void layout_fragments(Generator *gen, Label prologue)
     }
 
     Label last = 0;
-    for (int is_cold = 0; is_cold < 2; is_cold++) {
+    for (Heat heat = 0; heat < HEAT_COUNT; heat++) {
         for (uint32_t i = 0; i < layouter.pieces.count; i++) {
-            if (!layouter.pieces.items[i].follows && layouter.pieces.items[i].is_cold == is_cold)
+            if (!layouter.pieces.items[i].follows && chain_heat(&layouter, i) == heat)
                 last = link_chain(&layouter, i, last);
         }
     }

@@ -151,6 +151,10 @@ static void add_store(Builder *builder, Location location, IrRef value)
     if (location.type == TYPE_REF &&
         (is_constant(builder, value) || location.object == builder->memory.fresh))
         node.flags |= IR_NO_BARRIER;
+    const IrNode *made = node_of(builder, value);
+    if (made->op == IR_NARROW && location.type != TYPE_BOOLEAN &&
+        type_size_log2(made->detail) >= type_size_log2(location.type))
+        value = operand_of(builder, value, 0); // The store truncates it anyway.
     if (location.load == IR_LOAD) {
         node.op = IR_STORE;
         node.immediate = location.where;

@@ -202,8 +202,10 @@ Operand metadata_operand(Operand address, size_t offset)
 
 Operand indexed_operand(Generator *gen, unsigned address, IrRef index, unsigned size_log2, int32_t offset)
 {
-    if (is_number(gen, index, 0))
-        return x64_memory(address, offset);
+    const IrNode *node = node_of(gen, index);
+    if (node->op == IR_CONSTANT && fits_32_bits(node->immediate) &&
+        fits_32_bits(offset + node->immediate * (1 << size_log2)))
+        return x64_memory(address, (int32_t)(offset + node->immediate * (1 << size_log2)));
     return x64_indexed(address, registers_use(gen, index), size_log2, offset);
 }
 

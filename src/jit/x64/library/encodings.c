@@ -3,6 +3,7 @@
 // Nothing is written past the end, so a run ends with a step that overlaps the one before it.
 #include "jit/x64/library/vectors.h"
 #include "runtime/array_copy.h"
+#include "runtime/release.h"
 
 // Chars may be held by a char array or by a byte array.
 ALWAYS_INLINE uint16_t *char_span(Ref array, int32_t start, int32_t count)
@@ -108,7 +109,10 @@ WITH_AVX2 int32_t leaf_compress(Ref source, int32_t source_start, Ref target, in
                                 int32_t count)
 {
     int32_t done = narrow(source, source_start, target, target_start, count, 0xff00);
-    return done == count ? done : LEAF_DECLINED; // Releases differ in what they return then.
+    if (LIKELY(done == count) || done == LEAF_DECLINED)
+        return done;
+    // Of a char that does not fit, the Java code returns 0 in 17 and the index from 22 on.
+    return jdk_release == 17 ? 0 : jdk_release >= 22 ? done : LEAF_DECLINED;
 }
 
 WITH_AVX2 int32_t leaf_encode_latin1(Ref source, int32_t source_start, Ref target, int32_t target_start,
