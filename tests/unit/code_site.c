@@ -13,6 +13,7 @@ static void finds_each_site_and_no_other(UNUSED void **state)
         {.kind = SITE_CALL,
          .result = KIND_REF,
          .needs_unwinding = true,
+         .has_objects = true,
          .landing_pad = 70000,
          .position = 300},
         {.kind = SITE_ROUTINE, .ref_registers = 0x7001, .ref_slot_bytes = 3, .ref_slots = slots},
@@ -40,6 +41,7 @@ static void finds_each_site_and_no_other(UNUSED void **state)
             assert_int_equal(site.kind, expected->kind);
             assert_int_equal(site.reason, expected->reason);
             assert_int_equal(site.result, expected->result);
+            assert_int_equal(site.has_objects, expected->has_objects);
             assert_int_equal(site.needs_unwinding, expected->needs_unwinding);
             assert_int_equal(site.landing_pad, expected->landing_pad);
             assert_int_equal(site.position, expected->position);
@@ -70,7 +72,8 @@ static void keeps_values(UNUSED void **state)
         {31, KIND_REF, PLACE_REGISTER, 14},        {0, KIND_LONG, PLACE_STACK, 15},
         {2, KIND_DOUBLE, PLACE_REGISTER, 30},      {131070, KIND_LONG, PLACE_CONSTANT, (uint64_t)INT64_MIN},
         {1, KIND_INT, PLACE_CONSTANT, UINT32_MAX}, {1, KIND_FLOAT, PLACE_CONSTANT, 0x80000000},
-        {1, KIND_REF, PLACE_OBJECT, 100000},
+        {1, KIND_REF, PLACE_OBJECT, 100000},       {2, KIND_REF, PLACE_CONSTANT, 0},
+        {3, KIND_REF, PLACE_VIRTUAL, 0},           {PART_OTHER, KIND_REF, PLACE_VIRTUAL, 300},
     };
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         uint8_t data[STATE_ITEM_SIZE_LIMIT];

@@ -112,10 +112,16 @@ static GainKind gain_of_argument(const Builder *builder, IrRef argument)
                                          : GAIN_KNOWN_OBJECT;
 }
 
-static const Gain *find_gain(const Builder *builder, const Call *call)
+// What a recursion only hands down gains nothing: the call that ends the inlining would get it all the same.
+static const Gain *find_gain(const Builder *builder, const Call *call, const Callee *callee)
 {
+    const Scope *outer = builder->scope;
+    while (outer && outer->method != callee->symbol)
+        outer = outer->caller;
     GainKind best = GAIN_NONE;
     for (uint32_t i = 0; i < call->count; i++) {
+        if (outer && outer->call && outer->call->arguments[i] == call->arguments[i])
+            continue;
         GainKind kind = gain_of_argument(builder, call->arguments[i]);
         best = MAX(best, kind);
     }
@@ -153,7 +159,7 @@ static const char *weigh_fully(Builder *builder, const Call *call, Callee *calle
     uint32_t recursions = recursion_depth(scope, callee->symbol);
     if (decision->size <= TRIVIAL_SIZE && !recursions)
         return NULL;
-    const Gain *gain = find_gain(builder, call);
+    const Gain *gain = find_gain(builder, call, callee);
     if (recursions > gain->recursions)
         return "recursive";
     if (scope->chosen_depth >= gain->depth)

@@ -18,12 +18,12 @@ import support.NoInline;
  */
 public class RandomObjects implements Opcodes {
     static final long[] EXPECTED = {
-        2683132044857139293L, 2902742247730165826L, 3601072076861067835L, 1645248605274922746L,
-        7319428141299700426L, 6077640199423396064L, 1752934238505007373L, -2229135906804514954L,
-        2891713190390113585L, 4860390578561954354L, -2572196531360108126L, 7933061342115659149L,
-        3911542401245881620L, -8483843600058649825L, -2845428108499624957L, 7091689798770429739L,
-        -7688155694505755932L, -4603512866373570899L, 509507420720391540L, -5765716829519782393L,
-        -8751003814070555532L, -4525394179454032044L, -922454826563287789L, 8406138853544490320L,
+        8447107291267400925L, 3375084113600787204L, -1046142498156799059L, 7341212012902515139L,
+        -250886662614622828L, 1450688766971571070L, 7168789744306692855L, 6756453859091893074L,
+        -7236487420490699973L, 1665895487040549945L, 3623996321210944478L, 325723828585797578L,
+        -7093733859702364541L, -7718310299503611441L, -1708015199492761058L, 6109593577745443334L,
+        8960477974980996951L, 7175260226890535898L, 1317332551889357263L, 4873624476913260349L,
+        -1320416594607264028L, -9133949922732047269L, -5026964493971022256L, -2436085161131033370L,
     };
 
     static final String SELF = "compiler/RandomObjects";
@@ -122,6 +122,7 @@ public class RandomObjects implements Opcodes {
     @NoInline
     public static int inspect(Object object) {
         int locked = object != null && Thread.holdsLock(object) ? 100 : 0;
+        if (object instanceof StringBuilder text) return read(text) + capacity(text);
         return locked + describe(object) + (object instanceof Node node ? 3 * count(node) + walk(node) + describe(node.item) : 0);
     }
 
@@ -134,6 +135,12 @@ public class RandomObjects implements Opcodes {
     public static void publish(Object object) { published = object; }
     public static void publishRarely(int value, Object object) { if ((value & 15) == 0) published = object; }
     public static void failRarely(int value) { if ((value & 7) == 0) throw FAILURE; }
+
+    public static StringBuilder text(int value) { return new StringBuilder().append((char) (value & 255)); }
+    public static StringBuilder append(StringBuilder text, int value) { return text.append(value); }
+    public static void quote(StringBuilder text, int value) { text.append((value & 8) == 0 ? "" : "a quoted text"); }
+    public static int read(StringBuilder text) { return text.toString().hashCode(); }
+    public static int capacity(StringBuilder text) { return text.capacity() * 100 + text.length(); }
 
     public static int addAtomically(Node node, int value) { return (int) COUNT.getAndAdd(node, value); }
     public static int swapItem(Node node, Object expected, Object item) { return ITEM.compareAndSet(node, expected, item) ? 1 : 0; }
@@ -158,18 +165,19 @@ public class RandomObjects implements Opcodes {
 
     // ---- The generator ----
 
-    /** A letter stands for a type: int, Node, Pair, Box, Array, Object, or void. Each row is a result, a name and parameters. */
+    /** A letter stands for a type: int, Node, Pair, Box, Array, StringBuilder, Object, or void. Each row is a result, a name and parameters. */
     static final String[] OPERATIONS = {
         "N node I", "N node I", "N ring I", "N shared", "N either INN", "N nextOrSelf N",
         "P pair IO", "P origin", "P plus PI", "P plus PI", "P pairOrOrigin I", "B box I", "B increment B", "A array OO",
         "O longBox I", "O item N", "O item P", "O second A", "O element AI", "O orNull IO", "O nothing", "O published",
         "I count N", "I number P", "I unbox B", "I same OO", "I sameNode NN", "I sameBox BB", "I samePair PP", "I mix II",
         "I describe O", "I sum A", "I walk N", "I inspect O", "I addAtomically NI", "I swapItem NOO", "I total PI",
-        "A copy A", "O lastOdd I", "V shift AA",
+        "A copy A", "O lastOdd I", "V shift AA", "S text I", "S append SI", "S append SI", "V quote SI", "I read S",
+        "I capacity S",
         "V add NI", "V add NI", "V widen NI", "V link NN", "V put NO", "V put AO", "V publish O", "V publishRarely IO",
         "V failRarely I", "V addLocked NI",
     };
-    static final String LOCALS = "IINNNPPBBAO";
+    static final String LOCALS = "IINNNPPBBASO";
 
     static String descriptor(char type) {
         return switch (type) {
@@ -177,6 +185,7 @@ public class RandomObjects implements Opcodes {
             case 'P' -> "L" + SELF + "$Pair;";
             case 'B' -> "Ljava/lang/Integer;";
             case 'A' -> "[Ljava/lang/Object;";
+            case 'S' -> "Ljava/lang/StringBuilder;";
             case 'O' -> "Ljava/lang/Object;";
             default -> String.valueOf(type);
         };
@@ -214,7 +223,7 @@ public class RandomObjects implements Opcodes {
         }
 
         void expression(char type, int depth) {
-            if (type == 'O' && random.nextInt(3) != 0) type = "NPBA".charAt(random.nextInt(4));
+            if (type == 'O' && random.nextInt(3) != 0) type = "NPBAS".charAt(random.nextInt(5));
             int local = random.nextInt(readyLocals);
             for (int tries = 0; tries < 30 && LOCALS.charAt(local) != type; tries++) local = random.nextInt(readyLocals);
             if (LOCALS.charAt(local) == type && random.nextInt(4) < 1 + depth * 2) load(local);
