@@ -10,6 +10,7 @@ enum { BACK_EDGE_LIMIT = 4 };
 
 #define RARE_EDGE_SHARE 0.25f // Of the likeliest back edge.
 #define USUAL_CALL_SHARE 0.5f
+#define BOLD_TRIPS 6.0f
 #define UNPROFILED_TRIPS 100.0f
 #define TRIPS_LIMIT 1e6f
 
@@ -337,8 +338,13 @@ bool loop_exits_at(const Flow *flow, const Loop *loop, IrBlockId id, uint32_t *s
     return !loop_contains(flow, loop, block->successors.items[!*stay]);
 }
 
-bool loop_may_guess(const Flow *flow, const Loop *loop, TrapReason reason)
+// A guess that fails costs a compilation. The bold ones often do, so they are for tight loops only.
+const char *loop_guess_obstacle(const Flow *flow, const Loop *loop, TrapReason reason)
 {
     const Position *position = loop_position(flow, loop);
-    return !oracle_has_failed(flow->compilation->oracle, position->method, position->bci, reason);
+    if (oracle_has_failed(flow->compilation->oracle, position->method, position->bci, reason))
+        return "a guard before the loop has failed";
+    bool is_too_bold =
+        reason == TRAP_BOLD_GUESS && (loop->may_collect || loop_usual_trips(flow, loop) < BOLD_TRIPS);
+    return is_too_bold ? "a guard before the loop might fail, and would save little" : NULL;
 }

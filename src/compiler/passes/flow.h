@@ -124,5 +124,5 @@ float loop_usual_trips(const Flow *flow, const Loop *loop);
 // Whether the block ends in a branch that leaves the loop on one side. `stay` is then the other side.
 bool loop_exits_at(const Flow *flow, const Loop *loop, IrBlockId block, uint32_t *stay);
 
-// Whether a guard of this reason may stand before the loop, because none has failed there.
-bool loop_may_guess(const Flow *flow, const Loop *loop, TrapReason reason);
+// Why no guard of this reason should stand before the loop, or NULL.
+const char *loop_guess_obstacle(const Flow *flow, const Loop *loop, TrapReason reason);

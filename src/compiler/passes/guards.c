@@ -128,7 +128,6 @@ typedef struct Outcome {
 } Outcome;
 
 static const Outcome GUARDED = {true, "replaced by a guard before the loop"};
-static const Outcome GUARD_FAILED = {false, "a guard before the loop has failed"};
 
 static Outcome guard_ordering(Guards *guards, IrRef check, const Ordering *ordering)
 {
@@ -152,8 +151,9 @@ static Outcome guard_ordering(Guards *guards, IrRef check, const Ordering *order
 
     bool is_bold = !loop_always_runs(flow, loop, flow_node(flow, check)->block);
     Margins *margins = &guards->margins[is_bold];
-    if (!loop_may_guess(flow, loop, reason_of(is_bold)))
-        return GUARD_FAILED;
+    const char *obstacle = loop_guess_obstacle(flow, loop, reason_of(is_bold));
+    if (obstacle)
+        return (Outcome){false, obstacle};
     if (margins->list.count >= GUARD_LIMIT)
         return (Outcome){false, "the loop has too many guards"};
     VECTOR_EACH (margin, own.list)
@@ -169,8 +169,9 @@ static Outcome guard_stride(Guards *guards, IrRef check, Stride stride)
 {
     Flow *flow = guards->evolution.flow;
     Cursor at = guards->before;
-    if (!loop_may_guess(flow, guards->evolution.loop, TRAP_BOLD_GUESS))
-        return GUARD_FAILED;
+    const char *obstacle = loop_guess_obstacle(flow, guards->evolution.loop, TRAP_BOLD_GUESS);
+    if (obstacle)
+        return (Outcome){false, obstacle};
     for (uint32_t i = 0; i < guards->ending_count; i++) {
         if (margin_fails(flow->graph, guards->ending[i]))
             return (Outcome){false, "the loop's counter may overflow"};
@@ -225,8 +226,9 @@ static Outcome guard_table(Guards *guards, IrRef check)
                      (mask->immediate < 0 || (size->op == IR_CONSTANT ? mask->immediate >= size->immediate
                                                                       : mask->immediate > UINT16_MAX))))
         return (Outcome){false, "the index does not change by a fixed step"};
-    if (!loop_may_guess(flow, loop, TRAP_BOLD_GUESS))
-        return GUARD_FAILED;
+    const char *obstacle = loop_guess_obstacle(flow, loop, TRAP_BOLD_GUESS);
+    if (obstacle)
+        return (Outcome){false, obstacle};
     cursor_guard(guards->before, (Relation){largest, length, IF_BELOW}, TRAP_BOLD_GUESS, entry_state(guards));
     return (Outcome){true, "replaced by a guard that the array is large enough for any such index"};
 }

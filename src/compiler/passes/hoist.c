@@ -29,7 +29,7 @@ typedef struct Hoister {
     Writes writes;
     Map pinned;
     IrStateId entry_state; // Once it is needed.
-    bool is_blocked;       // A check that stays may be the reason why anything after it is safe.
+    bool is_blocked;       // By a check that is sure to fail, after which anything may have been built.
     uint32_t computations, loads, checks, promotions;
     const char *obstacle; // To the first load or check that stayed.
 } Hoister;
@@ -132,9 +132,12 @@ static bool is_promotable(const Hoister *hoister, IrRef ref)
 
 // ---- Pinning ----
 
+// What is known of an array's class holds for its elements too.
 static bool is_pinned(const Hoister *hoister, IrRef value)
 {
-    return map_get(&hoister->pinned, value);
+    const IrNode *node = flow_node(hoister->flow, value);
+    return map_get(&hoister->pinned, value) || (node->op == IR_LOAD_ELEMENT && node->kind == KIND_REF &&
+                                                is_pinned(hoister, flow_operand(hoister->flow, value, 0)));
 }
 
 static void pin_operands(Hoister *hoister, IrRef user)
@@ -208,10 +211,10 @@ static bool may_move(Hoister *hoister, IrRef ref, TrapReason guess)
 
     const char *obstacle =
         is_load && !is_promotable(hoister, ref) ? find_conflict(&hoister->writes, node) : NULL;
-    if ((is_check(node) || divides(node) || node->op == IR_LOAD_ELEMENT) &&
-        !loop_may_guess(flow, hoister->loop, guess))
-        obstacle = "a check that was moved before it has failed";
-    else if (reads_object(node) && (hoister->is_blocked || is_pinned(hoister, flow_operand(flow, ref, 0))))
+    if (!obstacle && (is_check(node) || divides(node) || node->op == IR_LOAD_ELEMENT))
+        obstacle = loop_guess_obstacle(flow, hoister->loop, guess);
+    if (!obstacle && reads_object(node) &&
+        (hoister->is_blocked || is_pinned(hoister, flow_operand(flow, ref, 0))))
         obstacle = "it tests the object first";
     if (!hoister->obstacle)
         hoister->obstacle = obstacle;
@@ -284,7 +287,9 @@ static void visit_block(Hoister *hoister, IrBlockId id)
         previous = ref;
         if (ir_has(node, OP_ENDS) || (is_check(node) && node->op != IR_CHECK_STORE))
             pin_operands(hoister, ref);
-        hoister->is_blocked |= is_worthwhile && is_invariant && node->op == IR_CHECK;
+        hoister->is_blocked |= is_worthwhile && node->op == IR_CHECK &&
+                               ir_has(flow_node(flow, flow_operand(flow, ref, 0)), OP_FLOATS) &&
+                               ir_has(flow_node(flow, flow_operand(flow, ref, 1)), OP_FLOATS);
     }
 }
 

@@ -10,6 +10,7 @@
 enum { UNROLL_ROUNDS = 2, UNSWITCH_ROUNDS = 2, GROWTH_LIMIT = 8000 };
 
 #define WARM_FREQUENCY 0.1f
+#define FEWEST_TRIPS 1.5f
 
 typedef struct LoopPass {
     Flow flow;
@@ -21,7 +22,7 @@ typedef struct LoopPass {
 static bool is_promising(const Flow *flow, const Loop *loop)
 {
     return loop->latch && !loop->usually_calls && flow_frequency(flow, loop->header) >= WARM_FREQUENCY &&
-           flow_frequency(flow, loop->preheader) > 0;
+           flow_frequency(flow, loop->preheader) > 0 && loop_usual_trips(flow, loop) >= FEWEST_TRIPS;
 }
 
 static bool run_step(LoopPass *pass, bool (*step)(Flow *flow, Loop *loop))
@@ -95,6 +96,9 @@ void pass_optimize_loops(Compilation *compilation)
     VECTOR_EACH (loop, pass.flow.loops) {
         if ((*loop)->latch && (*loop)->usually_calls)
             LOOP_REMARK(&pass.flow, *loop, PASS_VECTORIZE, false, "it makes a call that is not inlined");
+        else if ((*loop)->latch && !is_promising(&pass.flow, *loop))
+            LOOP_REMARK(&pass.flow, *loop, PASS_VECTORIZE, false,
+                        "it has seldom run, or has seldom been repeated");
     }
 
     for (unsigned round = 0;

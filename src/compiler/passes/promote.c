@@ -155,7 +155,7 @@ static bool tests_references(const Flow *flow, const Loop *loop)
 bool loop_forward_stores(Flow *flow, Loop *loop)
 {
     if (!loop->is_innermost || loop->may_collect || loop->size > FORWARDING_SIZE_LIMIT ||
-        tests_references(flow, loop) || !loop_may_guess(flow, loop, TRAP_BOLD_GUESS))
+        tests_references(flow, loop) || loop_guess_obstacle(flow, loop, TRAP_BOLD_GUESS))
         return false;
     Evolution evolution;
     evolution_analyze(&evolution, flow, loop);

@@ -151,12 +151,30 @@ void stages_open(Stages *stages)
         stages->values[1 + i] = flow_operand(stages->flow, stages->carried.items[i], FROM_PREHEADER);
 }
 
-void stages_require(Stages *stages, Relation relation)
+static void go_on_if(Stages *stages, Relation relation, Confluence *otherwise)
 {
     Cursor yes = new_block(stages, 1), no = new_block(stages, UNLIKELY_SHARE);
     cursor_branch(stages->at, relation, yes.block, no.block);
-    cursor_jump(no, confluence_add_all(stages, &stages->finish, stages->values));
+    cursor_jump(no, confluence_add_all(stages, otherwise, stages->values));
     stages->at = yes;
+}
+
+void stages_require(Stages *stages, Relation relation)
+{
+    go_on_if(stages, relation, &stages->finish);
+}
+
+void stages_prefer(Stages *stages, Relation relation)
+{
+    go_on_if(stages, relation, &stages->fallback);
+}
+
+void stages_fall_back(Stages *stages)
+{
+    cursor_jump(stages->at, confluence_add_all(stages, &stages->finish, stages->values));
+    stages->at = confluence_merge(stages, &stages->fallback, &stages->values[DONE], stages->values + 1);
+    stages->frequency *= UNLIKELY_SHARE;
+    cursor_set_frequency(stages->at, stages->frequency);
 }
 
 void stages_begin(Stages *stages)
@@ -209,6 +227,7 @@ void stages_end(Stages *stages)
     Flow *flow = stages->flow;
     Loop *loop = stages->loop;
     cursor_jump(stages->at, confluence_add_all(stages, &stages->finish, stages->values));
+    stages->frequency = flow_frequency(flow, loop->preheader);
     Cursor at = confluence_merge(stages, &stages->finish, &stages->values[DONE], stages->values + 1);
     const Copy *rest = describe_iteration(stages, at, stages->values);
     FLOW_EACH_PHI (flow->graph, phi, loop->header)

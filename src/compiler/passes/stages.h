@@ -36,7 +36,7 @@ typedef struct Stages {
     IrRef count;
     bool is_short; // One strip is enough for any count.
     float frequency;
-    Confluence finish;
+    Confluence fallback, finish;
 } Stages;
 
 // An element's place, as operands of an access.
@@ -84,6 +84,8 @@ bool stages_can_defer(const Stages *stages, IrRef store);
 void stages_open(Stages *stages);
 void stages_begin(Stages *stages);
 void stages_require(Stages *stages, Relation relation); // Or else the loop does all the work.
+void stages_prefer(Stages *stages, Relation relation);  // Or else the stages after stages_fall_back do.
+void stages_fall_back(Stages *stages);
 void stages_end(Stages *stages);
 
 // The value of an induction variable, `ahead` iterations after `done`.
@@ -117,3 +119,6 @@ void stage_end(Stage *stage);
 // Each returns false, and leaves a remark, if it declines.
 bool stages_vectorize(Stages *stages);
 bool stages_unroll(Stages *stages);
+
+// Adds the one stage of stages_unroll, unless the loop is too large.
+void stages_add_unrolled(Stages *stages);

@@ -77,7 +77,7 @@ bool loop_count_iterations(Flow *flow, Loop *loop)
                                               : condition == IF_LT || condition == IF_LE);
     if (!approaches || flow_node(flow, increment)->op == IR_CONSTANT ||
         !loop_is_invariant(flow, loop, limit) || loop_usual_trips(flow, loop) < DIVISION_TRIPS ||
-        !loop_may_guess(flow, loop, TRAP_BOLD_GUESS))
+        loop_guess_obstacle(flow, loop, TRAP_BOLD_GUESS))
         return false;
 
     Cursor at = cursor_before_loop(flow, loop);

@@ -68,6 +68,39 @@ static uint32_t add_iteration(Stage *stage, IrRef *values, int64_t ahead)
     return widened;
 }
 
+static uint32_t choose_factor(const Stages *stages)
+{
+    uint32_t factor = is_enabled(stages->flow->compilation, PASS_UNROLL) ? UNROLL_LIMIT : 1;
+    while (factor > 1 && (factor * stages->loop->size > UNROLLED_SIZE ||
+                          (float)factor > loop_usual_trips(stages->flow, stages->loop)))
+        factor /= 2;
+    return factor;
+}
+
+// Returns the number of accesses that it widened in each iteration.
+static uint32_t add_stage(Stages *stages, uint32_t factor)
+{
+    Stage stage;
+    stage_begin(&stage, stages, STAGE_STRIPS, factor, NULL);
+    uint32_t count = stages->carried.count, widened = 0;
+    IrRef *phis = ARENA_ARRAY(stages->flow->arena, IrRef, count), *values = stage.values + 1;
+    for (uint32_t i = 0; i < count; i++)
+        phis[i] = values[i] = stage_phi(&stage, values[i]);
+    for (uint32_t i = 0; i < factor; i++)
+        widened = add_iteration(&stage, values, i);
+    for (uint32_t i = 0; i < count; i++)
+        stage_carry(&stage, phis[i], values[i]);
+    stage_close_body(&stage, values, count);
+    stage_end(&stage);
+    return widened;
+}
+
+void stages_add_unrolled(Stages *stages)
+{
+    if (stages->loop->size <= BODY_SIZE_LIMIT)
+        add_stage(stages, choose_factor(stages));
+}
+
 bool stages_unroll(Stages *stages)
 {
     Flow *flow = stages->flow;
@@ -78,25 +111,9 @@ bool stages_unroll(Stages *stages)
         LOOP_REMARK(flow, loop, PASS_UNROLL, false, "its body is too large");
         return false;
     }
-    uint32_t factor = is_enabled(flow->compilation, PASS_UNROLL) ? UNROLL_LIMIT : 1;
-    while (factor > 1 &&
-           (factor * loop->size > UNROLLED_SIZE || (float)factor > loop_usual_trips(flow, loop)))
-        factor /= 2;
-
-    Stage stage;
     stages_open(stages);
     stages_begin(stages);
-    stage_begin(&stage, stages, STAGE_STRIPS, factor, NULL);
-    uint32_t count = stages->carried.count, widened = 0;
-    IrRef *phis = ARENA_ARRAY(flow->arena, IrRef, count), *values = stage.values + 1;
-    for (uint32_t i = 0; i < count; i++)
-        phis[i] = values[i] = stage_phi(&stage, values[i]);
-    for (uint32_t i = 0; i < factor; i++)
-        widened = add_iteration(&stage, values, i);
-    for (uint32_t i = 0; i < count; i++)
-        stage_carry(&stage, phis[i], values[i]);
-    stage_close_body(&stage, values, count);
-    stage_end(&stage);
+    uint32_t factor = choose_factor(stages), widened = add_stage(stages, factor);
     stages_end(stages);
 
     if (factor > 1)

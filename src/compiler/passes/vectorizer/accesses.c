@@ -6,8 +6,6 @@
 
 enum { OVERLAP_LIMIT = 32 };
 
-static const char DEPENDENT[] = "an iteration may use an element that one shortly before it writes";
-
 BasicType element_lane_type(const IrNode *access)
 {
     return type_is_float(access->detail) ? (BasicType)access->detail
@@ -207,36 +205,41 @@ static bool may_share_array(const Plan *plan, const Access *a, const Access *b)
 }
 
 // Accesses that come towards each other are safe until they meet.
-static void keep_apart(Plan *plan, Access *a, Access *b)
+static bool keep_apart(Plan *plan, Access *a, Access *b)
 {
     const Access *falling = a->elements.index.step < 0 ? a : b, *rising = falling == a ? b : a;
     Affine gap = affine_offset(affine_add(falling->elements.index, -1, rising->elements.index), -1);
-    if (a->elements.type != b->elements.type || falling->elements.index.step >= 0 ||
-        rising->elements.index.step <= 0 || margin_fails(plan->flow->graph, gap)) {
-        plan_fail(plan, DEPENDENT);
-        return;
-    }
+    if (!are_comparable(a, b) || is_raw(a) || falling->elements.index.step >= 0 ||
+        rising->elements.index.step <= 0 || margin_fails(plan->flow->graph, gap))
+        return false;
     a->is_speculative = b->is_speculative = true; // That makes their indices exact.
     margins_add(plan->flow, &plan->margins, gap);
+    return true;
 }
 
 static void consider_pair(Plan *plan, Access *store, Access *other)
 {
     int64_t step = store->elements.index.step, distance;
-    Overlap overlap = {store, other, are_comparable(store, other) && step == other->elements.index.step,
-                       !other->is_store && other->order < store->order};
+    bool is_same_object = store->elements.object == other->elements.object;
+    Overlap overlap = {
+        .store = store,
+        .other = other,
+        .compares_indices = are_comparable(store, other) && step == other->elements.index.step,
+        .may_coincide = !other->is_store && other->order < store->order,
+    };
     if (overlap.compares_indices && has_same_terms(store, other, &distance)) {
         int64_t ahead = distance / step;
         if (distance % step || ahead < 0 || (!ahead && overlap.may_coincide) ||
-            ahead >= plan->lane_count * plan->copy_count)
+            ahead >= (int64_t)plan->lane_count * plan->copy_count)
             return;
+        if (is_same_object)
+            plan_fail(plan, "an iteration may use an element that one shortly before it writes");
         overlap.compares_indices = false;
     }
-    if (store->elements.object != other->elements.object || overlap.compares_indices || is_raw(store) ||
-        is_raw(other))
+    overlap.compares_extents =
+        is_raw(store) || is_raw(other) || (is_same_object && !overlap.compares_indices);
+    if (!is_same_object || !keep_apart(plan, store, other))
         VECTOR_PUSH(plan->flow->arena, plan->overlaps, overlap);
-    else
-        keep_apart(plan, store, other);
 }
 
 // Stores of one element have been merged, so those of an iteration may change their order. That is why two

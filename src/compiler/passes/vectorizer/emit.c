@@ -12,6 +12,8 @@ enum {
     ALIGNED_VECTORS = 48
 };
 
+#define FALLBACK_TRIPS 32.0f // A shorter loop is left as it is if its arrays overlap.
+
 typedef struct Emitter {
     Plan *plan;
     Stage stage;
@@ -519,7 +521,7 @@ static void require_disjoint(Stages *stages, const Access *a, const Access *b)
     find_extent(stages, b, y);
     IrRef gap =
         cursor_minimum(at, cursor_binary(at, IR_SUB, x[1], y[0]), cursor_binary(at, IR_SUB, y[1], x[0]));
-    stages_require(stages, (Relation){gap, cursor_constant(at, KIND_LONG, 0), IF_LE});
+    stages_prefer(stages, (Relation){gap, cursor_constant(at, KIND_LONG, 0), IF_LE});
 }
 
 static void require_apart(const Plan *plan, const Overlap *overlap)
@@ -527,12 +529,12 @@ static void require_apart(const Plan *plan, const Overlap *overlap)
     Stages *stages = plan->stages;
     Cursor at = stages->at;
     const Access *store = overlap->store, *other = overlap->other;
-    if (store->elements.base.is_valid || other->elements.base.is_valid) {
+    if (overlap->compares_extents) {
         require_disjoint(stages, store, other);
         return;
     }
     if (!overlap->compares_indices) {
-        stages_require(stages, (Relation){store->elements.object, other->elements.object, IF_NE});
+        stages_prefer(stages, (Relation){store->elements.object, other->elements.object, IF_NE});
         return;
     }
     const Access *ahead = store->elements.index.step > 0 ? store : other,
@@ -546,7 +548,7 @@ static void require_apart(const Plan *plan, const Overlap *overlap)
                             overlap->may_coincide);
     distance = cursor_add(at, (IrNode){.op = IR_SELECT, .kind = KIND_INT, .detail = IF_EQ},
                           INPUTS(store->elements.object, other->elements.object, distance, far));
-    stages_require(stages, (Relation){distance, far, IF_ABOVE_OR_EQUAL});
+    stages_prefer(stages, (Relation){distance, far, IF_ABOVE_OR_EQUAL});
 }
 
 // The access that gains most from not crossing cache lines: one of whole registers, and if possible a store.
@@ -609,5 +611,10 @@ void plan_emit(Plan *plan)
     for (uint32_t lanes = plan->lane_count / 2; lanes >= FEWEST_LANES && (size /= 2) >= FEWEST_BYTES;
          lanes /= 2)
         emit_stage(plan, STAGE_ONCE, lanes, 1, NULL);
+    if (plan->overlaps.count) {
+        stages_fall_back(stages);
+        if (loop_usual_trips(plan->flow, plan->loop) >= FALLBACK_TRIPS)
+            stages_add_unrolled(stages);
+    }
     stages_end(stages);
 }

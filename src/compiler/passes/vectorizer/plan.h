@@ -73,6 +73,8 @@ typedef struct Overlap {
     const Access *store, *other;
     bool compares_indices;
     bool may_coincide;
+    bool compares_extents; // In place of the above: nothing that the one accesses lies among that of the
+                           // other.
 } Overlap;
 
 // A value that goes from one iteration to the next.

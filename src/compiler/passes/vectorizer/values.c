@@ -1,5 +1,8 @@
 // The steps that compute a value of the loop.
 #include "compiler/passes/vectorizer/plan.h"
+#include "heap/object.h"
+
+#include <math.h>
 
 static const char NEEDS_WIDER_LANES[] = "it needs wider lanes";
 static const char NO_VECTOR_FORM[] = "one of its operations has no form for vectors";
@@ -335,6 +338,22 @@ static StepId binary(Plan *plan, IrRef ref, LaneOperation operation, BasicType t
     return step_operate(plan, operation, type, left, operand_lanes(plan, ref, 1));
 }
 
+// Beside a constant, one comparison settles NaN and the zeros too.
+static StepId extreme(Plan *plan, IrRef ref, LaneOperation operation, BasicType type)
+{
+    uint32_t side = operand_node(plan, ref, 1)->op == IR_CONSTANT;
+    const IrNode *constant = operand_node(plan, ref, side);
+    Value bits = {.j = constant->immediate};
+    double number = type == TYPE_FLOAT ? (double)bits.f : bits.d;
+    if (constant->op != IR_CONSTANT || isnan(number))
+        return binary(plan, ref, operation, type);
+    bool is_max = operation == LANE_MAX, wins_ties = !signbit(number) == is_max;
+    StepId bound = operand_lanes(plan, ref, side), value = operand_lanes(plan, ref, !side);
+    StepId wins = step_operate(plan, wins_ties ? LANE_AT_LEAST : LANE_GREATER, type, is_max ? bound : value,
+                               is_max ? value : bound);
+    return step_blend(plan, (Mask){wins, false}, bound, value);
+}
+
 static StepId change_sign(Plan *plan, IrRef ref, BasicType type)
 {
     StepId value = operand_lanes(plan, ref, 0);
@@ -372,8 +391,8 @@ static StepId compute(Plan *plan, IrRef ref, BasicType type)
                                    : plan_fail(plan, "it divides integers by a variable");
     case IR_NEG:
     case IR_ABS: return change_sign(plan, ref, type);
-    case IR_FLOAT_MIN: return binary(plan, ref, LANE_MIN, type);
-    case IR_FLOAT_MAX: return binary(plan, ref, LANE_MAX, type);
+    case IR_FLOAT_MIN: return extreme(plan, ref, LANE_MIN, type);
+    case IR_FLOAT_MAX: return extreme(plan, ref, LANE_MAX, type);
     case IR_FMA: {
         Step step = {.kind = STEP_OPERATE, .operation = LANE_FMA, .type = type};
         for (uint32_t i = 0; i < COUNT_OF(step.inputs); i++)

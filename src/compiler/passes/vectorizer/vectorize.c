@@ -1,7 +1,10 @@
 // Deciding whether and how to vectorize a loop: a plan is tried with ever wider lanes for its ints.
 #include "compiler/passes/vectorizer/plan.h"
 
-enum { SIZE_LIMIT = 250, UNROLLED_COST = 64, COPY_LIMIT = 4 };
+enum { SIZE_LIMIT = 250, UNROLLED_COST = 64 };
+
+// Each stage that a search breaks off costs a misprediction, so a shorter one has no unrolled stage.
+enum { LONG_SEARCH_VECTORS = 12 };
 
 #define SEARCH_TRIPS 6.0f // A search that ends sooner does not repay the start of a stage.
 #define LEAST_GAIN 1.25f
@@ -144,9 +147,12 @@ static void choose_widths(Plan *plan)
     }
 
     plan->lane_count = machine_vector_size(plan->machine) >> widest;
-    plan->copy_count = is_enabled(plan->flow->compilation, PASS_UNROLL) ? COPY_LIMIT : 1;
+    plan->copy_count = is_enabled(plan->flow->compilation, PASS_UNROLL) ? PLAN_COPY_LIMIT : 1;
     while (plan->copy_count > 1 && plan->copy_count * cost > UNROLLED_COST)
         plan->copy_count /= 2;
+    if (plan->has_exits &&
+        loop_usual_trips(plan->flow, plan->loop) < (float)(LONG_SEARCH_VECTORS * plan->lane_count))
+        plan->copy_count = 1;
     if (!cost)
         plan_fail(plan, "it has nothing to do");
     else if (plan->int_type != TYPE_INT && widest > type_size_log2(plan->int_type))
