@@ -450,6 +450,10 @@ static inline bool loop_has_phi(const Builder *builder, const BlockState *state,
 // for two more; they and the test are updated for the paths that remain. Returns false if none does.
 bool thread_branch(Builder *builder, Test *test, IrRef *values, uint32_t slot_count);
 
+// The join's edges carry the slots at `bci`. If they had better not meet there, builds the rest of the
+// scope's current block for each, and returns true.
+bool keep_paths_apart(Builder *builder, Join *join, uint32_t bci);
+
 // ---- states.c ----
 
 uint32_t scope_position(Builder *builder, Scope *scope);
@@ -601,8 +605,9 @@ static inline void scope_start_instruction(Scope *scope, uint32_t bci)
 
 bool scope_may_reach(const Builder *builder, const Scope *scope, ShapeBlock *block); // By the profile.
 
-// Whether the instruction is an ireturn of an inlined method that has nothing else to do.
-bool scope_returns_freely(const Scope *scope, uint32_t bci);
+// Whether the instruction returns an int or a virtual object from an inlined method that has nothing else to
+// do.
+bool scope_returns_freely(const Builder *builder, uint32_t bci, IrRef top);
 
 void build_goto(Builder *builder, const ShapeBlock *target);
 void build_branch(Builder *builder, Opcode opcode);

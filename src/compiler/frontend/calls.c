@@ -70,15 +70,13 @@ static void thread_results(Builder *builder, Call *call)
         return;
     Opcode opcode = scope->code[next];
     bool is_branch = opcode == BC_IFEQ || opcode == BC_IFNE || opcode == BC_IFNULL || opcode == BC_IFNONNULL;
-    if (!is_branch && !scope_returns_freely(scope, next))
-        return;
-
     IrRef *top = scope->top;
     Edge *edge = call->results.first;
     call->results.edge_count = 0;
     for (Edge *following; edge; edge = following) {
         following = edge->next;
-        if (is_branch && !is_constant(builder, edge->values[0])) {
+        if (is_branch ? !is_constant(builder, edge->values[0])
+                      : !scope_returns_freely(builder, next, edge->values[0])) {
             join_add(&call->results, edge, edge->values, 1);
             continue;
         }

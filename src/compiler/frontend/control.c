@@ -21,16 +21,18 @@ static bool prunes(const Builder *builder)
     return builder->compilation->request->prune_unreached && is_enabled(builder->compilation, PASS_BRANCH);
 }
 
-bool scope_returns_freely(const Scope *scope, uint32_t bci)
+bool scope_returns_freely(const Builder *builder, uint32_t bci, IrRef top)
 {
-    return scope->caller && !scope->is_synchronized && scope->code[bci] == BC_IRETURN;
+    const Scope *scope = builder->scope;
+    return scope->caller && !scope->is_synchronized &&
+           (scope->code[bci] == BC_IRETURN || (scope->code[bci] == BC_ARETURN && is_name(builder, top)));
 }
 
 // A jump to a return is a return. That keeps `return a < b` in two constants for the caller to branch on.
 void build_goto(Builder *builder, const ShapeBlock *target)
 {
     Scope *scope = builder->scope;
-    if (scope_returns_freely(scope, target->start))
+    if (scope_returns_freely(builder, target->start, scope->top[-1]))
         build_return(builder);
     else
         scope_send(scope, edge_leave(builder), target, copy_slots(builder), slot_count(scope));

@@ -362,7 +362,8 @@ bool join_resume_block(Builder *builder, ShapeBlock *block)
     Scope *scope = builder->scope;
     Join *join = &scope->blocks[block->order].join;
     scope->block = block;
-    if (!resume(builder, (Meeting){join, scope->slots, block->start}, block->live,
+    if (keep_paths_apart(builder, join, block->start) ||
+        !resume(builder, (Meeting){join, scope->slots, block->start}, block->live,
                 scope->description->info->max_locals))
         return false;
     scope->top = scope->slots + join->value_count;
@@ -383,20 +384,23 @@ static void resume_with_frames(Builder *builder, Call *call, uint32_t next_bci)
         slots[below] = edge->values[0];
         edge->values = slots;
     }
+    if (keep_paths_apart(builder, join, next_bci))
+        return;
     resume(builder, (Meeting){join, scope->slots, next_bci}, NULL, 0);
     scope->top = scope->slots + join->value_count;
+    virtual_tidy_frame(builder);
 }
 
 void join_resume_call(Builder *builder, Call *call, uint32_t next_bci)
 {
     IrRef value;
-    if (call->results.edge_count > 1 && builder->has_virtuals)
+    if (call->results.edge_count > 1 && builder->has_virtuals) {
         resume_with_frames(builder, call, next_bci);
-    else if (!join_resume(builder, &call->results, &value, NULL, 0))
-        return;
-    else if (call->result != TYPE_VOID)
-        push_value(builder, value);
-    virtual_tidy_frame(builder);
+    } else if (join_resume(builder, &call->results, &value, NULL, 0)) {
+        if (call->result != TYPE_VOID)
+            push_value(builder, value);
+        virtual_tidy_frame(builder);
+    }
 }
 
 // ---- Loops ----

@@ -5,6 +5,9 @@
 // goes straight to its side, and the others meet again and take the branch. No code is copied, and since
 // nothing has been built on the merge yet, its phis are only in the slots and in virtual objects, and are
 // easily replaced.
+//
+// Virtual objects of different classes cannot be merged, as when a method returns a Success or a Failure.
+// What comes next mostly tells them apart, so the rest of a short block is built once for each path.
 #include "compiler/frontend/virtual.h"
 
 enum { EDGE_LIMIT = 8, NODE_LIMIT = 24, DEPTH_LIMIT = 3 };
@@ -178,4 +181,60 @@ bool thread_branch(Builder *builder, Test *test, IrRef *values, uint32_t slot_co
     if (verdict != SOMETIMES)
         follow(&self, values, DEPTH_LIMIT);
     return verdict == SOMETIMES;
+}
+
+// ---- Keeping paths apart ----
+
+enum { APART_EDGE_LIMIT = 4, APART_BYTECODE_LIMIT = 24, APART_NODE_LIMIT = 4000 };
+
+// Whether the slot holds virtual objects of several classes, and otherwise only null.
+static bool has_unlike_objects(const Builder *builder, const Join *join, uint32_t slot)
+{
+    IrRef model = IR_NONE;
+    bool are_unlike = false;
+    for (const Edge *edge = join->first; edge; edge = edge->next) {
+        IrRef value = resolve_in(builder, edge->memory.objects, edge->values[slot]);
+        if (is_constant(builder, value))
+            continue;
+        if (!is_name(builder, value) || allocation_of(builder, value)->element != TYPE_VOID)
+            return false;
+        are_unlike |= model && !are_alike(builder, model, value);
+        model = value;
+    }
+    return are_unlike;
+}
+
+static bool is_live_at(const Scope *scope, uint32_t slot, uint32_t bci)
+{
+    return bci != scope->block->start || slot >= scope->description->info->max_locals ||
+           set_has(scope->block->live, slot);
+}
+
+static bool had_better_not_meet(const Builder *builder, const Join *join, uint32_t bci)
+{
+    const Scope *scope = builder->scope;
+    if (!builder->has_virtuals || join->edge_count < 2 || join->edge_count > APART_EDGE_LIMIT ||
+        scope->block->end - bci > APART_BYTECODE_LIMIT || builder->graph->nodes.count > APART_NODE_LIMIT ||
+        scope->shape->is_irreducible || (scope->block->assigned && bci == scope->block->start))
+        return false;
+    for (uint32_t slot = 0; slot < join->value_count; slot++)
+        if (is_live_at(scope, slot, bci) && has_unlike_objects(builder, join, slot))
+            return true;
+    return false;
+}
+
+bool keep_paths_apart(Builder *builder, Join *join, uint32_t bci)
+{
+    if (!had_better_not_meet(builder, join, bci))
+        return false;
+    Scope *scope = builder->scope;
+    join->edge_count = 0;
+    for (Edge *edge = join->first; edge; edge = edge->next) {
+        edge_resume(builder, edge);
+        for (uint32_t slot = 0; slot < join->value_count; slot++)
+            scope->slots[slot] = is_live_at(scope, slot, bci) ? edge->values[slot] : IR_NONE;
+        scope->top = scope->slots + join->value_count;
+        build_instructions(builder, bci);
+    }
+    return true;
 }

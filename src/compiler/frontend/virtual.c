@@ -329,6 +329,9 @@ static IrRef build_are_same(Builder *builder, IrRef name, IrRef other)
         return build_int(builder, 1);
     if (is_constant(builder, other))
         return part_value(builder, virtual_binding(builder, name), PART_ABSENT);
+    if (infer_type(builder, name).is_non_null &&
+        infer_instance(builder, other, allocation_of(builder, name)->class) == NEVER)
+        return build_int(builder, 0);
     Identity a = build_identity(builder, name), b = build_identity(builder, other);
     Test is_fresh = test_against_zero(builder, IF_NE, build_binary(builder, IR_OR, a.is_fresh, b.is_fresh));
     IrRef are_equal = build_test(builder, (Test){a.object, b.object, IF_EQ, false});

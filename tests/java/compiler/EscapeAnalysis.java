@@ -76,6 +76,21 @@ public class EscapeAnalysis {
         return point.x + (point == Point.ORIGIN ? 100 : point.y);
     }
 
+    sealed interface Result {}
+    record Success(int value) implements Result {}
+    record Failure(String message) implements Result {}
+
+    static Result parse(int i) {
+        return i % 2 == 0
+            ? new Success(i) // done escape in sealedResult: never allocated
+            : new Failure("odd"); // done escape in sealedResult: never allocated
+    }
+
+    @NoInline static int sealedResult(int i) {
+        Result result = parse(i);
+        return result instanceof Success success ? success.value : -((Failure) result).message.length();
+    }
+
     @NoInline static int carried(int trips) {
         Point point = new Point(0, 1); // done escape: never allocated
         for (int i = 0; i < trips; i++) point = point.plus(i, 2);
@@ -151,7 +166,7 @@ public class EscapeAnalysis {
 
     @NoInline static void stored(int i) {
         Cell inner = new Cell(i); // missed escape: held by a new compiler.EscapeAnalysis$Cell from EscapeAnalysis.java:
-        Cell outer = new Cell(0); // missed escape: stored in static field EscapeAnalysis.last at EscapeAnalysis.java:157
+        Cell outer = new Cell(0); // missed escape: stored in static field EscapeAnalysis.last at EscapeAnalysis.java:172
         outer.link = inner;
         inner.link = outer;
         last = outer;
@@ -214,6 +229,7 @@ public class EscapeAnalysis {
             Check.equal(isEven ? i + 1 : 1 - i, merged(i));
             Check.equal(isEven ? i : -1, mergedWithNull(i));
             Check.equal(isEven ? i + 1 : 100, mergedWithConstant(i));
+            Check.equal(isEven ? i : -3, sealedResult(i));
             Check.equal(triangle * (1 + 2 * few), carried(few));
             Check.equal(few == 0 ? -1 : triangle * 2 * few, carriedFromConstant(few));
             Check.equal(isEven ? -1 : 9, carriedFromNull(arrays[i % 2]));

@@ -18,12 +18,12 @@ import support.NoInline;
  */
 public class RandomObjects implements Opcodes {
     static final long[] EXPECTED = {
-        8447107291267400925L, 3375084113600787204L, -1046142498156799059L, 7341212012902515139L,
-        -250886662614622828L, 1450688766971571070L, 7168789744306692855L, 6756453859091893074L,
-        -7236487420490699973L, 1665895487040549945L, 3623996321210944478L, 325723828585797578L,
-        -7093733859702364541L, -7718310299503611441L, -1708015199492761058L, 6109593577745443334L,
-        8960477974980996951L, 7175260226890535898L, 1317332551889357263L, 4873624476913260349L,
-        -1320416594607264028L, -9133949922732047269L, -5026964493971022256L, -2436085161131033370L,
+        -3810351157143612237L, 6695266251474968997L, -1207843119575172024L, 1084872085209330380L,
+        5107690543978474025L, -7343762132380137621L, -2412525657808056291L, -2957701194781789616L,
+        -3386056361928135622L, 7733334468251126035L, -5283149990108093184L, 6071954063498394339L,
+        -7125397634051731346L, -4168776711533439341L, 7225863497281948917L, 2104704988285326699L,
+        3454181447892387741L, 4851785674204845893L, 984733624399599363L, -6731841496198426859L,
+        -5328200183201425964L, -5893818315067718764L, -5983699250746450372L, -6014016139400636458L,
     };
 
     static final String SELF = "compiler/RandomObjects";
@@ -90,6 +90,7 @@ public class RandomObjects implements Opcodes {
     public static Object second(Object[] array) { return array[1]; }
     public static Object element(Object[] array, int index) { return array[index & 1]; }
     public static Object orNull(int value, Object object) { return (value & 1) == 0 ? null : object; }
+    public static Object any(int value) { return (value & 1) == 0 ? node(value) : (value & 2) == 0 ? pair(value, null) : null; }
     public static Object nothing() { return null; }
     public static Object published() { return published; }
 
@@ -173,7 +174,7 @@ public class RandomObjects implements Opcodes {
         "I count N", "I number P", "I unbox B", "I same OO", "I sameNode NN", "I sameBox BB", "I samePair PP", "I mix II",
         "I describe O", "I sum A", "I walk N", "I inspect O", "I addAtomically NI", "I swapItem NOO", "I total PI",
         "A copy A", "O lastOdd I", "V shift AA", "S text I", "S append SI", "S append SI", "V quote SI", "I read S",
-        "I capacity S",
+        "I capacity S", "O any I", "O any I",
         "V add NI", "V add NI", "V widen NI", "V link NN", "V put NO", "V put AO", "V publish O", "V publishRarely IO",
         "V failRarely I", "V addLocked NI",
     };
