@@ -36,3 +36,6 @@ void *vector_grow(Arena *arena, void *items, uint32_t *capacity, size_t needed, 
 // Appends `size` bytes in malloc's memory: a copy of `data`, or zeros if that is NULL. Returns where they
 // lie.
 void *bytes_append(ByteVector *bytes, const void *data, size_t size);
+
+// `AUTO_BYTES bytes = {0}` declares a ByteVector whose items are freed at the end of the scope.
+#define AUTO_BYTES __attribute__((cleanup(free_indirect))) ByteVector

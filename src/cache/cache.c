@@ -67,12 +67,12 @@ static struct {
 
 // ---- Reading ----
 
-static Bytes find(Digest key)
+static uint64_t find(Digest key, ByteVector *out)
 {
-    Bytes bytes = {0};
-    for (Level level = 0; level < LEVEL_COUNT && !bytes.data; level++)
-        bytes = segment_find(&segments[level], key);
-    return bytes;
+    uint64_t checksum = 0;
+    for (Level level = 0; level < LEVEL_COUNT && !checksum; level++)
+        checksum = segment_find(&segments[level], key, out);
+    return checksum;
 }
 
 static void add(Digest key, Bytes bytes)
@@ -240,7 +240,7 @@ static bool write_level(Save *save, Level level)
 
 // ---- Merging ----
 
-// Mappings of its own, which it may drop from memory.
+// The files as they are when the merge begins.
 static Segment merged[LEVEL_JDK];
 
 static bool was_used_last_run(Digest key)
@@ -256,9 +256,11 @@ static bool is_young(UNUSED Digest key)
 static void fill_merged(SegmentWriter *writer, UNUSED void *context)
 {
     const Segment *main = &merged[LEVEL_MAIN];
-    Bytes usage = main->header ? segment_find(&merged[LEVEL_RECENT], usage_key(main)) : (Bytes){0};
-    if (usage.data && usage.length == main->header->slot_count)
-        memcpy((void *)main->is_used, usage.data, usage.length);
+    ByteVector usage = {0};
+    if (main->header && segment_find(&merged[LEVEL_RECENT], usage_key(main), &usage) &&
+        usage.count == main->header->slot_count)
+        memcpy((void *)main->is_used, usage.items, usage.count);
+    free(usage.items);
     segment_carry_over(writer, &merged[LEVEL_RECENT], is_young);
     segment_carry_over(writer, main, was_used_last_run);
 }
@@ -270,7 +272,7 @@ static void *merge(UNUSED void *unused)
     if (merged[LEVEL_RECENT].header && write_segment(LEVEL_MAIN, fill_merged, NULL))
         folder_remove(&folder, owners[LEVEL_RECENT], suffixes[LEVEL_RECENT]);
     for (Level level = 0; level < LEVEL_JDK; level++)
-        segment_unmap(&merged[level]);
+        segment_close(&merged[level]);
     sem_post(&turn_to_write);
     return NULL;
 }
@@ -301,7 +303,7 @@ static void save_news(Thread *thread)
     if (saves_jdk)
         write_level(&save, LEVEL_JDK);
     for (Level level = 0; level < LEVEL_COUNT; level++)
-        segment_unmap(&save.current[level]);
+        segment_close(&save.current[level]);
     folder_trim(&folder);
     written.nanos += os_monotonic_nanos() - start;
 }

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-// Maps what earlier runs of this program kept, and sets the cache's hooks; or serves --cache-info or
+// Opens what earlier runs of this program kept, and sets the cache's hooks; or serves --cache-info or
 // --cache-clear, and exits. Called once the heap has its size, before the first class loads.
 void cache_open(void);
 

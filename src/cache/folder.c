@@ -130,7 +130,7 @@ Segment folder_read(Folder *folder, Digest owner, const char *suffix)
         return (Segment){0};
     if (!folder->is_packaged && status.st_mtime < time(NULL) - HOUR_SECONDS)
         futimens(file, NULL);
-    return segment_map(file, &owner);
+    return segment_open(file, &owner);
 }
 
 // ---- Writing ----
@@ -250,13 +250,13 @@ void folder_trim(Folder *folder)
 static void describe_file(const Listing *listing, const File *file)
 {
     AUTO_CLOSE int opened = open_segment(dirfd(listing->stream), file->name);
-    Segment segment = segment_map(opened, NULL);
+    Segment segment = segment_open(opened, NULL);
     char day[sizeof "YYYY-MM-DD"] = "";
     strftime(day, sizeof day, "%F", localtime_r(&file->used.tv_sec, &(struct tm){0}));
     printf("%8.1f MB %8" PRIu64 " records  %s  %s (%s)\n", (double)file->size / MB,
            segment.header ? segment.header->record_count : 0, day,
            segment.header ? segment.header->label : "unreadable", suffix_of_file(file->name));
-    segment_unmap(&segment);
+    segment_close(&segment);
 }
 
 int folder_describe(Folder *folder)

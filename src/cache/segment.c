@@ -1,14 +1,12 @@
 #include "cache/segment.h"
 
-#include <sys/mman.h>
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #define SIZE_LIMIT (96 * MB)
 #define AGE_LIMIT 12
-#define ALIGNMENT 8
-
-// Of a segment that is being copied, so that a program's peak memory does not show it.
-#define RESIDENT_LIMIT (2 * MB)
 
 typedef struct RecordHeader {
     Digest key;
@@ -22,7 +20,7 @@ static uint64_t header_checksum(const SegmentHeader *header)
 
 static uint64_t record_checksum(Digest owner, Digest key, Bytes bytes)
 {
-    return digest_add((Digest){key.low ^ owner.low, key.high ^ owner.high}, bytes.data, bytes.length).low;
+    return digest_add((Digest){key.low ^ owner.low, key.high ^ owner.high}, bytes.data, bytes.length).low | 1;
 }
 
 static uint32_t tag_of(Digest key)
@@ -32,83 +30,93 @@ static uint32_t tag_of(Digest key)
 
 // ---- Reading ----
 
-static bool is_whole(const SegmentHeader *header, size_t size)
+static bool read_at(int file, void *data, size_t size, size_t offset)
 {
-    return header->checksum == header_checksum(header) &&
-           header->index_offset + header->slot_count * sizeof(SegmentSlot) == size;
+    return pread(file, data, size, (off_t)offset) == (ssize_t)size;
 }
 
-Segment segment_map(int file, const Digest *owner)
+Segment segment_open(int file, const Digest *owner)
 {
     struct stat status;
-    if (fstat(file, &status) != 0 || status.st_size < (off_t)sizeof(SegmentHeader))
+    SegmentHeader header;
+    if (fstat(file, &status) != 0 || !read_at(file, &header, sizeof header, 0))
         return (Segment){0};
-    size_t size = (size_t)status.st_size;
-    SegmentHeader *header = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    if (header == MAP_FAILED)
+    size_t index_size = header.slot_count * sizeof(SegmentSlot);
+    if (header.checksum != header_checksum(&header) ||
+        header.index_offset + index_size != (size_t)status.st_size ||
+        (owner && !digest_equals(header.owner, *owner)))
         return (Segment){0};
-    if (is_whole(header, size) && (!owner || digest_equals(header->owner, *owner)))
-        return (Segment){header, size, must_allocate(header->slot_count * sizeof(_Atomic bool))};
-    munmap(header, size);
-    return (Segment){0};
+
+    Segment segment = {memcpy(must_allocate(sizeof header), &header, sizeof header),
+                       must_reallocate(NULL, index_size),
+                       must_allocate(header.slot_count * sizeof(_Atomic bool)), (size_t)status.st_size,
+                       fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
+    if (!read_at(segment.file, segment.slots, index_size, header.index_offset))
+        segment_close(&segment);
+    return segment;
 }
 
-void segment_unmap(Segment *segment)
+void segment_close(Segment *segment)
 {
     if (segment->header)
-        munmap((void *)segment->header, segment->size);
+        close(segment->file);
+    free(segment->header);
+    free(segment->slots);
     free((void *)segment->is_used);
     *segment = (Segment){0};
 }
 
-static const SegmentSlot *slots_of(const Segment *segment)
+// The checksum is 0 unless the record is whole.
+static RecordHeader read_record(const Segment *segment, SegmentSlot slot, ByteVector *out)
 {
-    return (const SegmentSlot *)((const char *)segment->header + segment->header->index_offset);
+    RecordHeader record;
+    size_t size = sizeof record + slot.size;
+    if (slot.offset + size > segment->header->index_offset)
+        return (RecordHeader){0};
+    out->count = 0;
+    VECTOR_RESERVE(NULL, *out, slot.size + 1U);
+    out->count = slot.size;
+    struct iovec parts[] = {{&record, sizeof record}, {out->items, slot.size}};
+    bool is_whole = preadv(segment->file, parts, COUNT_OF(parts), slot.offset) == (ssize_t)size &&
+                    record.checksum ==
+                        record_checksum(segment->header->owner, record.key, (Bytes){out->items, slot.size});
+    return is_whole ? record : (RecordHeader){0};
 }
 
-// NULL if the slot is empty, or leads out of the records.
-static const RecordHeader *record_at(const Segment *segment, SegmentSlot slot)
+// The next slot that has the key's tag, or NULL. `step` starts at 0.
+static const SegmentSlot *next_slot(const Segment *segment, Digest key, uint32_t *step)
 {
-    bool is_inside = slot.offset && slot.offset % ALIGNMENT == 0 &&
-                     slot.offset + sizeof(RecordHeader) + slot.size <= segment->header->index_offset;
-    return is_inside ? (const RecordHeader *)((const char *)segment->header + slot.offset) : NULL;
-}
-
-static Bytes checked_bytes(const Segment *segment, SegmentSlot slot)
-{
-    const RecordHeader *record = record_at(segment, slot);
-    Bytes bytes = {(const uint8_t *)(record + 1), slot.size};
-    return record->checksum == record_checksum(segment->header->owner, record->key, bytes) ? bytes
-                                                                                           : (Bytes){0};
-}
-
-static const SegmentSlot *find_slot(const Segment *segment, Digest key)
-{
-    uint32_t count = segment->header ? segment->header->slot_count : 0;
-    for (uint32_t step = 0; step < count; step++) {
-        const SegmentSlot *slot = &slots_of(segment)[(tag_of(key) + step) & (count - 1)];
+    for (uint32_t count = segment->header ? segment->header->slot_count : 0; *step < count;) {
+        const SegmentSlot *slot = &segment->slots[(tag_of(key) + (*step)++) & (count - 1)];
         if (!slot->offset)
             break;
-        const RecordHeader *record = slot->tag == tag_of(key) ? record_at(segment, *slot) : NULL;
-        if (record && digest_equals(record->key, key))
+        if (slot->tag == tag_of(key))
             return slot;
     }
     return NULL;
 }
 
-Bytes segment_find(const Segment *segment, Digest key)
+uint64_t segment_find(const Segment *segment, Digest key, ByteVector *out)
 {
-    const SegmentSlot *slot = find_slot(segment, key);
-    if (!slot)
-        return (Bytes){0};
-    atomic_store_explicit(&segment->is_used[slot - slots_of(segment)], true, memory_order_relaxed);
-    return checked_bytes(segment, *slot);
+    uint32_t step = 0;
+    for (const SegmentSlot *slot; (slot = next_slot(segment, key, &step));) {
+        RecordHeader record = read_record(segment, *slot, out);
+        if (record.checksum && digest_equals(record.key, key)) {
+            atomic_store_explicit(&segment->is_used[slot - segment->slots], true, memory_order_relaxed);
+            return record.checksum;
+        }
+    }
+    out->count = 0;
+    return 0;
 }
 
 bool segment_was_used(const Segment *segment, Digest key)
 {
-    const SegmentSlot *slot = find_slot(segment, key);
-    return slot && segment->is_used[slot - slots_of(segment)];
+    uint32_t step = 0;
+    for (const SegmentSlot *slot; (slot = next_slot(segment, key, &step));)
+        if (segment->is_used[slot - segment->slots])
+            return true;
+    return false;
 }
 
 // ---- Writing ----
@@ -128,15 +136,12 @@ static bool accepts(const SegmentWriter *writer, Digest key, size_t size)
 
 static void write_record(SegmentWriter *writer, RecordHeader record, Bytes bytes, unsigned age)
 {
-    static const uint8_t padding[ALIGNMENT];
-    size_t padded = align_up(bytes.length, ALIGNMENT);
     map_put(&writer->keys, record.key.low | 1, writer);
     VECTOR_PUSH(NULL, writer->slots,
                 (SegmentSlot){tag_of(record.key), writer->header.index_offset, bytes.length, age});
     fwrite(&record, sizeof record, 1, writer->out);
     fwrite(bytes.data, 1, bytes.length, writer->out);
-    fwrite(padding, 1, padded - bytes.length, writer->out);
-    writer->header.index_offset += (uint32_t)(sizeof record + padded);
+    writer->header.index_offset += (uint32_t)(sizeof record + bytes.length);
 }
 
 void segment_add(SegmentWriter *writer, Digest key, Bytes bytes)
@@ -152,38 +157,24 @@ static int compare_age_then_place(const void *left, const void *right)
     return a->age != b->age ? a->age - b->age : (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static void drop_pages(const Segment *segment)
-{
-    if (segment->header)
-        madvise((void *)segment->header, segment->size, MADV_DONTNEED);
-}
-
-// The youngest go first: they then lie together, and it is the oldest that find no room.
+// The youngest go first, so it is the oldest that find no room.
 void segment_carry_over(SegmentWriter *writer, const Segment *old, bool (*was_used)(Digest key))
 {
-    VECTOR(SegmentSlot) kept = {0};
-    for (uint32_t i = 0; old->header && i < old->header->slot_count; i++) {
-        SegmentSlot slot = slots_of(old)[i];
-        if (record_at(old, slot))
-            VECTOR_PUSH(NULL, kept, slot);
+    VECTOR(SegmentSlot) slots = {0};
+    for (uint32_t i = 0; old->header && i < old->header->slot_count; i++)
+        if (old->slots[i].offset)
+            VECTOR_PUSH(NULL, slots, old->slots[i]);
+    if (slots.count)
+        qsort(slots.items, slots.count, sizeof *slots.items, compare_age_then_place);
+    ByteVector bytes = {0};
+    VECTOR_EACH (slot, slots) {
+        RecordHeader record = read_record(old, *slot, &bytes);
+        unsigned age = was_used(record.key) ? 0 : slot->age + 1U;
+        if (record.checksum && age < AGE_LIMIT && accepts(writer, record.key, bytes.count))
+            write_record(writer, record, (Bytes){bytes.items, bytes.count}, age);
     }
-    if (kept.count)
-        qsort(kept.items, kept.count, sizeof *kept.items, compare_age_then_place);
-    size_t next_drop = writer->header.index_offset + RESIDENT_LIMIT;
-    VECTOR_EACH (slot, kept) {
-        if (writer->header.index_offset > next_drop) {
-            drop_pages(old);
-            next_drop = writer->header.index_offset + RESIDENT_LIMIT;
-        }
-        const RecordHeader *record = record_at(old, *slot);
-        unsigned age = was_used(record->key) ? 0 : slot->age + 1U;
-        Bytes bytes = age < AGE_LIMIT && accepts(writer, record->key, slot->size) ? checked_bytes(old, *slot)
-                                                                                  : (Bytes){0};
-        if (bytes.data)
-            write_record(writer, *record, bytes, age);
-    }
-    drop_pages(old);
-    free(kept.items);
+    free(bytes.items);
+    free(slots.items);
 }
 
 bool segment_finish(SegmentWriter *writer)

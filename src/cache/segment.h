@@ -1,8 +1,9 @@
 // A segment is one file of the cache: records that are found by key. It never changes once it has its name.
 //
-//   | header | record | record | ... | index |         record: | key | checksum | bytes | padding |
+//   | header | record | record | ... | index |         record: | key | checksum | bytes |
 //
 // Nothing in it is trusted before its checksum has been, so damage costs only the records that it hits.
+// Records are read and not mapped: most of their bytes are needed once, and would stay in a program's memory.
 #pragma once
 
 #include "base/digest.h"
@@ -32,17 +33,23 @@ typedef struct SegmentSlot {
 
 // A zeroed one is empty.
 typedef struct Segment {
-    const SegmentHeader *header;
-    size_t size;
+    SegmentHeader *header;
+    SegmentSlot *slots;
     _Atomic bool *is_used; // By slot.
+    size_t size;
+    int file;
 } Segment;
 
-// Maps an open file. It is empty if the file is not a segment, or not of `owner`, which may be NULL for any.
-Segment segment_map(int file, const Digest *owner);
-void segment_unmap(Segment *segment);
+// Reads the index of an open file, and keeps a descriptor of its own. It is empty if the file is not a
+// segment, or not of `owner`, which may be NULL for any.
+Segment segment_open(int file, const Digest *owner);
+void segment_close(Segment *segment);
 
-// No data if there is no such record, or it is damaged. The bytes are aligned to 8. Thread-safe.
-Bytes segment_find(const Segment *segment, Digest key);
+// Replaces the contents of `out` by the record, and returns its checksum. Returns 0 if there is no such
+// record, or it is damaged. Thread-safe.
+uint64_t segment_find(const Segment *segment, Digest key, ByteVector *out);
+
+// May be a false yes.
 bool segment_was_used(const Segment *segment, Digest key);
 
 // ---- Writing ----

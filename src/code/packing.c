@@ -65,7 +65,7 @@ void unit_pack(const Unit *unit, void *zeroed)
 
 Unit unit_unpack(const void *packed)
 {
-    Unit unit = {.is_packed = true};
+    Unit unit = {0};
     const uint32_t *word = packed;
     const char *at = (const char *)packed + header_size();
 #define X(number) unit.number = *word++;

@@ -89,7 +89,7 @@ typedef struct Unit {
     bool lacks_constants;   // The compiler asked for some of the program's data, and was refused,
     bool holds_constants;   // or was given it. Such a unit must not outlive the run.
     bool is_of_jdk;         // It names only classes of the boot loader.
-    bool is_packed;         // Its arrays lie in packed bytes, which outlive its code.
+    bool is_lasting;        // Its arrays live as long as its method.
 } Unit;
 
 // A unit as one run of bytes, aligned to 8, that can be copied anywhere.

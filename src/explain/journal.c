@@ -195,7 +195,7 @@ static void note_code(const Code *code, const Unit *unit, bool is_from_cache)
         map_remove(&entries, (uintptr_t)code); // Other code may have had this address.
         return;
     }
-    Entry *entry = add_entry(code, unit->is_packed ? *unit : copy_unit(unit));
+    Entry *entry = add_entry(code, unit->is_lasting ? *unit : copy_unit(unit));
     entry->is_from_cache = is_from_cache;
     for (SymbolId id = 0; id < unit->symbol_count; id++)
         entry->referents[id] = referent_of(unit->symbols[id], low_address(code->symbols[id]));
@@ -306,7 +306,7 @@ static void keep_what_unloads(void)
     VECTOR_EACH (entry, journal.entries) {
         if (!names_dead_class(*entry))
             continue;
-        if ((*entry)->unit.is_packed) // Its bytes may lie in the space of its root.
+        if ((*entry)->unit.is_lasting) // Its bytes may lie in the space of its root.
             (*entry)->unit = copy_unit(&(*entry)->unit);
         entry_open(*entry);
     }

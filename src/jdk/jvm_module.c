@@ -1,7 +1,9 @@
 // The JVM_* functions by which java.lang.Module tells the VM of the module graph.
 // That class is their only caller, and it has checked for null. Package names arrive with dots.
 
-#include "jdk/entry.h"
+#include "base/options.h"
+#include "jdk/jni_functions.h"
+#include "runtime/boot_path.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
 
@@ -117,4 +119,14 @@ JNIEXPORT void JVM_AddModuleExportsToAllUnnamed(JNIEnv *env, jobject from, jstri
     Package *package = package_to_export(thread, from, package_name);
     if (package)
         package->exported_to_unnamed = true;
+}
+
+// The JDK's own reader shares the VM's mapping, as a second one would count twice in the process's memory.
+BUILTIN(native_image_map, "jdk/internal/jimage/NativeImageBuffer", "getNativeMap", NULL)
+{
+    AUTO_FREE char *path = string_to_utf8(arguments[0].ref);
+    AUTO_FREE char *own = must_format("%s/lib/modules", options.java_home);
+    Bytes image = boot_path_image();
+    bool is_own = path && image.length && strcmp(path, own) == 0;
+    return (Value){.ref = is_own ? direct_buffer_new(thread, (void *)image.data, (int32_t)image.length) : 0};
 }

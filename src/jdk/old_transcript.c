@@ -57,7 +57,10 @@ void old_transcript_end(OldTranscript *transcript, bool is_accepted)
 
 bool old_transcript_replay(Thread *thread, Class *class)
 {
-    Bytes saved = hooks.cache_find ? hooks.cache_find(key_of(class)) : (Bytes){0};
+    AUTO_BYTES record = {0};
+    Bytes saved = {0};
+    if (hooks.cache_find && hooks.cache_find(key_of(class), &record))
+        saved = (Bytes){record.items, record.count};
     OldTranscript now = {.class = class};
     bool is_same = saved.data != NULL;
     for (uint32_t at = 0; is_same && at < saved.length; at += sizeof(Digest)) {

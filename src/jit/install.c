@@ -182,11 +182,11 @@ static void copy_tables(Code *code, const Unit *unit, uint32_t root_count)
     size_t index_size = sites.site_count * sizeof *sites.index;
     size_t positions_size = sites.position_count * sizeof *sites.positions;
     size_t size = (unit->symbol_count + root_count) * sizeof(LowPointer) +
-                  (unit->is_packed ? 0 : index_size + positions_size + sites.data_size);
+                  (unit->is_lasting ? 0 : index_size + positions_size + sites.data_size);
     char *cursor = must_reallocate(NULL, size);
     code->symbols = append(&cursor, NULL, unit->symbol_count * sizeof(LowPointer));
     code->roots = append(&cursor, NULL, root_count * sizeof(LowPointer));
-    if (!unit->is_packed) {
+    if (!unit->is_lasting) {
         sites.index = append(&cursor, sites.index, index_size);
         sites.positions = append(&cursor, sites.positions, positions_size);
         sites.data = append(&cursor, sites.data, sites.data_size);

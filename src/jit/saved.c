@@ -30,14 +30,14 @@ typedef enum __attribute__((packed)) {
 
 struct Version {
     Version *_Atomic next; // The next worse.
-    const void *packed;
-    Obstacle obstacle; // Of one that waits.
+    const void *packed;    // If it is new. Otherwise it is read when it is needed,
+    uint32_t offset;       // from here in the method's record.
+    Obstacle obstacle;     // Of one that waits.
     uint32_t size;
     uint32_t entry_bci;
     uint32_t polls; // Since it began to wait.
     Effort effort;
     VersionState state;
-    bool is_from_cache;
     bool is_of_jdk;
 };
 
@@ -45,6 +45,7 @@ struct Version {
 typedef struct SavedMethod {
     Method *method;
     Version *_Atomic versions;
+    uint64_t checksum; // Of its record.
     struct SavedMethod *next_changed[SHELF_COUNT];
     bool is_changed[SHELF_COUNT];
     bool has_new_code[SHELF_COUNT];
@@ -76,7 +77,7 @@ bool saved_is_on(void)
 
 bool saved_is_from_cache(const Version *version)
 {
-    return version && version->is_from_cache;
+    return version && !version->packed;
 }
 
 static void print_question(FILE *out, Question question)
@@ -112,7 +113,6 @@ static Version *new_version(const Method *method, const void *packed)
 {
     Unit unit = unit_unpack(packed);
     Version *version = space_allocate(method->holder->space, sizeof *version);
-    version->packed = packed;
     version->size = (uint32_t)unit_packed_size(&unit);
     version->entry_bci = unit.entry_bci;
     version->effort = unit.effort;
@@ -125,19 +125,19 @@ static void read_versions(SavedMethod *saved, Bytes record)
     Version *_Atomic *link = &saved->versions;
     for (size_t at = history_size((const History *)record.data); at < record.length;) {
         Version *version = *link = new_version(saved->method, record.data + at);
-        version->is_from_cache = true;
+        version->offset = (uint32_t)at;
         at += version->size;
         link = &version->next;
     }
 }
 
-// NULL if the cache has nothing, unless it `is_needed`.
-static SavedMethod *saved_method(Method *method, bool is_needed)
+// NULL if the cache has nothing, unless it `is_needed`. `bytes` is empty, and may be left with the record.
+static SavedMethod *saved_method(Method *method, bool is_needed, ByteVector *bytes)
 {
     if (method->jit && method->jit->saved)
         return method->jit->saved;
-    Bytes bytes = hooks.cache_find(key_of(method));
-    if (!bytes.data && !is_needed)
+    uint64_t checksum = hooks.cache_find(key_of(method), bytes);
+    if (!checksum && !is_needed)
         return NULL;
 
     SCOPED_LOCK(&jit_lock);
@@ -145,12 +145,27 @@ static SavedMethod *saved_method(Method *method, bool is_needed)
     if (!record->saved) {
         SavedMethod *saved = space_allocate(method->holder->space, sizeof *saved);
         saved->method = method;
-        if (bytes.data)
-            read_versions(saved, bytes);
-        record->history = (const History *)bytes.data;
+        saved->checksum = checksum;
+        if (checksum) {
+            size_t size = history_size((const History *)bytes->items);
+            record->history = memcpy(space_allocate(method->holder->space, size), bytes->items, size);
+            read_versions(saved, (Bytes){bytes->items, bytes->count});
+        }
         record->saved = saved;
     }
+    if (record->saved->checksum != checksum)
+        bytes->count = 0;
     return record->saved;
+}
+
+// Reads the record if `bytes` is still empty. NULL if the file has been damaged since.
+static const void *packed_unit(const SavedMethod *saved, const Version *version, ByteVector *bytes)
+{
+    if (version->packed)
+        return version->packed;
+    if (!bytes->count && hooks.cache_find(key_of(saved->method), bytes) != saved->checksum)
+        bytes->count = 0;
+    return bytes->count ? bytes->items + version->offset : NULL;
 }
 
 // ---- Installing ----
@@ -175,11 +190,17 @@ static void set_state(Version *version, VersionState state, Obstacle obstacle)
     version->obstacle = obstacle;
 }
 
-static bool try_version(Thread *thread, Method *method, Version *version)
+static bool try_version(Thread *thread, const SavedMethod *saved, Version *version, ByteVector *bytes)
 {
     HANDLE_SCOPE(thread);
     int64_t start = options.stats ? os_monotonic_nanos() : 0;
-    Unit unit = unit_unpack(version->packed);
+    Method *method = saved->method;
+    const void *packed = packed_unit(saved, version, bytes);
+    if (!packed) {
+        set_state(version, VERSION_STALE, version->obstacle);
+        return false;
+    }
+    Unit unit = unit_unpack(packed);
     AUTO_FREE void **bound = must_allocate(unit.symbol_count * sizeof *bound);
     Obstacle obstacle;
     VersionState state = VERSION_STALE;
@@ -203,7 +224,7 @@ static bool try_version(Thread *thread, Method *method, Version *version)
 }
 
 // Code that is not saved was made in this run, to replace all versions.
-static SavedCode install_best(Thread *thread, const SavedMethod *saved, uint32_t entry_bci)
+static SavedCode install_best(Thread *thread, const SavedMethod *saved, uint32_t entry_bci, ByteVector *bytes)
 {
     pthread_mutex_lock(&jit_lock);
     const Code *code = installed_code(saved->method->jit, entry_bci);
@@ -216,7 +237,7 @@ static SavedCode install_best(Thread *thread, const SavedMethod *saved, uint32_t
         if (version->entry_bci != entry_bci)
             continue;
         found.is_installed =
-            is_worth_trying(version, saved->method) && try_version(thread, saved->method, version);
+            is_worth_trying(version, saved->method) && try_version(thread, saved, version, bytes);
         found.is_waiting |= version->state == VERSION_WAITS;
         found.is_full_waiting |= version->state == VERSION_WAITS && version->effort == EFFORT_FULL;
     }
@@ -225,12 +246,13 @@ static SavedCode install_best(Thread *thread, const SavedMethod *saved, uint32_t
 
 SavedCode saved_install(Thread *thread, Method *method, uint32_t entry_bci)
 {
-    SavedMethod *saved = is_on ? saved_method(method, false) : NULL;
+    AUTO_BYTES bytes = {0};
+    SavedMethod *saved = is_on ? saved_method(method, false, &bytes) : NULL;
     if (!saved || !saved->versions)
         return (SavedCode){0};
     if (atomic_flag_test_and_set_explicit(&saved->is_binding, memory_order_acquire))
         return (SavedCode){.is_waiting = true, .is_full_waiting = true};
-    SavedCode found = install_best(thread, saved, entry_bci);
+    SavedCode found = install_best(thread, saved, entry_bci, &bytes);
     atomic_flag_clear_explicit(&saved->is_binding, memory_order_release);
     return found;
 }
@@ -250,7 +272,8 @@ void saved_consult(Method *method)
 {
     if (method->kind != METHOD_BYTECODE)
         return;
-    SavedMethod *saved = saved_method(method, method->cells != NULL);
+    AUTO_BYTES bytes = {0};
+    SavedMethod *saved = saved_method(method, method->cells != NULL, &bytes);
     if (!checkpoint || !method->cells)
         return;
     SCOPED_LOCK(&jit_lock);
@@ -276,13 +299,16 @@ Version *saved_add(Method *method, Unit *unit)
 {
     if (checkpoint)
         report(unit->holds_constants ? "private" : "compiled", method, unit, NULL);
-    SavedMethod *saved = checkpoint && !unit->holds_constants ? saved_method(method, true) : NULL;
+    AUTO_BYTES bytes = {0};
+    SavedMethod *saved = checkpoint && !unit->holds_constants ? saved_method(method, true, &bytes) : NULL;
     if (!saved || saved->added_count >= NEW_VERSIONS_PER_RUN)
         return NULL;
     void *packed = space_allocate(method->holder->space, unit_packed_size(unit));
     unit_pack(unit, packed);
     *unit = unit_unpack(packed);
+    unit->is_lasting = true;
     Version *version = new_version(method, packed);
+    version->packed = packed;
     version->state = VERSION_USED;
 
     SCOPED_LOCK(&jit_lock);
@@ -309,6 +335,7 @@ size_t saved_news(Shelf shelf)
 // Where there are too many, the stale ones go first, and then the worst of those that this run did not use.
 static void write_versions(const SavedMethod *saved, Shelf shelf, ByteVector *out)
 {
+    AUTO_BYTES old = {0};
     int room[] = {[VERSION_UNTRIED] = VERSIONS_PER_RECORD, [VERSION_STALE] = VERSIONS_PER_RECORD / 2};
     for (const Version *version = saved->versions; version; version = version->next) {
         room[VERSION_UNTRIED] -= version->state == VERSION_USED;
@@ -317,8 +344,10 @@ static void write_versions(const SavedMethod *saved, Shelf shelf, ByteVector *ou
     for (const Version *version = saved->versions; version; version = version->next) {
         bool has_room = version->state == VERSION_USED ||
                         room[version->state == VERSION_STALE ? VERSION_STALE : VERSION_UNTRIED]-- > 0;
-        if (has_room && (shelf != SHELF_JDK || version->is_of_jdk))
-            bytes_append(out, version->packed, version->size);
+        const void *packed =
+            has_room && (shelf != SHELF_JDK || version->is_of_jdk) ? packed_unit(saved, version, &old) : NULL;
+        if (packed)
+            bytes_append(out, packed, version->size);
     }
 }
 

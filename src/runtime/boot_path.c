@@ -50,6 +50,11 @@ void boot_path_add_patch(const char *patch)
         add_entries(name_intern(patch, (size_t)(equals - patch)), equals + 1);
 }
 
+Bytes boot_path_image(void)
+{
+    return image.file;
+}
+
 void boot_path_open(void)
 {
     AUTO_FREE char *path = must_format("%s/lib/modules", options.java_home);

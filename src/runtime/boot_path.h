@@ -6,7 +6,8 @@
 // Takes the value of a --patch-module option, MODULE=PATH. Called before classes_bootstrap.
 void boot_path_add_patch(const char *patch);
 
-void boot_path_open(void); // Exits if the JDK has no usable image.
+void boot_path_open(void);
+Bytes boot_path_image(void); // The whole of lib/modules. // Exits if the JDK has no usable image.
 
 typedef struct BootFile {
     Bytes bytes; // `data` is NULL if there is no such class.

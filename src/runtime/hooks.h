@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/digest.h"
+#include "base/vector.h"
 #include "runtime/runtime.h"
 
 typedef struct Hooks {
@@ -27,10 +28,10 @@ typedef struct Hooks {
     // The world is stopped, and a collection has just ended.
     void (*collection_ended)(void);
 
-    // What an earlier run kept under a key: no data, or bytes that are aligned to 8, stay for good and were
-    // written by this very build. And the same for later runs, which copies the bytes. Both are thread-safe
-    // and reach no safepoint. Each is NULL if the cache cannot do it.
-    Bytes (*cache_find)(Digest key);
+    // The first replaces the contents of `out` by what an earlier run of this very build kept under the key.
+    // It returns a checksum of that, or 0 if there is nothing. The second keeps a copy of the bytes for later
+    // runs. Both are thread-safe and reach no safepoint. Each is NULL if the cache cannot do it.
+    uint64_t (*cache_find)(Digest key, ByteVector *out);
     void (*cache_add)(Digest key, Bytes bytes);
 } Hooks;
 

@@ -43,6 +43,7 @@ void jimage_open(Jimage *image, const char *path)
         !header->table_length || index_size(header) > size)
         exit_with_error("Error: %s is not a valid image of the JDK's modules", path);
 
+    image->file = (Bytes){(const uint8_t *)header, size <= INT32_MAX ? (uint32_t)size : 0};
     image->table_length = header->table_length;
     image->redirects = (const int32_t *)(header + 1);
     image->location_offsets = (const uint32_t *)image->redirects + header->table_length;

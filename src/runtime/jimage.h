@@ -4,6 +4,7 @@
 #include "base/base.h"
 
 typedef struct Jimage {
+    Bytes file; // Of no length if a Java buffer could not hold it.
     uint32_t table_length;
     const int32_t *redirects;
     const uint32_t *location_offsets;

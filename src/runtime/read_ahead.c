@@ -295,7 +295,9 @@ static void *run_reader(UNUSED void *argument)
 
 void read_ahead_start(void)
 {
-    list = hooks.cache_find ? hooks.cache_find(list_key()) : (Bytes){0};
+    static ByteVector record;
+    if (hooks.cache_find && hooks.cache_find(list_key(), &record))
+        list = (Bytes){record.items, record.count};
     if (list.length && options.processor_count > 1)
         os_start_thread(run_reader, NULL, STACK_SIZE);
 }

@@ -107,10 +107,10 @@ static Digest transcript_key(const Class *class)
 // Whether there is a transcript, and every answer is still the same. One that fails has thrown.
 static bool replay(const Verification *verification)
 {
-    Bytes transcript = hooks.cache_find ? hooks.cache_find(transcript_key(verification->class)) : (Bytes){0};
-    if (!transcript.data)
+    AUTO_BYTES transcript = {0};
+    if (!hooks.cache_find || !hooks.cache_find(transcript_key(verification->class), &transcript))
         return false;
-    for (const uint8_t *at = transcript.data; at < transcript.data + transcript.length;) {
+    for (const uint8_t *at = transcript.items; at < transcript.items + transcript.count;) {
         Asked asked = *at++;
         Answer before = *at++;
         const Name *names[3] = {0};

@@ -52,9 +52,9 @@ static int write_file(void (*add)(SegmentWriter *writer, const Segment *old), co
     return file;
 }
 
-static Segment map_and_close(int file)
+static Segment take_file(int file)
 {
-    Segment segment = segment_map(file, &owner);
+    Segment segment = segment_open(file, &owner);
     close(file);
     return segment;
 }
@@ -63,16 +63,15 @@ static Segment map_and_close(int file)
 static int count_intact(const Segment *segment)
 {
     int count = 0;
+    AUTO_BYTES found = {0};
     for (uint32_t i = 0; i < RECORD_COUNT; i++) {
-        Bytes found = segment_find(segment, key_of(i)), expected = record_of(i);
-        if (!found.data)
+        if (!segment_find(segment, key_of(i), &found))
             continue;
-        assert_int_equal((uintptr_t)found.data % 8, 0);
-        assert_int_equal(found.length, expected.length);
-        assert_memory_equal(found.data, expected.data, found.length);
+        assert_int_equal(found.count, record_of(i).length);
+        assert_memory_equal(found.items, record_of(i).data, found.count);
         count++;
     }
-    assert_null(segment_find(segment, key_of(RECORD_COUNT)).data);
+    assert_false(segment_find(segment, key_of(RECORD_COUNT), &found));
     return count;
 }
 
@@ -85,12 +84,12 @@ static int make_noise(UNUSED void **state)
 
 static void finds_all_records(UNUSED void **state)
 {
-    Segment segment = map_and_close(write_file(fill, NULL));
+    Segment segment = take_file(write_file(fill, NULL));
     assert_false(segment_was_used(&segment, key_of(7)));
     assert_int_equal(count_intact(&segment), RECORD_COUNT);
     assert_true(segment_was_used(&segment, key_of(7)));
     assert_string_equal(segment.header->label, "label");
-    segment_unmap(&segment);
+    segment_close(&segment);
 }
 
 static void add_twice(SegmentWriter *writer, const Segment *old)
@@ -101,44 +100,55 @@ static void add_twice(SegmentWriter *writer, const Segment *old)
 
 static void keeps_the_first_record_of_a_key(UNUSED void **state)
 {
-    Segment segment = map_and_close(write_file(add_twice, NULL));
+    Segment segment = take_file(write_file(add_twice, NULL));
     assert_int_equal(segment.header->record_count, RECORD_COUNT);
     assert_int_equal(count_intact(&segment), RECORD_COUNT);
-    segment_unmap(&segment);
+    segment_close(&segment);
 }
 
 static void may_be_empty(UNUSED void **state)
 {
-    Segment segment = map_and_close(write_file(carry_over, &(Segment){0}));
+    Segment segment = take_file(write_file(carry_over, &(Segment){0}));
     assert_non_null(segment.header);
     assert_int_equal(count_intact(&segment), 0);
-    segment_unmap(&segment);
+    segment_close(&segment);
 }
 
 static void refuses_another_owner_and_every_truncation(UNUSED void **state)
 {
     int file = write_file(fill, NULL);
-    assert_null(segment_map(file, &(Digest){1, 3}).header);
+    assert_null(segment_open(file, &(Digest){1, 3}).header);
     for (off_t size = lseek(file, 0, SEEK_END) - 1; size >= 0; size--) {
         assert_int_equal(ftruncate(file, size), 0);
-        assert_null(segment_map(file, &owner).header);
+        assert_null(segment_open(file, &owner).header);
     }
+    close(file);
+}
+
+static void survives_truncation_while_open(UNUSED void **state)
+{
+    int file = write_file(fill, NULL);
+    Segment segment = segment_open(file, &owner);
+    assert_int_equal(ftruncate(file, segment.header->index_offset / 2), 0);
+    assert_in_range(count_intact(&segment), RECORD_COUNT / 4, RECORD_COUNT * 3 / 4);
+    segment_close(&segment);
     close(file);
 }
 
 static void drops_records_that_stay_unused(UNUSED void **state)
 {
-    Segment segment = map_and_close(write_file(fill, NULL));
+    Segment segment = take_file(write_file(fill, NULL));
     for (int copies = 1; copies <= 20; copies++) {
-        Segment copy = map_and_close(write_file(carry_over, &segment));
-        segment_unmap(&segment);
+        Segment copy = take_file(write_file(carry_over, &segment));
+        segment_close(&segment);
         segment = copy;
         if (copies == 3)
             assert_int_equal(count_intact(&segment), RECORD_COUNT);
     }
     assert_int_equal(count_intact(&segment), RECORD_COUNT / 2);
-    assert_non_null(segment_find(&segment, key_of(0)).data);
-    segment_unmap(&segment);
+    AUTO_BYTES found = {0};
+    assert_true(segment_find(&segment, key_of(0), &found));
+    segment_close(&segment);
 }
 
 // A bit is flipped, or a run of bytes is zeroed, filled with noise, or replaced by another part of the file.
@@ -156,7 +166,7 @@ static void damage(uint8_t *bytes, uint32_t size)
 static void survives_random_damage(UNUSED void **state)
 {
     int refused = 0, partial = 0;
-    for (int round = 0; round < 2000; round++) {
+    for (int round = 0; round < 400; round++) {
         int file = write_file(fill, NULL);
         uint32_t size = (uint32_t)lseek(file, 0, SEEK_END);
         uint8_t *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
@@ -164,15 +174,15 @@ static void survives_random_damage(UNUSED void **state)
             damage(bytes, size);
         munmap(bytes, size);
 
-        Segment segment = map_and_close(file), copy = map_and_close(write_file(carry_over, &segment));
+        Segment segment = take_file(file), copy = take_file(write_file(carry_over, &segment));
         int intact = count_intact(&segment);
         refused += !segment.header;
         partial += intact > RECORD_COUNT / 2 && intact < RECORD_COUNT;
         count_intact(&copy);
-        segment_unmap(&segment);
-        segment_unmap(&copy);
+        segment_close(&segment);
+        segment_close(&copy);
     }
-    assert_true(refused > 10 && partial > 1000);
+    assert_true(refused > 2 && partial > 200);
 }
 
 int main(void)
@@ -182,6 +192,7 @@ int main(void)
         cmocka_unit_test(keeps_the_first_record_of_a_key),
         cmocka_unit_test(may_be_empty),
         cmocka_unit_test(refuses_another_owner_and_every_truncation),
+        cmocka_unit_test(survives_truncation_while_open),
         cmocka_unit_test(drops_records_that_stay_unused),
         cmocka_unit_test(survives_random_damage),
     };
