@@ -3,14 +3,7 @@
 // Vectors and accumulators begin and end within a stage, or within a strip of it.
 #include "compiler/passes/vectorizer/plan.h"
 
-enum {
-    COPY_LIMIT = 4,
-    FEWEST_LANES = 4,
-    FEWEST_BYTES = 8,
-    ACCUMULATOR_LIMIT = 8,
-    PART_COUNT = 2,
-    ALIGNED_VECTORS = 48
-};
+enum { FEWEST_LANES = 4, FEWEST_BYTES = 8, ACCUMULATOR_LIMIT = 8, PART_COUNT = 2, ALIGNED_VECTORS = 48 };
 
 #define FALLBACK_TRIPS 32.0f // A shorter loop is left as it is if its arrays overlap.
 
@@ -18,7 +11,7 @@ typedef struct Emitter {
     Plan *plan;
     Stage stage;
     uint32_t lanes, copy_count;
-    IrRef *values[COPY_LIMIT]; // By step. Those that are uniform are with the first copy.
+    IrRef *values[PLAN_COPY_LIMIT]; // By step. Those that are uniform are with the first copy.
 
     // For each carried value and each part: some accumulators, or the last vector. As phis, and as they are
     // now.

@@ -14,7 +14,7 @@
 
 typedef uint16_t StepId;
 
-enum { PLAN_BLOCK_LIMIT = 32, PLAN_CARRIED_LIMIT = 8 };
+enum { PLAN_BLOCK_LIMIT = 32, PLAN_CARRIED_LIMIT = 8, PLAN_COPY_LIMIT = 4 };
 
 typedef enum __attribute__((packed)) {
     STEP_CONSTANT,  // number
