@@ -18,7 +18,7 @@ typedef struct CompileRequest {
     bool prune_unreached; // Code that the interpreter has never run may become a trap.
     bool check;           // Verifies the IR after each pass, and the register allocation.
     bool stress_deopt;    // Adds checks, between bytecodes, that fail from time to time.
-    bool wants_notes;     // Even at the quick effort.
+    bool wants_notes;     // Even at the quick effort, and with the most routine remarks.
     FILE *ir_output;      // Or NULL, as for the next.
     const char *no_inline_pattern;
 } CompileRequest;

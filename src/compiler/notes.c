@@ -78,11 +78,9 @@ static void put_text(Writer *self, const char *text)
 
 static void put_remark(Writer *self, const Remark *remark)
 {
-    const IrGraph *graph = &self->compilation->graph;
     put_number(self, remark->position);
     put_number(self, remark->pass << 1 | remark->is_done);
-    put_frequency(
-        self, remark->position < graph->frequencies.count ? graph->frequencies.items[remark->position] : 1);
+    put_frequency(self, remark->frequency);
     put_text(self, remark->subject);
     put_text(self, remark->format);
     for (unsigned i = 0; i < remark->conversions.count; i++) {
@@ -192,13 +190,13 @@ static const char *get_text(Reader *self)
     return text;
 }
 
-static NotedRemark get_remark(Reader *self)
+static Remark get_remark(Reader *self)
 {
     Remark remark = {.position = get_number(self)};
     uint32_t verdict = get_number(self);
     remark.pass = verdict >> 1;
     remark.is_done = verdict & 1;
-    float frequency = get_frequency(self);
+    remark.frequency = get_frequency(self);
     remark.subject = get_text(self);
     remark.conversions = remark_conversions(remark.format = get_text(self));
     for (unsigned i = 0; i < remark.conversions.count; i++) {
@@ -207,7 +205,7 @@ static NotedRemark get_remark(Reader *self)
         else
             remark.arguments[i].number = get_number(self);
     }
-    return (NotedRemark){remark, frequency};
+    return remark;
 }
 
 Notes notes_read(Arena *arena, Bytes bytes, const char *const *names)

@@ -9,13 +9,8 @@ bool notes_is_literal(const char *text);
 // After the back end. The bytes live in the compilation's arena.
 Bytes notes_write(const Compilation *compilation, uint32_t symbol_count);
 
-typedef struct NotedRemark {
-    Remark remark;
-    float frequency; // Runs of its instruction per run of the unit, by the profile.
-} NotedRemark;
-
 typedef struct Notes {
-    VECTOR(NotedRemark) remarks;
+    VECTOR(Remark) remarks;
     IrOrigins lines; // By offset in the code.
     float work;      // Operations per run of the unit, by the profile.
 } Notes;

@@ -25,7 +25,9 @@ static const char *keep(Compilation *compilation, const char *text)
 void remark_add(Compilation *compilation, uint32_t position, Optimization pass, bool is_done,
                 const char *subject, const char *reason, ...)
 {
+    const IrGraph *graph = &compilation->graph;
     Remark remark = {position,
+                     position < graph->frequencies.count ? graph->frequencies.items[position] : 1,
                      pass,
                      is_done,
                      remark_conversions(reason),

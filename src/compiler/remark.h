@@ -23,6 +23,7 @@ Conversions remark_conversions(const char *format);
 
 typedef struct Remark {
     uint32_t position; // In the graph.
+    float frequency;   // Runs of what it is about per run of the unit, by the profile.
     Optimization pass;
     bool is_done;
     Conversions conversions;
@@ -32,14 +33,30 @@ typedef struct Remark {
 } Remark;
 
 // REMARK(compilation, position, pass, is_done, subject, reason, ...) formats the reason as printf does. It
-// evaluates only its first argument unless the compilation records remarks. They reach the cache, so they
+// evaluates only `compilation` and `pass` unless the remark is wanted. They reach the cache, so they
 // must hold none of the program's data. Literals and the results of oracle_symbol_name take the least room
 // there.
-#define REMARK(compilation, ...) \
-    (UNLIKELY((compilation)->wants_remarks) ? remark_add(compilation, __VA_ARGS__) : (void)0)
+#define REMARK(compilation, position, pass, ...) \
+    (UNLIKELY(remark_is_wanted(compilation, pass)) ? remark_add(compilation, position, pass, __VA_ARGS__) : (void)0)
+
+// Nearly every line has remarks on branches and loads, and no report in text shows them, so they must be
+// asked for.
+static inline bool remark_is_wanted(const Compilation *compilation, Optimization pass)
+{
+    const CompileRequest *request = compilation->request;
+    return compilation->wants_remarks &&
+           ((pass != PASS_BRANCH && pass != PASS_LOAD) || request->wants_notes || request->ir_output);
+}
 
 void remark_add(Compilation *compilation, uint32_t position, Optimization pass, bool is_done,
                 const char *subject, const char *reason, ...) PRINTF_LIKE(6);
+
+// The last remark is about only this share of its instruction's runs.
+static inline void remark_narrow(Compilation *compilation, float share)
+{
+    if (compilation->wants_remarks)
+        VECTOR_LAST(compilation->remarks).frequency *= share;
+}
 
 const char *remark_reason(Arena *arena, const Remark *remark);
 

@@ -11,7 +11,7 @@
 {PASS_ESCAPE,       "returned",                           "make this method small enough to inline into its callers"},
 {PASS_ESCAPE,       "that is on the heap",                "make the fields final, or use the new object before the paths meet"},
 {PASS_ESCAPE,       "of another class",                   "use each object before the paths meet"},
-{PASS_ESCAPE,       "an index that is not a constant",    "use local variables or a record for a few values"},
+{PASS_ESCAPE,       "accessed by an index that is not",   "use local variables or a record for a few values"},
 {PASS_ESCAPE,       "its length is not a constant",       "reuse one array"},
 {PASS_ESCAPE,       "it has more than",                   "reuse one array"},
 {PASS_ESCAPE,       "it has a finalizer",                 "use a Cleaner instead of finalize()"},

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "classfile/listing.h"
 #include "explain/archive.h"
+#include "explain/journal.h"
 #include "runtime/jimage.h"
 
 #include <dirent.h>
@@ -145,7 +146,7 @@ static void list_matches(Search *search)
     search_class_path(search);
     search_jdk(search);
     pattern_report_unmatched(stderr, "--bytecode", &search->guess, "on the class path");
-    if (strstr(options_property("sun.java.command"), ".java"))
+    if (source_file_of_command())
         fputs("A source file must be compiled with javac first.\n", stderr);
 }
 

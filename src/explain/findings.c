@@ -18,7 +18,10 @@ static const float prices[PASS_COUNT] = {
 #define OPERATIONS_BETWEEN_POLLS 30.0f
 #define LARGEST_SHARE 0.5f
 #define TRAPS_PER_SAMPLE 500.0f
+
+// For what happens in code that is inlined into a selected method.
 #define NOTABLE_FREQUENCY 0.1f
+#define NOTABLE_PERCENT 0.2f
 
 // ---- Places ----
 
@@ -55,44 +58,43 @@ float entry_time(const Entry *entry)
 }
 
 // Most loops are nothing like one that could be vectorized or unrolled, so they lose nothing.
-static bool is_out_of_reach(const Remark *remark, const char *reason)
+static bool is_out_of_reach(unsigned pass, const char *reason)
 {
     static const char *const reasons[] = {
         "it makes a call",           "it calls, allocates or locks", "it works on references",
         "only a few iterations",     "it does not count to a limit", "it has nothing to do",
         "vectors would be no faster"};
-    for (size_t i = 0;
-         i < COUNT_OF(reasons) && (remark->pass == PASS_VECTORIZE || remark->pass == PASS_UNROLL); i++)
+    for (size_t i = 0; i < COUNT_OF(reasons) && (pass == PASS_VECTORIZE || pass == PASS_UNROLL); i++)
         if (strstr(reason, reasons[i]))
             return true;
     return false;
 }
 
-static float cost_of(const Entry *entry, const NotedRemark *noted, float time)
+static float cost_of(const Entry *entry, const Remark *remark, float time)
 {
-    Optimization pass = noted->remark.pass;
-    float estimate = time * fminf(noted->frequency * prices[pass] / entry->notes.work, LARGEST_SHARE);
+    Optimization pass = remark->pass;
+    float estimate = time * fminf(remark->frequency * prices[pass] / entry->notes.work, LARGEST_SHARE);
     bool is_sampled = pass == PASS_INLINE || pass == PASS_DEVIRTUALIZE || pass == PASS_VECTORIZE;
-    if (!is_sampled || noted->remark.is_done || !entry->samples_at)
+    if (!is_sampled || remark->is_done || !entry->samples_at)
         return estimate;
-    float own_time = time * entry->samples_at[noted->remark.position] / entry->samples;
+    float own_time = time * entry->samples_at[remark->position] / entry->samples;
     return (estimate + own_time * prices[pass] / (prices[pass] + OPERATIONS_BETWEEN_POLLS)) / 2;
 }
 
 static void add_remarks(Findings *findings, const Entry *entry)
 {
     float time = entry_time(entry);
-    VECTOR_EACH (noted, entry->notes.remarks) {
-        const Remark *remark = &noted->remark;
+    VECTOR_EACH (remark, entry->notes.remarks) {
         const char *reason = remark_reason(&journal.arena, remark);
-        add(findings, (Finding){.entry = entry,
-                                .position = entry->unit.sites.positions[remark->position],
-                                .pass = remark->pass,
-                                .is_done = remark->is_done,
-                                .subject = remark->subject,
-                                .reason = reason,
-                                .frequency = noted->frequency,
-                                .cost = is_out_of_reach(remark, reason) ? 0 : cost_of(entry, noted, time)});
+        add(findings,
+            (Finding){.entry = entry,
+                      .position = entry->unit.sites.positions[remark->position],
+                      .pass = remark->pass,
+                      .is_done = remark->is_done,
+                      .subject = remark->subject,
+                      .reason = reason,
+                      .frequency = remark->frequency,
+                      .cost = is_out_of_reach(remark->pass, reason) ? 0 : cost_of(entry, remark, time)});
     }
 }
 
@@ -141,8 +143,7 @@ static void add_invalidation(Findings *findings, const Entry *entry)
                        .frequency = 1,
                        .count = 1};
     uint32_t before = findings->count;
-    VECTOR_EACH (noted, entry->notes.remarks) {
-        const Remark *remark = &noted->remark;
+    VECTOR_EACH (remark, entry->notes.remarks) {
         if (!remark->is_done || (remark->pass != PASS_DEVIRTUALIZE && remark->pass != PASS_TYPECHECK) ||
             !(names(remark->subject, entry->assumed) ||
               names(remark_reason(&journal.arena, remark), entry->assumed)))
@@ -203,7 +204,8 @@ bool finding_is_routine(const Finding *finding)
                strcmp(finding->subject, "java.lang.Object.<init>") == 0 ||
                strcmp(finding->subject, "java.lang.Record.<init>") == 0;
     return finding->pass == PASS_BRANCH || finding->pass == PASS_LOAD ||
-           strstr(finding->reason, "the call never ran");
+           strstr(finding->reason, "the call never ran") ||
+           (finding->pass == PASS_UNROLL && is_out_of_reach(PASS_UNROLL, finding->reason));
 }
 
 bool finding_is_notable(const Finding *finding)
@@ -212,9 +214,11 @@ bool finding_is_notable(const Finding *finding)
         return false;
     if (finding->shown.procedure == finding->place.procedure)
         return true;
-    bool is_major =
-        finding->pass == PASS_ESCAPE || finding->pass == PASS_LOCK || finding->pass == PASS_VECTORIZE;
-    return finding->frequency >= NOTABLE_FREQUENCY && (finding_is_miss(finding) || is_major);
+    unsigned pass = finding->pass;
+    bool is_major = pass == PASS_ESCAPE || pass == PASS_LOCK || pass == PASS_DEOPT ||
+                    (pass == PASS_VECTORIZE && finding->is_done);
+    return (is_major && finding->frequency >= NOTABLE_FREQUENCY) ||
+           (!finding->is_done && share_of_time(finding->cost) >= NOTABLE_PERCENT);
 }
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))

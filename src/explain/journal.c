@@ -326,12 +326,19 @@ static void keep_what_unloads(void)
 
 // ---- Start and finish ----
 
+const char *source_file_of_command(void)
+{
+    const char *launcher = strstr(options_property("sun.java.command"), "com.sun.tools.javac.launcher.");
+    const char *space = launcher ? strchr(launcher, ' ') : NULL;
+    return space ? space + 1 : NULL;
+}
+
 void journal_start(bool wants_all)
 {
     static const Observer events = {is_shown,  note_failure,      note_code,        note_sample,
                                     note_trap, note_invalidation, keep_what_unloads};
     const char *command = options_property("sun.java.command");
-    is_tool_of_jdk = strncmp(command, "jdk.", strlen("jdk.")) == 0 && !strstr(command, "javac.launcher.");
+    is_tool_of_jdk = strncmp(command, "jdk.", strlen("jdk.")) == 0 && !source_file_of_command();
     records_all = wants_all;
     observer = &events;
 }

@@ -63,6 +63,9 @@ extern Journal journal;
 void journal_start(bool wants_all);
 void journal_finish(void);
 
+// If the program is run as a source file, the command from that file's path on. Else NULL.
+const char *source_file_of_command(void);
+
 bool class_is_own(const Class *class); // The program's, as against the JDK's.
 
 Procedure *journal_procedure(const Method *method);

@@ -150,7 +150,8 @@ static void put_samples(Page *page, Tree *tree)
         if (entry->samples_at[i] == 0)
             continue;
         begin_located_row(page, tree, entry->unit.sites.positions[i]);
-        fprintf(page->out, ",%.0f]", 100 * share_of_time(entry->samples_at[i]));
+        fprintf(page->out, ",%.0f]",
+                100 * share_of_time(entry_time(entry) * entry->samples_at[i] / entry->samples));
     }
     fputc(']', page->out);
 }
@@ -229,10 +230,17 @@ static void put_misses(Page *page, const Findings *findings)
     fputc(']', page->out);
 }
 
+static const char *program_title(void)
+{
+    const char *source = source_file_of_command();
+    return without_packages(basename(
+        source ? arena_format(&journal.arena, "%.*s", (int)strcspn(source, " "), source) : program_name()));
+}
+
 static void put_index(Page *page, const Findings *findings)
 {
     begin_element(page, "index", 0);
-    put_text(page, "{\"program\":", without_packages(basename(program_name())));
+    put_text(page, "{\"program\":", program_title());
     fprintf(page->out, ",\"samples\":%.0f,\"optimized\":%.0f",
             journal.samples[EFFORT_QUICK] + journal.samples[EFFORT_FULL],
             share_of_time(journal.samples[EFFORT_FULL]));

@@ -45,12 +45,14 @@ static void print_finding(FILE *out, const Finding *finding, const char *suffix)
     report_line(out, "%s: %s%s%s", place_text(finding->shown), finding_sentence(finding), inner, suffix);
 }
 
-static void print_advice(FILE *out, const Finding *finding, const char **last_advice)
+// Each piece of advice is given once in a list.
+static void print_advice(FILE *out, const Finding *finding, Map *given)
 {
     const char *advice = finding_advice(finding);
-    if (advice && advice != *last_advice)
-        report_line(out, "    try: %s", advice);
-    *last_advice = advice;
+    if (!advice || map_get(given, (uintptr_t)advice))
+        return;
+    report_line(out, "    try: %s", advice);
+    map_put(given, (uintptr_t)advice, given);
 }
 
 // ---- The summary ----
@@ -61,7 +63,7 @@ static const Procedure *print_ranked(FILE *out, const char *title, Findings find
     if (!findings.count)
         return NULL;
     findings_rank(&findings);
-    const char *last_advice = NULL;
+    Map given = {.arena = &journal.arena};
     uint32_t count = 0, passes_shown = 0;
     for (const Finding *finding = findings.items; count < limit && finding != findings.items + findings.count;
          finding++) {
@@ -74,7 +76,7 @@ static const Procedure *print_ranked(FILE *out, const char *title, Findings find
         print_finding(out, finding,
                       has_cost ? arena_format(&journal.arena, " [~%.1f%%]", share_of_time(finding->cost))
                                : "");
-        print_advice(out, finding, &last_advice);
+        print_advice(out, finding, &given);
     }
     return findings.items[0].shown.procedure;
 }
@@ -229,8 +231,8 @@ static void print_heading(FILE *out, const Procedure *procedure)
 // A decision that holds only where the method is inlined says where.
 static void print_findings(FILE *out, const Finding *first, const Finding *end)
 {
-    const char *last_advice = NULL;
-    for (const Finding *next = first; first < end; first = next) {
+    Map given = {.arena = &journal.arena};
+    for (const Finding *next = first; first != end; first = next) {
         Finding joined = *first;
         Procedures roots = {0};
         joined.count = 0;
@@ -249,8 +251,30 @@ static void print_findings(FILE *out, const Finding *first, const Finding *end)
                       is_everywhere
                           ? ""
                           : arena_format(&journal.arena, " [in %s]", list_of(roots.items, roots.count, 1)));
-        print_advice(out, &joined, &last_advice);
+        print_advice(out, &joined, &given);
     }
+}
+
+// Returns where the findings of each method start.
+static Map sort_by_line(Findings findings)
+{
+    Map firsts = {.arena = &journal.arena};
+    if (findings.count)
+        qsort(findings.items, findings.count, sizeof(Finding), by_line);
+    for (uint32_t i = findings.count; i-- > 0;)
+        map_put(&firsts, (uintptr_t)findings.items[i].shown.procedure, &findings.items[i]);
+    return firsts;
+}
+
+// A few methods get a line each. Many share one.
+static void print_uncompiled(FILE *out, const char *title, Procedures procedures)
+{
+    if (procedures.count > NAMES_IN_A_LIST) {
+        report_line(out, "%s: %s", title, list_of(procedures.items, procedures.count, 2 * NAMES_IN_A_LIST));
+        return;
+    }
+    VECTOR_EACH (procedure, procedures)
+        print_heading(out, *procedure);
 }
 
 void report_details(FILE *out)
@@ -258,43 +282,35 @@ void report_details(FILE *out)
     if (options.explain_pattern)
         report_add_matches(options.explain_pattern);
     Findings findings = gather_details();
-    if (findings.count)
-        qsort(findings.items, findings.count, sizeof(Finding), by_line);
-    Map firsts = {.arena = &journal.arena};
-    for (uint32_t i = findings.count; i-- > 0;)
-        map_put(&firsts, (uintptr_t)findings.items[i].shown.procedure, &findings.items[i]);
+    Map firsts = sort_by_line(findings);
 
-    Procedures shown = {0}, unused = {0};
-    VECTOR_EACH (item, journal.procedures) {
+    Procedures selected = {0}, interpreted = {0}, unused = {0};
+    VECTOR_EACH (item, journal.procedures)
+        if ((*item)->is_selected && !(*item)->is_hidden &&
+            (options.explain_pattern || map_get(&firsts, (uintptr_t)*item)))
+            VECTOR_PUSH(&journal.arena, selected, *item);
+    if (selected.count)
+        qsort((void *)selected.items, selected.count, sizeof *selected.items, by_source_order);
+
+    bool needs_gap = !options.explain_pattern;
+    VECTOR_EACH (item, selected) {
         Procedure *procedure = *item;
-        bool has_run =
-            !procedure->method || procedure->method->cells || procedure->entries || procedure->hosts.count;
-        if (!procedure->is_selected || procedure->is_hidden ||
-            (!options.explain_pattern && !map_get(&firsts, (uintptr_t)procedure)))
+        const Finding *first = map_get(&firsts, (uintptr_t)procedure), *end = first;
+        if (!first && !procedure->entries && !procedure->hosts.count && !procedure->failure) {
+            Procedures *others = procedure->method && !procedure->method->cells ? &unused : &interpreted;
+            VECTOR_PUSH(&journal.arena, *others, procedure);
             continue;
-        if (has_run)
-            VECTOR_PUSH(&journal.arena, shown, procedure);
-        else
-            VECTOR_PUSH(&journal.arena, unused, procedure);
-    }
-    if (shown.count)
-        qsort((void *)shown.items, shown.count, sizeof *shown.items, by_source_order);
-    bool follows_findings = !options.explain_pattern;
-    VECTOR_EACH (procedure, shown) {
-        const Finding *first = map_get(&firsts, (uintptr_t)*procedure), *end = first;
-        while (end && end < findings.items + findings.count && end->shown.procedure == *procedure)
+        }
+        while (end && end < findings.items + findings.count && end->shown.procedure == procedure)
             end++;
-        if (follows_findings || (first && procedure != shown.items))
-            fputc('\n', out);
-        print_heading(out, *procedure);
-        if (first)
-            print_findings(out, first, end);
-        follows_findings = first != NULL;
+        fputs(needs_gap ? "\n" : "", out);
+        print_heading(out, procedure);
+        print_findings(out, first, end);
+        needs_gap = true;
     }
-    if (unused.count && follows_findings)
-        fputc('\n', out);
-    if (unused.count == 1)
-        print_heading(out, unused.items[0]);
-    else if (unused.count)
-        report_line(out, "Never ran: %s", list_of(unused.items, unused.count, 2 * NAMES_IN_A_LIST));
+    fputs(needs_gap && interpreted.count + unused.count ? "\n" : "", out);
+    print_uncompiled(
+        out, options.mode == MODE_INTERPRET ? "Interpreted, as -Xint asks" : "Ran too briefly to be compiled",
+        interpreted);
+    print_uncompiled(out, "Never ran, or have no bytecode", unused);
 }

@@ -126,8 +126,9 @@ static const Advice advice[] = {
 
 const char *finding_advice(const Finding *finding)
 {
-    bool can_be_changed = finding_is_miss(finding) && !is_disabled(finding) &&
-                          finding->shown.procedure == finding->place.procedure;
+    bool can_be_changed =
+        finding_is_miss(finding) && !is_disabled(finding) &&
+        (finding->shown.procedure == finding->place.procedure || finding->pass == PASS_LOCK);
     for (const Advice *row = advice; can_be_changed && row < advice + COUNT_OF(advice); row++)
         if (row->pass == finding->pass && strstr(finding->reason, row->reason))
             return row->text;

@@ -5,7 +5,7 @@
 
 // Any running thread may call these, with or without the JIT's lock. They reach no safepoint.
 typedef struct Observer {
-    bool (*wants_remarks)(const Method *root); // Even of quick code.
+    bool (*wants_remarks)(const Method *root); // All of them, even of quick code.
     void (*gave_up)(const Method *root, const char *why);
     void (*installed)(const Code *code, const Unit *unit, bool is_from_cache);
     void (*sampled)(uintptr_t *return_address);

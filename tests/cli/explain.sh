@@ -44,7 +44,7 @@ expect_cart stderr
 expect_matches stderr "^Cart.java:13: discarded .* code: Cart.Exempt was loaded, and is a second implementation of Cart.Tax"
 expect_contains stderr "shop.Cart.remember(Cart\$Line): "
 expect_contains stderr "shop.Cart.once(): not optimized: it ran only in the interpreter"
-expect_matches stderr "^Never ran: .*Cart.never"
+expect_contains stderr "shop.Cart.never(): not optimized: it never ran"
 vm -Xint -cp classes --explain=shop.Cart.total shop.Cart
 expect_stderr "shop.Cart.total(Cart\$Tax, int): not optimized: -Xint turns the compiler off"
 

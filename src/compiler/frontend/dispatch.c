@@ -316,6 +316,7 @@ static bool call_likely_targets(Builder *builder, Call *call, Message message)
         REMARK_DISPATCH(builder, true, target->method, "%s, for %u%% of the receivers in the profile",
                         builder->block ? "behind a test" : "behind a guard",
                         100 * target->count / self.total);
+        remark_narrow(builder->compilation, (float)target->count / (float)self.total);
         if (!call_if_matched(builder, call, &matched, target->method, target->class_count > 1))
             return false;
     }
@@ -326,16 +327,23 @@ void call_dispatched(Builder *builder, Call *call, SymbolId method, SymbolId sel
 {
     Message message = {method, selector};
     const char *reason = "the receiver may be of other classes";
+    float frequency = current_frequency(builder);
     if (!is_enabled(builder->compilation, PASS_DEVIRTUALIZE)) {
         reason = "devirtualization is disabled";
     } else if ((method = devirtualize(builder, call->arguments[0], message)) != SYMBOL_NONE) {
         call_directly(builder, call, method);
         return;
-    } else if (current_frequency(builder) == 0) {
+    } else if (frequency == 0) {
         reason = "the call never ran";
     } else if (is_profiled && !call_likely_targets(builder, call, message)) {
         return;
     }
-    REMARK_DISPATCH(builder, false, message.method, "%s", reason);
+    float share = current_frequency(builder) < frequency ? current_frequency(builder) / frequency : 1;
+    if (share < 1)
+        REMARK_DISPATCH(builder, false, message.method, "%s, in %u%% of the calls", reason,
+                        (unsigned)(100 * share));
+    else
+        REMARK_DISPATCH(builder, false, message.method, "%s", reason);
+    remark_narrow(builder->compilation, share);
     call_through_table(builder, call, message);
 }
