@@ -85,3 +85,15 @@ void arena_free(Arena *arena)
     free_chunks(arena, arena->chunks);
     *arena = (Arena){.low = arena->low};
 }
+
+void arena_adopt(Arena *arena, Arena *other)
+{
+    if (!other->chunks)
+        return;
+    ArenaChunk *oldest = other->chunks;
+    while (oldest->older)
+        oldest = oldest->older;
+    oldest->older = arena->chunks;
+    *arena = *other;
+    *other = (Arena){.low = other->low};
+}

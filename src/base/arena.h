@@ -38,3 +38,6 @@ char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 // Forgets all allocations but keeps the newest chunk, so that reuse touches no fresh memory.
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
+
+// Makes the other arena's allocations last as long as this one's, and leaves it empty.
+void arena_adopt(Arena *arena, Arena *other);

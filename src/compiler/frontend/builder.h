@@ -183,6 +183,7 @@ typedef struct Scope {
 typedef struct Builder {
     IrGraph *graph;
     Arena *arena;
+    Arena *lasting; // For what the next attempt to build the graph uses too.
     Oracle *oracle;
     Compilation *compilation;
 

@@ -7,7 +7,7 @@ Callee *callee_of(Builder *builder, SymbolId method)
     Callee *callee = map_get(&builder->callees, (uintptr_t)method + 1);
     if (!callee) {
         const MethodDescription *description = oracle_method(builder->oracle, method);
-        callee = arena_take(builder->arena, sizeof *callee);
+        callee = arena_take(builder->lasting, sizeof *callee);
         *callee = (Callee){description, intrinsic_find(description), NULL, method, 0};
         map_put(&builder->callees, (uintptr_t)method + 1, callee);
     }

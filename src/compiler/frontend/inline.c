@@ -31,7 +31,7 @@ static uint32_t recursion_depth(const Scope *scope, SymbolId method)
 static const Shape *shape_of(Builder *builder, Callee *callee)
 {
     if (!callee->shape)
-        callee->shape = shape_find(builder->arena, callee->description->info, 0);
+        callee->shape = shape_find(builder->lasting, callee->description->info, 0);
     return callee->shape && !callee->shape->has_subroutines ? callee->shape : NULL;
 }
 
@@ -74,7 +74,8 @@ static const char *weigh_quickly(const Builder *builder, const Callee *callee, D
 #define PLAIN_ALLOWANCE 130.0f
 #define LARGEST_ALLOWANCE 350.0f
 #define SMALL_ALLOWANCE 24.0f // A large unit still takes these, which cost little more than their calls.
-#define BUDGET 1400.0f
+#define BUDGET 1500.0f
+#define HIGHEST_FREQUENCY 64.0f // Nested loops would otherwise outweigh any budget.
 #define ESCAPE_WEIGHT 16.0f
 
 // Frequencies multiply shares from small samples. Whatever they say, a callee that has had few calls is rare.
@@ -96,8 +97,8 @@ static const Gain gains[] = {
     [GAIN_NONE] = {NULL, 1, 1, 16, 1},
     [GAIN_CONSTANT] = {"it is passed a constant", 1.25f, 1, 16, 1},
     [GAIN_KNOWN_OBJECT] = {"it is passed an object of a known class", 1.25f, 1.25f, 24, 1},
-    [GAIN_NEW_OBJECT] = {"it is passed an object that is not on the heap", 3, 4, 40, 8},
-    [GAIN_LAMBDA] = {"it is passed a lambda", 4, 4, 40, 8},
+    [GAIN_NEW_OBJECT] = {"it is passed an object that is not on the heap", 3, 1.75f, 40, 8},
+    [GAIN_LAMBDA] = {"it is passed a lambda", 4, 2.5f, 40, 8},
 };
 
 static GainKind gain_of_argument(const Builder *builder, IrRef argument)
@@ -168,10 +169,11 @@ static const char *weigh_fully(Builder *builder, const Call *call, Callee *calle
     float frequency = oracle_is_warm(builder->oracle, callee->symbol)
                           ? effective_frequency(builder, call)
                           : MIN(current_frequency(builder), COLD_FREQUENCY);
-    float unhindered = PLAIN_ALLOWANCE * sqrtf(frequency);
+    float unhindered = PLAIN_ALLOWANCE * sqrtf(MIN(frequency, HIGHEST_FREQUENCY));
     float room = MIN(BUDGET * gain->budget / (float)builder->graph->nodes.count, 1);
     decision->gain = gain->text;
-    float allowance = MAX(MIN(unhindered * room * room, LARGEST_ALLOWANCE), MIN(unhindered, SMALL_ALLOWANCE));
+    float allowance =
+        MAX(MIN(unhindered * room * room * room, LARGEST_ALLOWANCE), MIN(unhindered * room, SMALL_ALLOWANCE));
     decision->allowance = MAX((uint32_t)(allowance * gain->allowance), TRIVIAL_SIZE);
     if (decision->size > decision->allowance && decision->size <= MIN(8 * decision->allowance, LARGEST_SIZE))
         decision->size = live_size(builder, callee);

@@ -8,7 +8,7 @@
 enum { UNPOLLED_NODE_LIMIT = 200, UNPOLLED_QUICK_NODE_LIMIT = 30 };
 
 // Of the graphs that are thrown away before one is built without guesses.
-enum { ATTEMPT_LIMIT = 12, SPENT_NODE_LIMIT = 30000 };
+enum { ATTEMPT_LIMIT = 12, SPENT_NODE_LIMIT = 16000 };
 
 static uint32_t local_count(const Scope *scope)
 {
@@ -281,10 +281,12 @@ void frontend_build_graph(Compilation *compilation)
     const Compilation untouched = *compilation;
     Lessons lessons = {.by_key.arena = compilation->arena};
     Map callees = {.arena = compilation->arena};
+    Arena scratch = {0}; // Of each attempt after the first, so that those that fail leave nothing.
     for (uint32_t attempts = 1, spent = 0;; attempts++) {
         Builder builder;
         Virtuals virtuals = {.lessons = &lessons, .met_phis.arena = compilation->arena};
         builder_init(&builder, compilation);
+        builder.lasting = untouched.arena;
         builder.callees = callees;
         if (is_full_effort(compilation) && is_enabled(compilation, PASS_ESCAPE))
             builder.virtuals = &virtuals;
@@ -294,12 +296,16 @@ void frontend_build_graph(Compilation *compilation)
                 virtual_remark_all(&builder);
             if (virtuals.has_failed)
                 compilation->failure = "its objects do not settle in a loop";
+            arena_adopt(untouched.arena, &scratch);
+            compilation->arena = compilation->graph.arena = untouched.arena;
             return;
         }
         spent += compilation->graph.nodes.count;
         lessons.is_cautious = attempts == ATTEMPT_LIMIT || spent > SPENT_NODE_LIMIT;
         callees = builder.callees;
         *compilation = untouched;
-        ir_init(&compilation->graph, compilation->arena);
+        arena_reset(&scratch);
+        compilation->arena = &scratch;
+        ir_init(&compilation->graph, &scratch);
     }
 }

@@ -59,7 +59,7 @@ static Lesson *learn(Builder *builder, uint64_t object)
     Map *lessons = &builder->virtuals->lessons->by_key;
     uint64_t key = lesson_key(builder, object);
     if (!map_get(lessons, key))
-        map_put(lessons, key, ARENA_NEW(builder->arena, Lesson));
+        map_put(lessons, key, ARENA_NEW(builder->lasting, Lesson));
     builder->virtuals->has_failed = true;
     return map_get(lessons, key);
 }
@@ -235,7 +235,8 @@ typedef struct Matcher {
 static void learn_to_make_real(Matcher *matcher, IrRef name, const char *cause)
 {
     if (matcher->is_learning)
-        learn(matcher->builder, key_of(matcher->builder, name))->cause = cause;
+        learn(matcher->builder, key_of(matcher->builder, name))->cause =
+            arena_format(matcher->builder->lasting, "%s", cause);
 }
 
 static void learn_to_vary(Matcher *matcher, const Binding *held, Part part)
@@ -247,7 +248,7 @@ static void learn_to_vary(Matcher *matcher, const Binding *held, Part part)
         VECTOR_EACH (known, lesson->varying)
             if (known->tag == part.tag)
                 return;
-        VECTOR_PUSH(matcher->builder->arena, lesson->varying, part);
+        VECTOR_PUSH(matcher->builder->lasting, lesson->varying, part);
     }
 }
 
@@ -273,11 +274,11 @@ static void learn_to_carry(Builder *builder, IrRef phi, const Binding *binding, 
     lesson->is_carried = true;
     lesson->class = allocation_of(builder, name)->class;
     lesson->cache = symbol_in(builder, part_value(builder, binding, PART_CACHE), IR_OBJECT);
-    VECTOR_PUSH(builder->arena, lesson->varying, (Part){.tag = PART_ABSENT});
-    VECTOR_PUSH(builder->arena, lesson->varying, (Part){.tag = PART_OTHER});
+    VECTOR_PUSH(builder->lasting, lesson->varying, (Part){.tag = PART_ABSENT});
+    VECTOR_PUSH(builder->lasting, lesson->varying, (Part){.tag = PART_OTHER});
     for (uint32_t i = 0; i < binding->part_count; i++)
         if (part_is_field(binding->parts[i].tag))
-            VECTOR_PUSH(builder->arena, lesson->varying, binding->parts[i]);
+            VECTOR_PUSH(builder->lasting, lesson->varying, binding->parts[i]);
 }
 
 // `place` is the key for an object that would be carried there.
