@@ -22,11 +22,8 @@ OF_ANGLE(sin)
 OF_ANGLE(cos)
 OF_ANGLE(tan)
 
-// The C library's own may be two ulps off.
-static inline double java_log10(double x)
-{
-    return (double)log10l(x);
-}
+// The C library's can be more than an ulp off.
+double java_log10(double x);
 
 // C makes 1 of 1 to any power, and of -1 to an infinite one. A square is exactly the product, and
 // a root exactly what sqrt gives, as on HotSpot.

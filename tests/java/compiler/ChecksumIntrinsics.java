@@ -71,6 +71,7 @@ public class ChecksumIntrinsics {
         Check.equal(text, Base64.getEncoder().withoutPadding().encodeToString(bytes));
         Check.equal(url, Base64.getUrlEncoder().withoutPadding().encodeToString(bytes));
         Check.that(Arrays.equals(bytes, Base64.getDecoder().decode(text)));
+        Check.that(Arrays.equals(bytes, Base64.getDecoder().decode(text + "=".repeat(-text.length() & 3))));
         Check.that(Arrays.equals(bytes, Base64.getUrlDecoder().decode(url)));
         Check.that(Arrays.equals(bytes, Base64.getMimeDecoder().decode(Base64.getMimeEncoder().encode(bytes))));
 
@@ -80,6 +81,8 @@ public class ChecksumIntrinsics {
     }
 
     static void base64Refuses() {
+        for (String end : new String[] {"A===", "AA=A", "A!A=", "AA!=", "AA==AA==", "AAA=A"})
+            Check.thrown(IllegalArgumentException.class, () -> Base64.getDecoder().decode(DIGITS + end));
         for (char c = 0; c < 256; c++) {
             String text = DIGITS.substring(0, c % 60) + c + DIGITS.substring(c % 60 + 1);
             if (DIGITS.indexOf(c) < 0) Check.thrown(IllegalArgumentException.class, () -> Base64.getDecoder().decode(text));

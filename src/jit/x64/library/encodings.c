@@ -153,7 +153,10 @@ static const char digits[2][65] = {"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqr
 // A masked store can take hundreds of cycles near the end of a page.
 WITH_AVX512 ALWAYS_INLINE void store_part(uint8_t *to, __m512i bytes, size_t size)
 {
-    bytes_move(to, &bytes, MIN(size, sizeof bytes));
+    if (LIKELY((uintptr_t)to % (4 * KB) <= 4 * KB - sizeof bytes))
+        _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, (unsigned)size), bytes);
+    else
+        bytes_move(to, &bytes, MIN(size, sizeof bytes));
 }
 
 // With AVX-512 a table of 64 or 128 bytes is one instruction. Each group of three bytes is spread to four as
@@ -277,22 +280,14 @@ WITH_AVX512 static int32_t decode_wide(uint8_t *first, size_t room, const uint8_
     }
 }
 
-// Decodes up to the first group of four that has something other than a digit, and returns the bytes made.
-WITH_AVX2 int32_t leaf_base64_decode(Ref source, int32_t start, int32_t end, Ref target, int32_t target_start,
-                                     int32_t is_url)
+WITH_AVX2 static int32_t decode_narrow(uint8_t *first, size_t room, const uint8_t *from, size_t left,
+                                       bool is_url)
 {
-    const uint8_t *from = SPAN(uint8_t, source, start, end - start);
-    uint8_t *first = SPAN(uint8_t, target, target_start, 0), *to = first;
-    if (!from || !to || source == target)
-        return LEAF_DECLINED;
-    size_t room = (size_t)(array_length(target) - target_start);
-    if (library_features & CPU_AVX512)
-        return decode_wide(to, room, from, (size_t)(end - start), is_url);
     __m256i digit_62 = _mm256_set1_epi8(is_url ? '-' : '+'), digit_63 = _mm256_set1_epi8(is_url ? '_' : '/');
     // By the high half of a letter or a decimal digit; the place of 0x2 serves the digit 62.
     __m256i offsets = twice(_mm_setr_epi8(0, 0, (char)(62 - (is_url ? '-' : '+')), 52 - '0', -'A', -'A',
                                           26 - 'a', 26 - 'a', 0, 0, 0, 0, 0, 0, 0, 0));
-    for (size_t left = (size_t)(end - start);; left -= 32, from += 32, room -= 24, to += 24) {
+    for (uint8_t *to = first;; left -= 32, from += 32, room -= 24, to += 24) {
         __m256i text = load_32(from), is_63 = _mm256_cmpeq_epi8(text, digit_63);
         __m256i is_digit = in_range(text | _mm256_set1_epi8('a' - 'A'), 'a', 26) | in_range(text, '0', 10) |
                            _mm256_cmpeq_epi8(text, digit_62) | is_63;
@@ -319,4 +314,36 @@ WITH_AVX2 int32_t leaf_base64_decode(Ref source, int32_t start, int32_t end, Ref
         store_16(to, _mm256_castsi256_si128(bytes));
         _mm_storeu_si64(to + 16, _mm256_extracti128_si256(bytes, 1));
     }
+}
+
+// The bytes of a group that ends in one or two '=', or none if it is anything else.
+static int32_t decode_padded(uint8_t *to, size_t room, const uint8_t *group, bool is_url)
+{
+    size_t size = group[2] == '=' ? 1 : 2;
+    if (group[3] != '=' || (group[0] | group[1] | group[2]) > INT8_MAX || size > room)
+        return 0;
+    const int8_t *values = digit_values[is_url];
+    int32_t bits = values[group[0]] * 4096 | values[group[1]] * 64 | (size == 2 ? values[group[2]] : 0);
+    if (bits < 0)
+        return 0;
+    to[size - 1] = (uint8_t)(bits >> 2);
+    to[0] = (uint8_t)(bits >> 10);
+    return (int32_t)size;
+}
+
+// Decodes up to the first group of four that has something other than a digit, and returns the bytes made.
+// The caller allows for that group to be decoded too, if it is padded and the last.
+int32_t leaf_base64_decode(Ref source, int32_t start, int32_t end, Ref target, int32_t target_start,
+                           int32_t is_url)
+{
+    const uint8_t *from = SPAN(uint8_t, source, start, end - start);
+    uint8_t *to = SPAN(uint8_t, target, target_start, 0);
+    if (!from || !to || source == target)
+        return LEAF_DECLINED;
+    size_t room = (size_t)(array_length(target) - target_start), count = (size_t)(end - start);
+    int32_t made = library_features & CPU_AVX512 ? decode_wide(to, room, from, count, is_url)
+                                                 : decode_narrow(to, room, from, count, is_url);
+    if (made >= 0 && (size_t)made / 3 * 4 + 4 == count)
+        made += decode_padded(to + made, room - (size_t)made, from + count - 4, is_url);
+    return made;
 }
