@@ -51,7 +51,9 @@ public class Loops {
         final byte[] bytes(int count) { return filled(new byte[count], (a, i) -> a[i] = (byte) next()); }
         final int[] ints(int count) { return filled(new int[count], (a, i) -> a[i] = next()); }
         final long[] longs(int count) { return filled(new long[count], (a, i) -> a[i] = next() * 0x9e3779b97f4a7c15L); }
-        final float[] floats(int count) { return filled(new float[count], (a, i) -> a[i] = (next() >> 8) / 65536f); }
+
+        /** Their products are exact, since gcc fuses some whatever it is told. */
+        final float[] floats(int count) { return filled(new float[count], (a, i) -> a[i] = (next() >> 20) / 16f); }
 
         final byte[] text(int count) {
             String letters = "eeeeeetttaaaooiinnsshhrrddllcumwfgypbvkjxqzTAIS,.1          \n   ";

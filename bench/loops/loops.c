@@ -156,7 +156,7 @@ static void set_random(void *array, long i, Content content)
     case BYTES: ((u8 *)array)[i] = (u8)number; break;
     case INTS: ((int *)array)[i] = number; break;
     case LONGS: ((uint64_t *)array)[i] = (uint64_t)number * 0x9e3779b97f4a7c15u; break;
-    case FLOATS: ((float *)array)[i] = (float)(number >> 8) / 65536; break;
+    case FLOATS: ((float *)array)[i] = (float)(number >> 20) / 16; break;
     case TEXT: ((char *)array)[i] = letters[number & 63]; break;
     case CHARS: ((u16 *)array)[i] = (u16)letters[number & 63]; break;
     default: ((char *)array)[i] = "0123456789,,"[((uint32_t)number >> 1) % (content == NUMBERS ? 12 : 10)];

@@ -1,3 +1,4 @@
+// options: -XX:-OmitStackTraceInFastThrow
 // stress: gc deopt
 package loops;
 

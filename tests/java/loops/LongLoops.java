@@ -1,4 +1,5 @@
 // modes: batch full
+// options: -Xmx32m
 package loops;
 
 import support.Check;
@@ -8,6 +9,7 @@ import support.NoInline;
 public class LongLoops {
     static volatile boolean hasStarted, isCollected;
     static volatile int wrong;
+    static Object garbage;
 
     /** Takes many seconds, unless it is stopped. */
     @NoInline static long churn(int to) {
@@ -22,7 +24,25 @@ public class LongLoops {
         return sum;
     }
 
+    @NoInline static void spread(Object[] to, Object[] from) {
+        for (int i = 0; i < to.length; i++) to[i] = from[i & 7]; // done widen
+    }
+
+    /** The stores of an unrolled loop mark their cards. */
+    static void youngInOld() {
+        Object[] old = new Object[50_000];
+        System.gc();
+        for (int round = 0; round < 20; round++) {
+            Object[] young = new Object[8];
+            for (int i = 0; i < young.length; i++) young[i] = new int[] {round + i};
+            spread(old, young);
+            for (int i = 0; i < 100; i++) garbage = new byte[20_000];
+            for (int i = 0; i < old.length; i += 997) Check.equal(round + (i & 7), ((int[]) old[i])[0]);
+        }
+    }
+
     public static void main(String[] args) throws InterruptedException {
+        youngInOld();
         for (int round = 0; round < 100; round++) {
             churn(500);
             addOne(new int[500]);

@@ -59,6 +59,13 @@ public class Vectors {
         return state;
     }
 
+    /** The key is no byte at some shifts. */
+    @NoInline static Long below(byte[] in, byte[] out, int from, int to, int shift, long state) {
+        int key = shift * 5;
+        for (int i = from; i < to; i++) state += in[i] < key ? 1 : 0; // done vectorize
+        return state;
+    }
+
     @NoInline static Long shortShifts(short[] in, short[] out, int from, int to, int shift, long state) {
         for (int i = from; i < to; i++) // done vectorize
             out[i + shift] = (short) ((in[i] >>> 20) + ((char) in[i] >> 4) + (in[i] >> shift) + (in[i] << 17));
@@ -117,6 +124,14 @@ public class Vectors {
     @NoInline static Long extremes(float[] in, float[] out, int from, int to, int shift, long state) {
         for (int i = from; i < to; i++) // done vectorize
             out[i + shift] = in[i + 2] < 1 ? Math.min(in[i], in[i + 1]) : Math.max(in[i], in[i + 1]);
+        return state;
+    }
+
+    @NoInline static Long clamps(float[] in, float[] out, int from, int to, int shift, long state) {
+        for (int i = from; i < to; i++) { // done vectorize
+            float x = in[i], below = in[i + 1] > 0 ? Math.max(0f, x) : Math.max(x, -0f), above = in[i + 1] > 0 ? Math.min(0f, x) : Math.min(x, -0f);
+            out[i + shift] = in[i + 2] > 0 ? Math.min(below, 9f) : above;
+        }
         return state;
     }
 
@@ -180,11 +195,11 @@ public class Vectors {
             shorts[i] = (short) ints[i];
             floats[i] = i % 61 == 60 ? Float.NaN : random.nextBoolean() ? odd[random.nextInt(odd.length)] : ints[i] / 1e8f;
         }
-        check(bytes, Vectors::shifts, Vectors::bitCounts, Vectors::blur, Vectors::swapChannels, Vectors::dot, Vectors::copyUntil);
+        check(bytes, Vectors::shifts, Vectors::bitCounts, Vectors::blur, Vectors::swapChannels, Vectors::dot, Vectors::below, Vectors::copyUntil);
         check(shorts, Vectors::shortShifts, Vectors::hash);
         check(ints, Vectors::wideSum, Vectors::positives, Vectors::deltas, Vectors::prefixSums, Vectors::chain);
         check(ints, (in, out, from, to, shift, state) -> reverse(in, out, from, to, shift + 660, state));
-        check(floats, Vectors::axpy, Vectors::extremes, Vectors::greatest, Vectors::truncate, Vectors::orderedSum);
+        check(floats, Vectors::axpy, Vectors::extremes, Vectors::clamps, Vectors::greatest, Vectors::truncate, Vectors::orderedSum);
 
         // The sums of a strip's halves are at their limits.
         int[] many = new int[100_000];

@@ -6,6 +6,9 @@
 
 enum { OVERLAP_LIMIT = 32 };
 
+// A masked store holds up loads of at least so many bytes, whichever of them it writes.
+enum { MASKED_STORE_SIZE = 16 };
+
 BasicType element_lane_type(const IrNode *access)
 {
     return type_is_float(access->detail) ? (BasicType)access->detail
@@ -76,7 +79,7 @@ static Access *describe(Plan *plan, IrRef ref)
         .is_speculative = plan->has_exits || !loop_always_runs(flow, plan->loop, node->block),
     };
     if (node->detail == TYPE_REF)
-        plan_fail(plan, "it works on references");
+        plan_fail(plan, HAS_REFERENCES);
     else if (!loop_is_invariant(flow, plan->loop, access->elements.object))
         plan_fail(plan, "an array changes from one iteration to the next");
     else if (!access->elements.index.is_valid || access->elements.index.count >= AFFINE_TERM_LIMIT ||
@@ -90,7 +93,7 @@ static Access *describe(Plan *plan, IrRef ref)
         plan_fail(plan, "it writes one element again and again");
     else if (type_size_log2(access->elements.type) >
              type_size_log2(lane_type(plan, kind_of_type(node->detail))))
-        plan_fail(plan, "it needs wider lanes");
+        plan_fail(plan, NEEDS_WIDER_LANES);
     return access;
 }
 
@@ -221,6 +224,9 @@ static void consider_pair(Plan *plan, Access *store, Access *other)
 {
     int64_t step = store->elements.index.step, distance;
     bool is_same_object = store->elements.object == other->elements.object;
+    if (is_same_object && store->mask.step &&
+        plan->lane_count << type_size_log2(store->elements.type) < MASKED_STORE_SIZE)
+        plan_fail(plan, "each load would wait for the store before it, which is under a condition");
     Overlap overlap = {
         .store = store,
         .other = other,

@@ -271,7 +271,7 @@ static void widen_sum(Plan *plan, Carried *carried, Contribution sum, Kind kind)
     } else if (carried->type == TYPE_SHORT && lanes_hold(TYPE_SHORT, sum.interval, false)) {
         *part = step_operate(plan, LANE_DOT, TYPE_SHORT, *part, step_constant(plan, TYPE_SHORT, 1));
     } else {
-        plan_fail(plan, "it needs wider lanes");
+        plan_fail(plan, NEEDS_WIDER_LANES);
     }
     carried->type = TYPE_INT;
 }
@@ -330,7 +330,7 @@ static void plan_reduction(Plan *plan, Carried *carried, BasicType type)
     } else if (kind == KIND_LONG) {
         plan_reduction(plan, carried, TYPE_LONG);
     } else {
-        plan_fail(plan, "it needs wider lanes");
+        plan_fail(plan, NEEDS_WIDER_LANES);
     }
 }
 
@@ -342,7 +342,7 @@ void plan_carried(Plan *plan, Carried *carried)
     const NodeFacts *facts = plan_facts(plan, next);
     if (facts && facts->carried & plan_facts(plan, carried->phi)->carried) {
         if (kind == KIND_REF)
-            plan_fail(plan, "it works on references");
+            plan_fail(plan, HAS_REFERENCES);
         else
             plan_reduction(plan, carried, lane_type(plan, kind == KIND_LONG ? KIND_INT : kind));
         return;
@@ -363,7 +363,7 @@ static void make_running(Plan *plan, Carried *carried)
     if (kind == KIND_LONG)
         plan_reduction(plan, carried, TYPE_LONG);
     else if (plan->int_type != TYPE_INT)
-        plan_fail(plan, "it needs wider lanes");
+        plan_fail(plan, NEEDS_WIDER_LANES);
     carried->added = carried->parts[0];
     carried->operation = LANE_LAST;
 }

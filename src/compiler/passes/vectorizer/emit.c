@@ -5,7 +5,7 @@
 
 enum { FEWEST_LANES = 4, FEWEST_BYTES = 8, ACCUMULATOR_LIMIT = 8, PART_COUNT = 2, ALIGNED_VECTORS = 48 };
 
-#define FALLBACK_TRIPS 32.0f // A shorter loop is left as it is if its arrays overlap.
+#define FALLBACK_TRIPS 32.0f // A shorter loop is left as it is where the stages cannot run.
 
 typedef struct Emitter {
     Plan *plan;
@@ -595,6 +595,12 @@ void plan_emit(Plan *plan)
     stages_begin(stages);
     VECTOR_EACH (overlap, plan->overlaps)
         require_apart(plan, overlap);
+    VECTOR_EACH (assumption, plan->assumptions) {
+        Interval interval = assumption->interval;
+        IrRef largest = cursor_constant(stages->at, KIND_INT, interval.max - interval.min);
+        stages_prefer(stages, (Relation){cursor_with(stages->at, IR_SUB, assumption->value, interval.min),
+                                         largest, IF_BELOW_OR_EQUAL});
+    }
 
     align(plan);
     emit_stage(plan, STAGE_STRIPS, plan->lane_count, plan->copy_count, NULL);
@@ -604,7 +610,7 @@ void plan_emit(Plan *plan)
     for (uint32_t lanes = plan->lane_count / 2; lanes >= FEWEST_LANES && (size /= 2) >= FEWEST_BYTES;
          lanes /= 2)
         emit_stage(plan, STAGE_ONCE, lanes, 1, NULL);
-    if (plan->overlaps.count) {
+    if (plan->overlaps.count || plan->assumptions.count) {
         stages_fall_back(stages);
         if (loop_usual_trips(plan->flow, plan->loop) >= FALLBACK_TRIPS)
             stages_add_unrolled(stages);

@@ -14,6 +14,9 @@
 
 typedef uint16_t StepId;
 
+#define NEEDS_WIDER_LANES "it needs wider lanes"
+#define HAS_REFERENCES "it works on references"
+
 enum { PLAN_BLOCK_LIMIT = 32, PLAN_CARRIED_LIMIT = 8, PLAN_COPY_LIMIT = 4 };
 
 typedef enum __attribute__((packed)) {
@@ -77,6 +80,12 @@ typedef struct Overlap {
                            // other.
 } Overlap;
 
+// The stages only run if an invariant fits the lanes.
+typedef struct Assumption {
+    IrRef value;
+    Interval interval;
+} Assumption;
+
 // A value that goes from one iteration to the next.
 typedef struct Carried {
     IrRef phi;
@@ -113,6 +122,7 @@ typedef struct Plan {
     VECTOR(Step) steps;
     VECTOR(Access *) accesses;
     VECTOR(Overlap) overlaps;
+    VECTOR(Assumption) assumptions;
     Margins margins; // More than the loop's own.
     Carried carried[PLAN_CARRIED_LIMIT];
     bool has_exits, has_stores;

@@ -160,6 +160,20 @@ static Mask compare_integers(Plan *plan, BasicType type, Condition condition, St
     return (Mask){step_operate(plan, LANE_EQUAL, type, least, greater), !is_negated};
 }
 
+// An int that a byte or a char is compared with is most likely one too.
+static Interval compared_interval(Plan *plan, BasicType type, IrRef value, IrRef other)
+{
+    const Flow *flow = plan->flow;
+    Interval own = interval_of(flow->graph, value);
+    if (type_size_log2(type) >= 2 || !loop_is_invariant(flow, plan->loop, value) || own.max < INT32_MAX ||
+        own.min == own.max)
+        return own;
+    int64_t size = 1 << (8 << type_size_log2(type)),
+            min = interval_of(flow->graph, other).min < 0 ? -size / 2 : 0;
+    VECTOR_PUSH(flow->arena, plan->assumptions, (Assumption){value, {min, min + size - 1}});
+    return VECTOR_LAST(plan->assumptions).interval;
+}
+
 Mask mask_of_test(Plan *plan, IrRef test)
 {
     const Flow *flow = plan->flow;
@@ -175,7 +189,8 @@ Mask mask_of_test(Plan *plan, IrRef test)
         return mask_not(compare_floats(plan, type, condition_negate(node.detail), a, b));
     if (type_is_float(type))
         return compare_floats(plan, type, node.detail, a, b);
-    Interval both = interval_union(interval_of(flow->graph, left), interval_of(flow->graph, right));
+    Interval both = compared_interval(plan, type, left, right);
+    both = interval_union(both, compared_interval(plan, type, right, left));
     return compare_integers(plan, type, node.detail, a, b, lanes_are_unsigned(plan, type, both));
 }
 

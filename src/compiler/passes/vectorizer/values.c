@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-static const char NEEDS_WIDER_LANES[] = "it needs wider lanes";
 static const char NO_VECTOR_FORM[] = "one of its operations has no form for vectors";
 
 BasicType lane_type(const Plan *plan, Kind kind)
@@ -426,7 +425,7 @@ StepId lanes_of(Plan *plan, IrRef value)
     const IrNode *node = flow_node(plan->flow, value);
     BasicType type = lane_type(plan, node->kind);
     if (node->kind == KIND_REF)
-        return plan_fail(plan, "it works on references");
+        return plan_fail(plan, HAS_REFERENCES);
     if (node->op == IR_CONSTANT)
         return step_constant(plan, type, node->immediate);
     if (loop_is_invariant(plan->flow, plan->loop, value))

@@ -26,7 +26,7 @@ static const char *obstacle_in(const IrNode *node)
     case IR_CALL_LEAF: return "it makes a call";
     case IR_CHECK_NULL:
     case IR_CHECK_CAST:
-    case IR_CHECK_STORE: return "it works on references";
+    case IR_CHECK_STORE: return HAS_REFERENCES;
     default: return ir_has(node, OP_EFFECT) ? "it has an atomic or a volatile access" : NULL;
     }
 }
@@ -156,7 +156,7 @@ static void choose_widths(Plan *plan)
     if (!cost)
         plan_fail(plan, "it has nothing to do");
     else if (plan->int_type != TYPE_INT && widest > type_size_log2(plan->int_type))
-        plan_fail(plan, "it needs wider lanes");
+        plan_fail(plan, NEEDS_WIDER_LANES);
     else if (LEAST_GAIN * (float)cost > (float)plan->lane_count * scalar_cost(plan))
         plan_fail(plan, "vectors would be no faster");
 }
