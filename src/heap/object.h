@@ -8,6 +8,8 @@
 //   | class id | status   | fields ...                      an instance
 //   | class id | status   | length   | unused   | elements   an array
 //
+// The bytes that pad an array to a whole word stay zero, so that arrays can be compared by words.
+//
 //   status:  | identity hash: 26 | collector: 1 | age: 3 | lock: 2 |
 #pragma once
 
