@@ -12,8 +12,8 @@
 
 // How many calls of compiled methods a burst interprets, after a call and after a tick in a loop, and how
 // many trips their loops may take before a tick.
-#define BURST_CALLS 48
-#define LOOP_BURST_CALLS 512
+#define BURST_CALLS 32
+#define LOOP_BURST_CALLS 256
 #define BURST_TRIPS (4 * TICK_TRIPS)
 
 // A larger callee is unlikely to be inlined, so its own calls would use a burst up for nothing.

@@ -128,6 +128,7 @@ typedef struct Callee {
     Shape *shape;                      // NULL until it is needed.
     SymbolId symbol;
     uint32_t live_size; // Of the bytecode that has ever run; 0 until it is needed.
+    bool has_long_loop; // Found with that.
 } Callee;
 
 // An invoke instruction that is being built. Each way of completing it adds an edge to `results`.

@@ -8,7 +8,7 @@ Callee *callee_of(Builder *builder, SymbolId method)
     if (!callee) {
         const MethodDescription *description = oracle_method(builder->oracle, method);
         callee = arena_take(builder->lasting, sizeof *callee);
-        *callee = (Callee){description, intrinsic_find(description), NULL, method, 0};
+        *callee = (Callee){description, intrinsic_find(description), NULL, method, 0, false};
         map_put(&builder->callees, (uintptr_t)method + 1, callee);
     }
     return callee;

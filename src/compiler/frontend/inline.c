@@ -81,6 +81,11 @@ static const char *weigh_quickly(const Builder *builder, const Callee *callee, D
 // Frequencies multiply shares from small samples. Whatever they say, a callee that has had few calls is rare.
 #define COLD_FREQUENCY 0.02f
 
+// A callee with a loop of more trips gains little from inlining, unless it is this small or gets objects to
+// take apart.
+#define LONG_LOOP_TRIPS 10.0f
+enum { LOOPING_SIZE = 60 };
+
 // However much of it is left out, a larger method is not even looked at.
 enum { LARGEST_SIZE = 2000 };
 
@@ -140,18 +145,25 @@ static float effective_frequency(const Builder *builder, const Call *call)
     return MIN(frequency, most);
 }
 
-static uint32_t live_size(Builder *builder, Callee *callee)
+// Finds its live size, and whether it spends its time in a loop.
+static void survey(Builder *builder, Callee *callee)
 {
     if (callee->live_size || !shape_of(builder, callee))
-        return callee->live_size;
+        return;
+    Scope *caller = builder->scope;
     Scope scope = {.method = callee->symbol,
                    .code = callee->description->info->code,
+                   .shape = callee->shape,
                    .has_profile = oracle_has_profile(builder->oracle, callee->symbol)};
+    builder->scope = &scope;
     for (uint32_t i = 0; i < callee->shape->block_count; i++) {
         ShapeBlock *block = callee->shape->blocks[i];
-        callee->live_size += scope_may_reach(builder, &scope, block) ? block->end - block->start : 0;
+        if (!scope_may_reach(builder, &scope, block))
+            continue;
+        callee->live_size += block->end - block->start;
+        callee->has_long_loop |= block->assigned && loop_trips(builder, block) > LONG_LOOP_TRIPS;
     }
-    return callee->live_size;
+    builder->scope = caller;
 }
 
 static const char *weigh_fully(Builder *builder, const Call *call, Callee *callee, Decision *decision)
@@ -175,8 +187,12 @@ static const char *weigh_fully(Builder *builder, const Call *call, Callee *calle
     float allowance =
         MAX(MIN(unhindered * room * room * room, LARGEST_ALLOWANCE), MIN(unhindered * room, SMALL_ALLOWANCE));
     decision->allowance = MAX((uint32_t)(allowance * gain->allowance), TRIVIAL_SIZE);
-    if (decision->size > decision->allowance && decision->size <= MIN(8 * decision->allowance, LARGEST_SIZE))
-        decision->size = live_size(builder, callee);
+    if (decision->size <= MIN(8 * decision->allowance, LARGEST_SIZE)) {
+        survey(builder, callee);
+        decision->size = callee->live_size;
+    }
+    if (callee->has_long_loop && decision->size > LOOPING_SIZE && gain < &gains[GAIN_NEW_OBJECT])
+        return "its loop takes far longer than a call";
     if (decision->size <= decision->allowance)
         return NULL;
     if (frequency < current_frequency(builder))

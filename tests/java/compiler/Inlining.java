@@ -41,6 +41,18 @@ public class Inlining {
         return known - applyOften(unknown, x); // missed inline: applyOften
     }
 
+    static int scramble(int x, int rounds) {
+        for (int i = 0; i < rounds; i++) {
+            x = x * 31 + (x >>> 3); x = x * 31 + (x >>> 3); x = x * 31 + (x >>> 3); x = x * 31 + (x >>> 3);
+            x = x * 31 + (x >>> 3); x = x * 31 + (x >>> 3);
+        }
+        return x & 0;
+    }
+
+    @NoInline static int byLoop(int x) {
+        return scramble(x, x % 2 + 30); // missed inline: its loop takes far longer
+    }
+
     static int fibonacci(int n) {
         return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); // done inline // missed inline: recursive
     }
@@ -72,6 +84,7 @@ public class Inlining {
             applyOften(y -> y, i);
             Check.equal(i % 16 == 0 ? 1 : 0, byFrequency(i));
             Check.equal(9, byArgument(i, y -> y));
+            Check.equal(0, byLoop(i));
             Check.equal(8, fibonacci(6));
             Check.same(Library.class, callerClass());
         }
