@@ -61,9 +61,9 @@ float entry_time(const Entry *entry)
 static bool is_out_of_reach(unsigned pass, const char *reason)
 {
     static const char *const reasons[] = {
-        "it makes a call",           "it calls, allocates or locks", "it works on references",
-        "only a few iterations",     "it does not count to a limit", "it has nothing to do",
-        "vectors would be no faster"};
+        "it makes a call",       "it calls, allocates or locks", "or keeps references",
+        "only a few iterations", "it does not count to a limit", "it has nothing to do",
+        "it has seldom run",     "vectors would be no faster"};
     for (size_t i = 0; i < COUNT_OF(reasons) && (pass == PASS_VECTORIZE || pass == PASS_UNROLL); i++)
         if (strstr(reason, reasons[i]))
             return true;

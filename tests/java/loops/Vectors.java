@@ -152,6 +152,15 @@ public class Vectors {
         return (long) Float.floatToIntBits(sum);
     }
 
+    @NoInline static Long clearUntil(Object[] in, Object[] out, int from, int to, int shift, long state) {
+        for (int i = from; i < to; i++) { // done vectorize: early exit
+            if (in[i] == Vectors.class) return null;
+            if (in[i] == null) state++;
+            out[i + shift] = null;
+        }
+        return state;
+    }
+
     static Object copyOf(Object array) {
         Object copy = java.lang.reflect.Array.newInstance(array.getClass().getComponentType(), LENGTH);
         System.arraycopy(array, 0, copy, 0, LENGTH);
@@ -200,6 +209,10 @@ public class Vectors {
         check(ints, Vectors::wideSum, Vectors::positives, Vectors::deltas, Vectors::prefixSums, Vectors::chain);
         check(ints, (in, out, from, to, shift, state) -> reverse(in, out, from, to, shift + 660, state));
         check(floats, Vectors::axpy, Vectors::extremes, Vectors::clamps, Vectors::greatest, Vectors::truncate, Vectors::orderedSum);
+
+        Object[] objects = new Object[LENGTH];
+        Arrays.setAll(objects, i -> bytes[i] == 77 ? Vectors.class : bytes[i] < 0 ? null : "");
+        check(objects, Vectors::clearUntil);
 
         // The sums of a strip's halves are at their limits.
         int[] many = new int[100_000];

@@ -78,8 +78,10 @@ static Access *describe(Plan *plan, IrRef ref)
         .is_untyped = node->flags & IR_UNTYPED,
         .is_speculative = plan->has_exits || !loop_always_runs(flow, plan->loop, node->block),
     };
-    if (node->detail == TYPE_REF)
-        plan_fail(plan, HAS_REFERENCES);
+    if (node->detail == TYPE_REF &&
+        (is_raw(access) ||
+         (access->is_store && flow_node(flow, flow_operand(flow, ref, 2))->op != IR_CONSTANT)))
+        plan_fail(plan, HAS_REFERENCES); // Only null needs no barrier.
     else if (!loop_is_invariant(flow, plan->loop, access->elements.object))
         plan_fail(plan, "an array changes from one iteration to the next");
     else if (!access->elements.index.is_valid || access->elements.index.count >= AFFINE_TERM_LIMIT ||

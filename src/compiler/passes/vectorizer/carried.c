@@ -340,11 +340,12 @@ void plan_carried(Plan *plan, Carried *carried)
     Kind kind = flow_node(flow, carried->phi)->kind;
     IrRef next = flow_operand(flow, carried->phi, FROM_LATCH);
     const NodeFacts *facts = plan_facts(plan, next);
+    if (kind == KIND_REF) {
+        plan_fail(plan, HAS_REFERENCES);
+        return;
+    }
     if (facts && facts->carried & plan_facts(plan, carried->phi)->carried) {
-        if (kind == KIND_REF)
-            plan_fail(plan, HAS_REFERENCES);
-        else
-            plan_reduction(plan, carried, lane_type(plan, kind == KIND_LONG ? KIND_INT : kind));
+        plan_reduction(plan, carried, lane_type(plan, kind == KIND_LONG ? KIND_INT : kind));
         return;
     }
     carried->operation = LANE_LAST;

@@ -189,6 +189,8 @@ Mask mask_of_test(Plan *plan, IrRef test)
         return mask_not(compare_floats(plan, type, condition_negate(node.detail), a, b));
     if (type_is_float(type))
         return compare_floats(plan, type, node.detail, a, b);
+    if (flow_node(flow, left)->kind == KIND_REF)
+        return compare_integers(plan, type, node.detail, a, b, false);
     Interval both = compared_interval(plan, type, left, right);
     both = interval_union(both, compared_interval(plan, type, right, left));
     return compare_integers(plan, type, node.detail, a, b, lanes_are_unsigned(plan, type, both));

@@ -415,7 +415,13 @@ static StepId compute(Plan *plan, IrRef ref, BasicType type)
     case IR_TEST:
         return step_blend(plan, mask_of_test(plan, ref), step_constant(plan, type, 1),
                           step_constant(plan, type, 0));
-    case IR_LOAD: return plan_fail(plan, "it reads a field that may change");
+    case IR_LOAD:
+        return plan_fail(plan, loop_is_invariant(plan->flow, plan->loop, flow_operand(plan->flow, ref, 0))
+                                   ? "it reads a field that may change"
+                                   : HAS_REFERENCES);
+    case IR_LENGTH:
+    case IR_CLASS_OF:
+    case IR_IS_INSTANCE: return plan_fail(plan, HAS_REFERENCES);
     default: return plan_fail(plan, NO_VECTOR_FORM);
     }
 }
@@ -424,8 +430,8 @@ StepId lanes_of(Plan *plan, IrRef value)
 {
     const IrNode *node = flow_node(plan->flow, value);
     BasicType type = lane_type(plan, node->kind);
-    if (node->kind == KIND_REF)
-        return plan_fail(plan, HAS_REFERENCES);
+    if (node->kind == KIND_REF && type != TYPE_INT)
+        return plan_fail(plan, NEEDS_WIDER_LANES);
     if (node->op == IR_CONSTANT)
         return step_constant(plan, type, node->immediate);
     if (loop_is_invariant(plan->flow, plan->loop, value))
