@@ -158,30 +158,23 @@ Bytes notes_write(const Compilation *compilation, uint32_t symbol_count)
 
 // ---- Reading ----
 
-typedef struct Reader {
-    Arena *arena;
-    const uint8_t *at;
-    const char *const *names;
-    VECTOR(const char *) texts;
-} Reader;
-
-static uint32_t get_number(Reader *self)
+static uint32_t get_number(NotesReader *self)
 {
     return (uint32_t)read_varint(&self->at);
 }
 
-static float get_frequency(Reader *self)
+static float get_frequency(NotesReader *self)
 {
     uint32_t number = get_number(self);
     return number ? (Frequency){.bits = (number + LEAST_FREQUENCY) << DROPPED_BITS}.value : 0;
 }
 
-static const char *get_text(Reader *self)
+static const char *get_text(NotesReader *self, SymbolId *symbol)
 {
     uint32_t word = get_number(self), number = word >> 2;
     const char *text = (const char *)self->at;
     switch (word & 3) {
-    case TEXT_SYMBOL: return self->names[number];
+    case TEXT_SYMBOL: *symbol = number; return NULL;
     case TEXT_REPEATED: CHECK(number < self->texts.count); return self->texts.items[number];
     case TEXT_LITERAL: text = (const char *)((uintptr_t)image_start + number); break;
     default: self->at += strlen(text) + 1;
@@ -190,40 +183,52 @@ static const char *get_text(Reader *self)
     return text;
 }
 
-static Remark get_remark(Reader *self)
-{
-    Remark remark = {.position = get_number(self)};
-    uint32_t verdict = get_number(self);
-    remark.pass = verdict >> 1;
-    remark.is_done = verdict & 1;
-    remark.frequency = get_frequency(self);
-    remark.subject = get_text(self);
-    remark.conversions = remark_conversions(remark.format = get_text(self));
-    for (unsigned i = 0; i < remark.conversions.count; i++) {
-        if (remark.conversions.texts >> i & 1)
-            remark.arguments[i].text = get_text(self);
-        else
-            remark.arguments[i].number = get_number(self);
-    }
-    return remark;
-}
-
-Notes notes_read(Arena *arena, Bytes bytes, const char *const *names)
+NotesReader notes_open(Arena *arena, Bytes bytes)
 {
     if (!bytes.length)
-        return (Notes){.work = 1};
-    Reader reader = {arena, bytes.data, names, {0}};
-    Notes notes = {.work = get_frequency(&reader)};
-    uint32_t count = get_number(&reader);
-    VECTOR_RESERVE(arena, notes.remarks, count);
-    while (notes.remarks.count < count)
-        VECTOR_PUSH(arena, notes.remarks, get_remark(&reader));
-    for (IrOrigin line = {0}; reader.at < bytes.data + bytes.length;) {
+        return (NotesReader){.work = 1};
+    NotesReader self = {.arena = arena, .at = bytes.data, .end = bytes.data + bytes.length};
+    self.work = get_frequency(&self);
+    self.remarks_left = get_number(&self);
+    return self;
+}
+
+bool notes_next_remark(NotesReader *reader, NotedRemark *noted)
+{
+    if (!reader->remarks_left)
+        return false;
+    reader->remarks_left--;
+    Remark *remark = &noted->remark;
+    remark->position = get_number(reader);
+    uint32_t verdict = get_number(reader);
+    remark->pass = verdict >> 1;
+    remark->is_done = verdict & 1;
+    remark->frequency = get_frequency(reader);
+    remark->subject = get_text(reader, &noted->subject);
+    remark->format = get_text(reader, &(SymbolId){0});
+    CHECK(remark->format);
+    remark->conversions = remark_conversions(remark->format);
+    for (unsigned i = 0; i < remark->conversions.count; i++) {
+        if (remark->conversions.texts >> i & 1)
+            remark->arguments[i].text = get_text(reader, &noted->arguments[i]);
+        else
+            remark->arguments[i].number = get_number(reader);
+    }
+    return true;
+}
+
+IrOrigins notes_lines(Arena *arena, Bytes bytes)
+{
+    NotesReader reader = notes_open(arena, bytes);
+    for (NotedRemark noted; notes_next_remark(&reader, &noted);)
+        continue;
+    IrOrigins lines = {0};
+    for (IrOrigin line = {0}; reader.at != reader.end;) {
         line.start += get_number(&reader);
         line.position.caller = get_number(&reader) - 1;
         line.position.method = get_number(&reader);
         line.position.bci = get_number(&reader);
-        VECTOR_PUSH(arena, notes.lines, line);
+        VECTOR_PUSH(arena, lines, line);
     }
-    return notes;
+    return lines;
 }

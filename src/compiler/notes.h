@@ -9,11 +9,22 @@ bool notes_is_literal(const char *text);
 // After the back end. The bytes live in the compilation's arena.
 Bytes notes_write(const Compilation *compilation, uint32_t symbol_count);
 
-typedef struct Notes {
-    VECTOR(Remark) remarks;
-    IrOrigins lines; // By offset in the code.
-    float work;      // Operations per run of the unit, by the profile.
-} Notes;
+// Reading makes no names, as most remarks are only looked at to see that they do not matter.
+typedef struct NotedRemark {
+    Remark remark;
+    SymbolId subject, arguments[REMARK_ARGUMENT_LIMIT]; // Whose names its NULL texts stand for.
+} NotedRemark;
 
-// `names` has that of each symbol. The result may point into them and into the bytes.
-Notes notes_read(Arena *arena, Bytes bytes, const char *const *names);
+typedef struct NotesReader {
+    float work; // Operations per run of the unit, by the profile.
+    uint32_t remarks_left;
+    Arena *arena;
+    const uint8_t *at, *end;
+    VECTOR(const char *) texts;
+} NotesReader;
+
+// There may be no bytes. What is read points into them.
+NotesReader notes_open(Arena *arena, Bytes bytes);
+bool notes_next_remark(NotesReader *reader, NotedRemark *noted);
+
+IrOrigins notes_lines(Arena *arena, Bytes bytes); // By offset in the code.

@@ -7,11 +7,14 @@
 Conversions remark_conversions(const char *format)
 {
     Conversions found = {0};
-    for (const char *at = format; *at && found.count <= REMARK_ARGUMENT_LIMIT;) {
-        if (*at++ != '%' || *at++ == '%')
+    for (const char *at = format; *at && found.count <= REMARK_ARGUMENT_LIMIT; at++) {
+        if (*at != '%')
             continue;
-        found.texts |= (at[-1] == 's') << found.count;
-        found.count += at[-1] == 's' || at[-1] == 'd' || at[-1] == 'u' ? 1 : REMARK_ARGUMENT_LIMIT + 1;
+        char letter = *++at;
+        found.texts |= (letter == 's') << found.count;
+        found.count += letter == 's' || letter == 'd' || letter == 'u' ? 1
+                       : letter == '%'                                 ? 0
+                                                                       : REMARK_ARGUMENT_LIMIT + 1;
     }
     return found;
 }

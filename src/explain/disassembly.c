@@ -64,7 +64,7 @@ static const char *name_of_target(const Disassembly *self, Relocation relocation
     case RELOCATE_SELF: return FORMAT("%#x", addend);
     case RELOCATE_ROUTINE: return FORMAT("<vm %s>", routine_name(relocation.target));
     case RELOCATE_CARDS: name = "cards"; break;
-    default: name = without_packages(self->entry->names[relocation.target]);
+    default: name = without_packages(entry_name(self->entry, relocation.target));
     }
     return addend && relocation.kind != RELOCATE_CALL ? FORMAT("<%s>%+d", name, addend)
                                                       : FORMAT("<%s>", name);
@@ -182,16 +182,16 @@ static IrOrigins origins_of_sites(const Unit *unit)
     return origins;
 }
 
-Instructions disassemble(Entry *entry)
+Instructions disassemble(const Entry *entry)
 {
-    entry_open(entry);
     const Unit *unit = &entry->unit;
     Disassembly self = {entry,
                         unit,
                         arena_copy(&journal.arena, unit->code.data, unit->code.length),
                         0,
                         unit->code.length,
-                        entry->notes.lines.count ? entry->notes.lines : origins_of_sites(unit)};
+                        unit->notes.length ? notes_lines(&journal.arena, unit->notes)
+                                           : origins_of_sites(unit)};
     for (uint32_t i = 0; i < unit->relocation_count; i++)
         memcpy(self.code + unit->relocations[i].offset, &(uint32_t){MARKER | (i & MARKER_INDEX_MASK)},
                FIELD_SIZE);

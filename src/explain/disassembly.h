@@ -17,5 +17,5 @@ typedef VECTOR(Instruction) Instructions;
 // Loads Capstone. Returns NULL, or why there can be no disassembly.
 const char *disassembler_start(void);
 
-// Opens the entry, which must have its code.
-Instructions disassemble(Entry *entry);
+// The entry must have its code.
+Instructions disassemble(const Entry *entry);

@@ -27,7 +27,7 @@ static const float prices[PASS_COUNT] = {
 
 SourcePlace place_of(const Entry *entry, Position position)
 {
-    Procedure *procedure = entry->procedures[position.method];
+    Procedure *procedure = entry_procedure(entry, position.method);
     uint32_t bci = position.bci == BCI_METHOD_ENTRY ? 0 : position.bci;
     int line = method_info_line(procedure->file, procedure->info, bci);
     return (SourcePlace){procedure, bci, MAX(line, 0)};
@@ -38,7 +38,7 @@ static void add(Findings *findings, Finding finding)
     const Entry *entry = finding.entry;
     finding.place = place_of(entry, finding.position);
     for (Position at = finding.position;; at = entry->unit.sites.positions[at.caller]) {
-        const Procedure *procedure = entry->procedures[at.method];
+        const Procedure *procedure = entry_procedure(entry, at.method);
         if (procedure->is_selected && !procedure->is_hidden)
             finding.shown = at.caller == finding.position.caller ? finding.place : place_of(entry, at);
         if (finding.shown.procedure || at.caller == POSITION_NONE)
@@ -70,10 +70,10 @@ static bool is_out_of_reach(unsigned pass, const char *reason)
     return false;
 }
 
-static float cost_of(const Entry *entry, const Remark *remark, float time)
+static float cost_of(const Entry *entry, const Remark *remark, float time, float work)
 {
     Optimization pass = remark->pass;
-    float estimate = time * fminf(remark->frequency * prices[pass] / entry->notes.work, LARGEST_SHARE);
+    float estimate = time * fminf(remark->frequency * prices[pass] / work, LARGEST_SHARE);
     bool is_sampled = pass == PASS_INLINE || pass == PASS_DEVIRTUALIZE || pass == PASS_VECTORIZE;
     if (!is_sampled || remark->is_done || !entry->samples_at)
         return estimate;
@@ -81,20 +81,35 @@ static float cost_of(const Entry *entry, const Remark *remark, float time)
     return (estimate + own_time * prices[pass] / (prices[pass] + OPERATIONS_BETWEEN_POLLS)) / 2;
 }
 
-static void add_remarks(Findings *findings, const Entry *entry)
+static const Remark *with_names(const Entry *entry, NotedRemark *noted)
+{
+    Remark *remark = &noted->remark;
+    if (!remark->subject)
+        remark->subject = entry_name(entry, noted->subject);
+    for (unsigned i = 0; i < remark->conversions.count; i++)
+        if (remark->conversions.texts >> i & 1 && !remark->arguments[i].text)
+            remark->arguments[i].text = entry_name(entry, noted->arguments[i]);
+    return remark;
+}
+
+static void add_remarks(Findings *findings, const Entry *entry, float least_percent)
 {
     float time = entry_time(entry);
-    VECTOR_EACH (remark, entry->notes.remarks) {
+    NotesReader notes = notes_open(&journal.arena, entry->unit.notes);
+    for (NotedRemark noted; notes_next_remark(&notes, &noted);) {
+        float cost = cost_of(entry, &noted.remark, time, notes.work);
+        if (share_of_time(cost) < least_percent)
+            continue;
+        const Remark *remark = with_names(entry, &noted);
         const char *reason = remark_reason(&journal.arena, remark);
-        add(findings,
-            (Finding){.entry = entry,
-                      .position = entry->unit.sites.positions[remark->position],
-                      .pass = remark->pass,
-                      .is_done = remark->is_done,
-                      .subject = remark->subject,
-                      .reason = reason,
-                      .frequency = remark->frequency,
-                      .cost = is_out_of_reach(remark->pass, reason) ? 0 : cost_of(entry, remark, time)});
+        add(findings, (Finding){.entry = entry,
+                                .position = entry->unit.sites.positions[remark->position],
+                                .pass = remark->pass,
+                                .is_done = remark->is_done,
+                                .subject = remark->subject,
+                                .reason = reason,
+                                .frequency = remark->frequency,
+                                .cost = is_out_of_reach(remark->pass, reason) ? 0 : cost});
     }
 }
 
@@ -143,7 +158,9 @@ static void add_invalidation(Findings *findings, const Entry *entry)
                        .frequency = 1,
                        .count = 1};
     uint32_t before = findings->count;
-    VECTOR_EACH (remark, entry->notes.remarks) {
+    NotesReader notes = notes_open(&journal.arena, entry->unit.notes);
+    for (NotedRemark noted; notes_next_remark(&notes, &noted);) {
+        const Remark *remark = with_names(entry, &noted);
         if (!remark->is_done || (remark->pass != PASS_DEVIRTUALIZE && remark->pass != PASS_TYPECHECK) ||
             !(names(remark->subject, entry->assumed) ||
               names(remark_reason(&journal.arena, remark), entry->assumed)))
@@ -174,22 +191,18 @@ static void add_deoptimizations(Findings *findings, const Entry *entry)
         add_invalidation(findings, entry);
 }
 
-void findings_add(Findings *findings, Entry *entry)
+void findings_add(Findings *findings, const Entry *entry)
 {
-    entry_open(entry);
-    add_remarks(findings, entry);
+    add_remarks(findings, entry, 0);
     add_deoptimizations(findings, entry);
 }
 
-void findings_add_lasting(Findings *findings, const Procedure *root)
+void findings_add_lasting(Findings *findings, const Procedure *root, float least_percent)
 {
-    for (Entry *entry = root->entries; entry; entry = entry->older) {
-        if (entry->is_final && entry->unit.effort == EFFORT_FULL) {
-            findings_add(findings, entry);
-        } else if (entry->traps.count || entry->invalidation) {
-            entry_open(entry);
-            add_deoptimizations(findings, entry);
-        }
+    for (const Entry *entry = root->entries; entry; entry = entry->older) {
+        if (entry->is_final && entry->unit.effort == EFFORT_FULL)
+            add_remarks(findings, entry, least_percent);
+        add_deoptimizations(findings, entry);
     }
 }
 
@@ -291,7 +304,7 @@ Procedures hottest_roots(uint32_t limit)
     uint32_t count = 0;
     for (uint32_t i = 0; i < roots.count && count < limit; i++) {
         const Entry *entry = roots.items[i]->entries;
-        while (entry && !(entry->is_final && entry_includes(entry, options.explain_pattern)))
+        while (entry && !(entry->is_final && entry_includes_selected(entry)))
             entry = entry->older;
         if (entry)
             roots.items[count++] = roots.items[i];

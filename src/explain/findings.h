@@ -32,11 +32,10 @@ SourcePlace place_of(const Entry *entry, Position position);
 // place.
 float entry_time(const Entry *entry);
 
-// Opens the entry.
-void findings_add(Findings *findings, Entry *entry);
+void findings_add(Findings *findings, const Entry *entry);
 
-// Of code that is or was optimized: all that concerns the final code, and the deoptimizations of the rest.
-void findings_add_lasting(Findings *findings, const Procedure *root);
+// The remarks of its final optimized code that count for at least this much, and all its deoptimizations.
+void findings_add_lasting(Findings *findings, const Procedure *root, float least_percent);
 
 // Joins those that say the same of the same line, and puts the costliest first.
 void findings_rank(Findings *findings);

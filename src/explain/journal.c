@@ -91,7 +91,7 @@ static Entry *add_entry(const Code *code, Unit unit)
     Procedure *root = journal_procedure(code->method);
     Entry *entry = ARENA_NEW(&journal.arena, Entry);
     *entry = (Entry){.root = root, .older = root->entries, .unit = unit};
-    entry->referents = ARENA_ARRAY(&journal.arena, Referent, unit.symbol_count);
+    entry->things = ARENA_ARRAY(&journal.arena, LowPointer, unit.symbol_count);
     root->entries = entry;
     VECTOR_PUSH(&journal.arena, journal.entries, entry);
     map_put(&entries, (uintptr_t)code, entry);
@@ -113,21 +113,34 @@ static Entry *entry_of(const Code *code)
     for (uint32_t i = 0; i < count; i++)
         unit.symbol_count = MAX(unit.symbol_count, positions[i].method + 1);
     entry = add_entry(code, unit);
-    entry->referents[SYMBOL_ROOT] = referent_of_method(code->method);
+    entry->things[SYMBOL_ROOT] = low_pointer(code->method);
     for (uint32_t i = 0; i < count; i++)
-        entry->referents[positions[i].method] = referent_of_method(code_method_at(code, i));
+        entry->things[positions[i].method] = code->symbols[positions[i].method];
     return entry;
 }
 
-static Referent referent_of(SymbolKind kind, void *thing)
+// An object is remembered by its class, and a mirror by the class that it mirrors and this bit.
+enum { IS_MIRRORED = 1 };
+
+static LowPointer thing_of_object(Ref object)
 {
-    switch (kind) {
+    return object_is(object, CLASS_Class) ? low_pointer(mirror_class(object)) | IS_MIRRORED
+                                          : low_pointer(object_class(object));
+}
+
+static SymbolKind kind_of(const Entry *entry, SymbolId id)
+{
+    return entry->unit.symbols ? entry->unit.symbols[id] : SYMBOL_METHOD;
+}
+
+static Referent referent_of(const Entry *entry, SymbolId id)
+{
+    void *thing = low_address(entry->things[id] & ~(LowPointer)IS_MIRRORED);
+    switch (thing ? kind_of(entry, id) : SYMBOL_CLASS) {
     case SYMBOL_CLASS: return (Referent){thing, NULL, ""};
     case SYMBOL_METHOD: return referent_of_method(thing);
     case SYMBOL_SELECTOR: return (Referent){((Selector *)thing)->named, ((Selector *)thing)->method, ""};
-    default:
-        return object_is(*(Ref *)thing, CLASS_Class) ? (Referent){mirror_class(*(Ref *)thing), NULL, "class "}
-                                                     : (Referent){object_class(*(Ref *)thing), NULL, "a "};
+    default: return (Referent){thing, NULL, entry->things[id] & IS_MIRRORED ? "class " : "a "};
     }
 }
 
@@ -138,36 +151,35 @@ static Unit copy_unit(const Unit *unit)
     return unit_unpack(packed);
 }
 
-static bool is_method(const Entry *entry, SymbolId id)
+static const Method *method_of(const Entry *entry, SymbolId id)
 {
-    return entry->referents[id].method && (!entry->unit.symbols || entry->unit.symbols[id] == SYMBOL_METHOD);
+    return kind_of(entry, id) == SYMBOL_METHOD ? low_address(entry->things[id]) : NULL;
 }
 
-void entry_open(Entry *entry)
+Procedure *entry_procedure(const Entry *entry, SymbolId symbol)
 {
-    if (!entry->referents)
-        return;
-    uint32_t count = entry->unit.symbol_count;
-    entry->names = ARENA_ARRAY(&journal.arena, const char *, count);
-    entry->procedures = ARENA_ARRAY(&journal.arena, Procedure *, count);
-    for (SymbolId id = 0; id < count; id++) {
-        Referent referent = entry->referents[id];
-        entry->procedures[id] = is_method(entry, id) ? journal_procedure(referent.method) : NULL;
-        entry->names[id] = entry->procedures[id] ? entry->procedures[id]->name
-                           : referent.class      ? name_of_referent(referent)
-                                                 : "";
-    }
-    entry->notes = notes_read(&journal.arena, entry->unit.notes, entry->names);
-    entry->referents = NULL;
+    if (!entry->things)
+        return entry->procedures[symbol];
+    const Method *method = method_of(entry, symbol);
+    return method ? journal_procedure(method) : NULL;
 }
 
-bool entry_includes(const Entry *entry, const char *pattern)
+const char *entry_name(const Entry *entry, SymbolId symbol)
+{
+    if (!entry->things)
+        return entry->names[symbol];
+    const Procedure *procedure = entry_procedure(entry, symbol);
+    return procedure               ? procedure->name
+           : entry->things[symbol] ? name_of_referent(referent_of(entry, symbol))
+                                   : "";
+}
+
+bool entry_includes_selected(const Entry *entry)
 {
     for (SymbolId id = 0; id < entry->unit.symbol_count; id++) {
-        if (entry->referents
-                ? is_method(entry, id) && method_matches(entry->referents[id].method, pattern)
-                : entry->procedures[id] && (pattern ? procedure_matches(entry->procedures[id], pattern)
-                                                    : entry->procedures[id]->is_selected))
+        if (entry->things
+                ? method_of(entry, id) && method_matches(method_of(entry, id), options.explain_pattern)
+                : entry->procedures[id] && entry->procedures[id]->is_selected)
             return true;
     }
     return false;
@@ -198,7 +210,9 @@ static void note_code(const Code *code, const Unit *unit, bool is_from_cache)
     Entry *entry = add_entry(code, unit->is_lasting ? *unit : copy_unit(unit));
     entry->is_from_cache = is_from_cache;
     for (SymbolId id = 0; id < unit->symbol_count; id++)
-        entry->referents[id] = referent_of(unit->symbols[id], low_address(code->symbols[id]));
+        entry->things[id] = unit->symbols[id] == SYMBOL_OBJECT
+                                ? thing_of_object(*(Ref *)low_address(code->symbols[id]))
+                                : code->symbols[id];
 }
 
 static void credit(const Code *code, uint32_t position, float samples)
@@ -280,8 +294,8 @@ static bool is_dead(const Class *class)
 
 static bool names_dead_class(const Entry *entry)
 {
-    for (SymbolId id = 0; entry->referents && id < entry->unit.symbol_count; id++) {
-        Referent referent = entry->referents[id];
+    for (SymbolId id = 0; entry->things && id < entry->unit.symbol_count; id++) {
+        Referent referent = referent_of(entry, id);
         if (is_dead(referent.class) || (referent.method && is_dead(referent.method->holder)))
             return true;
     }
@@ -301,6 +315,17 @@ static const ClassFile *copy_class_file(const ClassFile *file, Map *copies)
     return copy;
 }
 
+static void name_symbols(Entry *entry)
+{
+    entry->names = ARENA_ARRAY(&journal.arena, const char *, entry->unit.symbol_count);
+    entry->procedures = ARENA_ARRAY(&journal.arena, Procedure *, entry->unit.symbol_count);
+    for (SymbolId id = 0; id < entry->unit.symbol_count; id++) {
+        entry->names[id] = entry_name(entry, id);
+        entry->procedures[id] = entry_procedure(entry, id);
+    }
+    entry->things = NULL;
+}
+
 static void keep_what_unloads(void)
 {
     VECTOR_EACH (entry, journal.entries) {
@@ -308,7 +333,7 @@ static void keep_what_unloads(void)
             continue;
         if ((*entry)->unit.is_lasting) // Its bytes may lie in the space of its root.
             (*entry)->unit = copy_unit(&(*entry)->unit);
-        entry_open(*entry);
+        name_symbols(*entry);
     }
     Map copies = {0};
     VECTOR_EACH (item, journal.procedures) {

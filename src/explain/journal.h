@@ -1,8 +1,7 @@
 // The journal: the code that was installed, where the time went in it, and where it deoptimized.
 //
-// While the program runs it only takes note of pointers and counts. Names and remarks are made when an entry
-// is opened: for a report, or just before a class that it names is unloaded. Reports run while the world is
-// stopped.
+// While the program runs it only takes note of pointers and counts. Names are made when a report asks for
+// them, or just before their classes are unloaded. Reports run while the world is stopped.
 #pragma once
 
 #include "base/map.h"
@@ -21,7 +20,7 @@ typedef struct Procedure {
     bool is_selected;      // By the pattern of --explain; without one, by not being part of the JDK.
     float samples;         // In all its compiled code, with what is inlined there.
     struct Entry *entries; // The newest first.
-    VECTOR(struct Procedure *) hosts; // Those whose optimized code holds it, among the opened entries.
+    VECTOR(struct Procedure *) hosts; // Those whose optimized code holds it, once the details are gathered.
 } Procedure;
 
 typedef struct Trap {
@@ -44,10 +43,10 @@ typedef struct Entry {
     const char *assumed;      // The name of the method or type whose being alone it relied on in vain,
     const char *invalidation; // and what ended that. Or NULL.
 
-    struct Referent *referents; // By symbol, until it is opened. The rest is set from then on.
+    // By symbol. The first is replaced by the others when a class that it leads to is unloaded.
+    LowPointer *things;
     const char **names;
-    Procedure **procedures; // NULL for other kinds of symbol.
-    Notes notes;
+    Procedure **procedures;
 } Entry;
 
 typedef struct Journal {
@@ -69,10 +68,10 @@ const char *source_file_of_command(void);
 bool class_is_own(const Class *class); // The program's, as against the JDK's.
 
 Procedure *journal_procedure(const Method *method);
-void entry_open(Entry *entry);
+Procedure *entry_procedure(const Entry *entry, SymbolId symbol); // NULL unless it is a method.
+const char *entry_name(const Entry *entry, SymbolId symbol);
 
-// Whether it holds code of a method that the pattern matches or, if that is NULL, that is not the JDK's.
-bool entry_includes(const Entry *entry, const char *pattern);
+bool entry_includes_selected(const Entry *entry); // Whether it names a selected method.
 
 bool procedure_matches(const Procedure *procedure, const char *pattern);
 bool procedure_is_optimized(const Procedure *procedure); // Whether it has had full code of its own.

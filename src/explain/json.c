@@ -47,7 +47,7 @@ void report_json_lines(FILE *out)
 {
     Findings findings = {0};
     VECTOR_EACH (entry, journal.entries) {
-        if (!entry_includes(*entry, options.explain_pattern))
+        if (!entry_includes_selected(*entry))
             continue;
         findings.count = 0;
         findings_add(&findings, *entry);

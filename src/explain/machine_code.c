@@ -35,7 +35,7 @@ static void print_origin(FILE *out, const Entry *entry, Position origin, const c
                 line.length ? (const char *)line.data : "");
 }
 
-static void print_entry(FILE *out, Entry *entry)
+static void print_entry(FILE *out, const Entry *entry)
 {
     Instructions instructions = disassemble(entry);
     uint32_t count = 0;

@@ -94,9 +94,9 @@ static uint32_t call_of(Tree *tree, Position position)
     uintptr_t key =
         (uintptr_t)(parent + 1) << 40 | (uintptr_t)(caller.bci & UINT16_MAX) << 24 | position.method;
     if (!map_get(&tree->indices, key)) {
-        VECTOR_PUSH(
-            &journal.arena, tree->calls,
-            (Call){parent, place_of(tree->entry, caller).line, tree->entry->procedures[position.method]});
+        VECTOR_PUSH(&journal.arena, tree->calls,
+                    (Call){parent, place_of(tree->entry, caller).line,
+                           entry_procedure(tree->entry, position.method)});
         map_put(&tree->indices, key, (void *)(uintptr_t)tree->calls.count);
     }
     return (uint32_t)(uintptr_t)map_get(&tree->indices, key) - 1;
@@ -109,7 +109,7 @@ static void begin_located_row(Page *page, Tree *tree, Position position)
     fprintf(page->out, "%u,%d", call_of(tree, position), place_of(tree->entry, position).line);
 }
 
-static void put_machine_code(Page *page, Tree *tree, Entry *entry)
+static void put_machine_code(Page *page, Tree *tree, const Entry *entry)
 {
     const char *problem = entry->unit.code.length
                               ? disassembler_start()
@@ -156,9 +156,8 @@ static void put_samples(Page *page, Tree *tree)
     fputc(']', page->out);
 }
 
-static void put_entry(Page *page, Entry *entry, const Findings *findings)
+static void put_entry(Page *page, const Entry *entry, const Findings *findings)
 {
-    entry_open(entry);
     Tree *tree = ARENA_NEW(&journal.arena, Tree);
     *tree = (Tree){entry, page->trees.count, .indices.arena = &journal.arena};
     VECTOR_PUSH(&journal.arena, tree->calls, (Call){.procedure = entry->root});
@@ -267,9 +266,9 @@ void report_page(FILE *out)
     Procedures roots = hottest_roots(PAGE_ROOTS);
     VECTOR_EACH (root, roots) {
         uint32_t before = findings.count;
-        findings_add_lasting(&findings, *root);
+        findings_add_lasting(&findings, *root, 0);
         Findings own = {findings.count ? findings.items + before : NULL, findings.count - before, 0};
-        for (Entry *entry = (*root)->entries; entry; entry = entry->older) {
+        for (const Entry *entry = (*root)->entries; entry; entry = entry->older) {
             bool is_full = entry->unit.effort == EFFORT_FULL;
             if (is_full ? entry->is_final || entry->invalidation
                         : entry->is_final && !procedure_is_optimized(*root))

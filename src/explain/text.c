@@ -108,12 +108,12 @@ void report_summary(FILE *out)
         report_line(out, "Hearth: %.0f samples of compiled code, %.0f%% of them in optimized code.", samples,
                     share_of_time(journal.samples[EFFORT_FULL]));
 
+    float least_percent = samples > 0 ? LEAST_PERCENT : 0;
     Findings all = {0}, misses = {0}, gains = {0};
     VECTOR_EACH (root, roots)
-        findings_add_lasting(&all, *root);
-    // What hardly counts would only make the ranking slow.
+        findings_add_lasting(&all, *root, least_percent);
     VECTOR_EACH (finding, all) {
-        if (!finding_is_notable(finding) || (samples > 0 && share_of_time(finding->cost) < LEAST_PERCENT))
+        if (!finding_is_notable(finding) || share_of_time(finding->cost) < least_percent)
             continue;
         if (finding_is_miss(finding))
             VECTOR_PUSH(&journal.arena, misses, *finding);
@@ -143,7 +143,7 @@ static bool lists(const Procedure *procedure, const Procedure *host)
 
 static void add_host(const Entry *entry, SymbolId method)
 {
-    Procedure *procedure = entry->procedures[method];
+    Procedure *procedure = entry_procedure(entry, method);
     if (procedure->is_selected && procedure != entry->root && !lists(procedure, entry->root))
         VECTOR_PUSH(&journal.arena, procedure->hosts, entry->root);
 }
@@ -152,7 +152,8 @@ static void find_hosts(const Entry *entry)
 {
     for (uint32_t i = 0; i < entry->unit.sites.position_count; i++)
         add_host(entry, entry->unit.sites.positions[i].method);
-    VECTOR_EACH (line, entry->notes.lines)
+    IrOrigins lines = notes_lines(&journal.arena, entry->unit.notes);
+    VECTOR_EACH (line, lines)
         add_host(entry, line->position.method);
 }
 
@@ -162,7 +163,7 @@ static Findings gather_details(void)
     Findings all = {0}, notable = {0};
     Procedures roots = hottest_roots(UINT32_MAX);
     VECTOR_EACH (root, roots) {
-        findings_add_lasting(&all, *root);
+        findings_add_lasting(&all, *root, 0);
         for (const Entry *entry = (*root)->entries; entry; entry = entry->older)
             if (entry->is_final && entry->unit.effort == EFFORT_FULL)
                 find_hosts(entry);

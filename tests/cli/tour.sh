@@ -19,6 +19,7 @@ blur() {
         s/\b(0x[0-9a-f]+|[0-9]+(\.[0-9]+)?)\b/N/g'
 }
 
+# shellcheck disable=SC2016 # These are the page's fences.
 mapfile -t lines < <(sed -n '/^```console/,/^```$/p' "$ROOT/docs/tour.md")
 for line in "${lines[@]}"; do
     case $line in
