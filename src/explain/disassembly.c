@@ -5,6 +5,7 @@
 
 #include "code/abi.h"
 #include "explain/wording.h"
+#include "jit/jit.h"
 
 #include <capstone/capstone.h>
 #include <dlfcn.h>
@@ -132,8 +133,12 @@ static Instruction decode(Disassembly *self, uint32_t offset)
     uint64_t address = offset;
     if (offset >= self->data_start)
         return (Instruction){offset, (uint32_t)MIN(left, DATA_ROW_SIZE), .is_data = true, .text = "data"};
-    if (!capstone.decode(capstone.handle, &at, &left, &address, capstone.decoded))
+    if (!capstone.decode(capstone.handle, &at, &left, &address, capstone.decoded)) {
+        enum { EVEX_PREFIX = 0x62 }; // Capstone 4 knows only a part of AVX-512.
+        if (*at == EVEX_PREFIX)
+            return (Instruction){offset, (uint32_t)(jit_skip_access(at).next - at), .text = "(AVX-512)"};
         return (Instruction){offset, 1, .is_data = true, .text = "(unknown)"};
+    }
 
     const cs_insn *decoded = capstone.decoded;
     const char *literal = strstr(decoded->op_str, "[rip + ");

@@ -13,7 +13,7 @@ static bool is_among(uint8_t byte, const char *bytes)
 static size_t immediate_size(unsigned map, uint8_t opcode, unsigned extension, bool is_short)
 {
     if (map != MAP_PRIMARY)
-        return map == MAP_0F3A || (map == MAP_0F && is_among(opcode, "\x70\xa4\xac\xba\xc2\xc4\xc6"));
+        return map == MAP_0F3A || (map == MAP_0F && is_among(opcode, "\x70\x72\xa4\xac\xba\xc2\xc4\xc6"));
     if (is_among(opcode, "\x69\x81\xc7") || (opcode == 0xf7 && extension == 0))
         return is_short ? 2 : 4;
     return is_among(opcode, "\x6b\x80\x83\xc0\xc1\xc6") || (opcode == 0xf6 && extension == 0);
@@ -23,7 +23,7 @@ static size_t immediate_size(unsigned map, uint8_t opcode, unsigned extension, b
 static size_t address_size(const uint8_t *at)
 {
     unsigned mode = at[0] >> 6;
-    bool has_sib = (at[0] & 7) == RM_HAS_SIB;
+    bool has_sib = mode != 3 && (at[0] & 7) == RM_HAS_SIB;
     bool is_absolute = mode == 0 && (at[has_sib] & 7) == BASE_NONE;
     return 1 + has_sib + (mode == 1 ? 1 : mode == 2 || is_absolute ? 4 : 0);
 }
