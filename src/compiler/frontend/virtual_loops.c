@@ -14,7 +14,7 @@
 // is to leave the loop whole.
 #include "compiler/frontend/virtual.h"
 
-enum { PEELED_TRIP_LIMIT = 16, PEELED_NODE_LIMIT = 1500, ARRAY_SEARCH_DEPTH = 2 };
+enum { PEELED_TRIP_LIMIT = 16, PEELED_NODE_LIMIT = 1500, WASTED_NODE_LIMIT = 400, ARRAY_SEARCH_DEPTH = 2 };
 
 // A carried object that is allocated in a larger share of the trips is better off real.
 #define CARRIED_ESCAPE_SHARE 0.5f
@@ -458,32 +458,42 @@ void virtual_note_branch(Scope *scope, Verdict verdict)
     }
 }
 
+// Returns the number of trips, or 0 if they are not known. It is then back at the header.
+static uint32_t peel_trips(Builder *builder, ShapeBlock *header, uint32_t node_limit)
+{
+    for (uint32_t trips = 1;; trips++) {
+        Peeling *peeling = builder->scope->peeling;
+        *peeling = (Peeling){.header = header};
+        if (!scope_build_trip(builder, header))
+            return trips;
+        bool is_counted = peeling->stayed_at && peeling->stayed_at != peeling->left_at;
+        if (!is_counted || trips > PEELED_TRIP_LIMIT || builder->graph->nodes.count > node_limit)
+            return 0;
+    }
+}
+
 bool virtual_peel_loop(Builder *builder)
 {
-    if (!is_enabled(builder->compilation, PASS_UNROLL) || !is_worth_peeling(builder))
+    if (!is_worth_peeling(builder))
         return false;
     Scope *scope = builder->scope;
     ShapeBlock *header = scope->block;
     Peeling *outer = scope->peeling, peeling;
+    uint32_t first_node = builder->graph->nodes.count;
     scope->peeling = &peeling;
-    uint32_t node_limit = builder->graph->nodes.count + PEELED_NODE_LIMIT;
-    for (uint32_t trips = 1;; trips++) {
-        peeling = (Peeling){.header = header};
-        if (!scope_build_trip(builder, header)) {
-            if (trips > 1)
-                REMARK(builder->compilation, scope_position_at(builder, header->start), PASS_UNROLL, true,
-                       "loop", "it walks objects that are not on the heap, so its %u trips are known",
-                       trips - 1);
-            break;
-        }
-        bool is_counted = peeling.stayed_at && peeling.stayed_at != peeling.left_at;
-        if (!is_counted || trips > PEELED_TRIP_LIMIT || builder->graph->nodes.count > node_limit) {
-            learn(builder, 0)->cause = "its trips are not known";
-            builder->virtuals->is_abandoned = true;
-            builder->block = IR_NONE;
-            break;
-        }
-    }
+    uint32_t trips = peel_trips(builder, header, first_node + PEELED_NODE_LIMIT);
     scope->peeling = outer;
+    if (trips > 1)
+        REMARK(builder->compilation, scope_position_at(builder, header->start), PASS_UNROLL, true, "loop",
+               "it walks objects that are not on the heap, so its %u trips are known", trips - 1);
+    if (trips)
+        return true;
+
+    // The rest of the graph can still teach, unless the wasted trips have eaten into the budget of inlining.
+    learn(builder, 0)->cause = "its trips are not known";
+    if (builder->graph->nodes.count - first_node <= WASTED_NODE_LIMIT)
+        return false;
+    builder->virtuals->is_abandoned = true;
+    builder->block = IR_NONE;
     return true;
 }
