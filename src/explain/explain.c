@@ -16,6 +16,11 @@ static bool file_ends_with(const char *extension)
     return dot && strcasecmp(dot, extension) == 0;
 }
 
+static bool writes_page(void)
+{
+    return file_ends_with(".html") || file_ends_with(".htm");
+}
+
 static bool explains(void)
 {
     return options.explains || options.explain_pattern || options.explain_file;
@@ -28,7 +33,7 @@ void explain_init(void)
     if (options.explain_file && !(file = fopen(options.explain_file, "we")))
         options_refuse("Cannot write %s: %s", options.explain_file, strerror(errno));
     if (explains() || options.asm_pattern || options.ir_pattern)
-        journal_start(file_ends_with(".jsonl"));
+        journal_start((JournalNeeds){file_ends_with(".jsonl"), writes_page() || options.asm_pattern});
     if (options.trace_pattern)
         trace_start();
 }
@@ -45,7 +50,7 @@ static void write_file(void)
 {
     if (file_ends_with(".jsonl"))
         report_json_lines(file);
-    else if (file_ends_with(".html") || file_ends_with(".htm"))
+    else if (writes_page())
         report_page(file);
     else
         report_text(file);

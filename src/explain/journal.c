@@ -1,6 +1,7 @@
 #include "explain/journal.h"
 
 #include "base/options.h"
+#include "base/os.h"
 #include "base/scoped_lock.h"
 #include "classfile/bytecode.h"
 #include "interpreter/interpreter.h"
@@ -15,13 +16,15 @@ typedef struct Referent {
     const char *prefix; // Of its name, as the compiler's oracle spells it.
 } Referent;
 
+#define FIRST_MEMORY (32 * MB)
+
 Journal journal;
 
 // Taken by running threads that reach no safepoint meanwhile, after the JIT's lock.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Map procedures; // By Method.
 static Map entries;    // By Code.
-static bool records_all;
+static JournalNeeds needs;
 static bool is_tool_of_jdk; // The program is one, such as javac; not just a source file that javac starts.
 
 // ---- Procedures ----
@@ -144,10 +147,13 @@ static Referent referent_of(const Entry *entry, SymbolId id)
     }
 }
 
-static Unit copy_unit(const Unit *unit)
+static Unit copy_unit(Unit unit)
 {
-    void *packed = arena_allocate(&journal.arena, unit_packed_size(unit));
-    unit_pack(unit, packed);
+    unit.fact_count = 0;
+    if (!needs.machine_code)
+        unit.code.length = unit.relocation_count = unit.sites.site_count = unit.sites.data_size = 0;
+    void *packed = arena_allocate(&journal.arena, unit_packed_size(&unit));
+    unit_pack(&unit, packed);
     return unit_unpack(packed);
 }
 
@@ -189,7 +195,8 @@ bool entry_includes_selected(const Entry *entry)
 
 static bool is_shown(const Method *root)
 {
-    return ((options.explain_pattern || records_all) && method_matches(root, options.explain_pattern)) ||
+    return ((options.explain_pattern || needs.all_remarks) &&
+            method_matches(root, options.explain_pattern)) ||
            (options.asm_pattern && method_matches(root, options.asm_pattern)) ||
            (options.ir_pattern && method_matches(root, options.ir_pattern));
 }
@@ -207,7 +214,7 @@ static void note_code(const Code *code, const Unit *unit, bool is_from_cache)
         map_remove(&entries, (uintptr_t)code); // Other code may have had this address.
         return;
     }
-    Entry *entry = add_entry(code, unit->is_lasting ? *unit : copy_unit(unit));
+    Entry *entry = add_entry(code, unit->is_lasting ? *unit : copy_unit(*unit));
     entry->is_from_cache = is_from_cache;
     for (SymbolId id = 0; id < unit->symbol_count; id++)
         entry->things[id] = unit->symbols[id] == SYMBOL_OBJECT
@@ -332,7 +339,7 @@ static void keep_what_unloads(void)
         if (!names_dead_class(*entry))
             continue;
         if ((*entry)->unit.is_lasting) // Its bytes may lie in the space of its root.
-            (*entry)->unit = copy_unit(&(*entry)->unit);
+            (*entry)->unit = copy_unit((*entry)->unit);
         name_symbols(*entry);
     }
     Map copies = {0};
@@ -358,13 +365,20 @@ const char *source_file_of_command(void)
     return space ? space + 1 : NULL;
 }
 
-void journal_start(bool wants_all)
+void journal_start(JournalNeeds wanted)
 {
     static const Observer events = {is_shown,  note_failure,      note_code,        note_sample,
                                     note_trap, note_invalidation, keep_what_unloads};
     const char *command = options_property("sun.java.command");
     is_tool_of_jdk = strncmp(command, "jdk.", strlen("jdk.")) == 0 && !source_file_of_command();
-    records_all = wants_all;
+    needs = wanted;
+
+    // Faults on fresh small pages would be most of what keeping the journal costs.
+    char *memory = os_reserve(FIRST_MEMORY);
+    if (memory) {
+        os_prefer_huge_pages(memory, FIRST_MEMORY);
+        journal.arena = (Arena){.next = memory, .end = memory + FIRST_MEMORY};
+    }
     observer = &events;
 }
 

@@ -58,8 +58,12 @@ typedef struct Journal {
 
 extern Journal journal;
 
-// With `wants_all`, the quick code of all selected methods has remarks even if there is no pattern.
-void journal_start(bool wants_all);
+typedef struct JournalNeeds {
+    bool all_remarks; // Of all selected methods and at both efforts, even if there is no pattern.
+    bool machine_code;
+} JournalNeeds;
+
+void journal_start(JournalNeeds wanted);
 void journal_finish(void);
 
 // If the program is run as a source file, the command from that file's path on. Else NULL.

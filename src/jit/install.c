@@ -324,10 +324,10 @@ InstallResult install_unit(const Unit *unit, void **bound, struct Version *versi
     memcpy(code->start, unit->code.data, code->size);
     bind_symbols(code, unit, bound);
     link_code(code, unit);
+    if (observer)
+        observer->installed(code, unit, saved_is_from_cache(version));
     publish(code);
     if (options.perf_map)
         perf_map_add(code);
-    if (observer)
-        observer->installed(code, unit, saved_is_from_cache(version));
     return INSTALLED;
 }

@@ -7,7 +7,7 @@
 typedef struct Observer {
     bool (*wants_remarks)(const Method *root); // All of them, even of quick code.
     void (*gave_up)(const Method *root, const char *why);
-    void (*installed)(const Code *code, const Unit *unit, bool is_from_cache);
+    void (*installed)(const Code *code, const Unit *unit, bool is_from_cache); // Before anything can run it.
     void (*sampled)(uintptr_t *return_address);
 
     // The thread's innermost frame is the interpreted one that takes over.
