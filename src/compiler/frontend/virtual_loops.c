@@ -474,7 +474,7 @@ static uint32_t peel_trips(Builder *builder, ShapeBlock *header, uint32_t node_l
 
 bool virtual_peel_loop(Builder *builder)
 {
-    if (!is_worth_peeling(builder))
+    if (!is_enabled(builder->compilation, PASS_UNROLL) || !is_worth_peeling(builder))
         return false;
     Scope *scope = builder->scope;
     ShapeBlock *header = scope->block;
