@@ -198,15 +198,14 @@ static bool check_cloneable(Thread *thread, Ref object)
 // What comes from the buffer is young, and needs no barrier.
 Ref object_try_clone(Thread *thread, Ref object)
 {
-    size_t size = object_size(object);
-    if (size >= HUGE_MOVE_SIZE || object_class(object)->abi.has_finalizer || !is_cloneable(object))
+    size_t size = object_size(object), body_size = size - OBJECT_HEADER_SIZE;
+    if (body_size >= HUGE_MOVE_SIZE || object_class(object)->abi.has_finalizer || !is_cloneable(object))
         return 0;
     Ref copy = buffer_allocate(&thread->abi.buffer, size);
     if (!copy)
         return 0;
     object_header(copy)->class_id = object_header(object)->class_id;
-    bytes_move(&FIELD(char, copy, OBJECT_HEADER_SIZE), &FIELD(char, object, OBJECT_HEADER_SIZE),
-               size - OBJECT_HEADER_SIZE);
+    bytes_move(&FIELD(char, copy, OBJECT_HEADER_SIZE), &FIELD(char, object, OBJECT_HEADER_SIZE), body_size);
     return publish(copy);
 }
 
