@@ -69,36 +69,59 @@ reference_jdks() {
     done | sort -n | tail -n 1 | awk -v stock="$(feature_release "$JDK")" '$1 > stock { print $2 }'
 }
 
-# measure_hotspot JDK: prints the name of a file with the measurements. It is keyed by all that they depend on.
+# keep_best FILE: merges the measurements on standard input into the file, which keeps each benchmark's least times.
+keep_best() {
+    touch "$1"
+    cat - "$1" | awk '
+        !($1 in best) { names[++count] = $1; sums[$1] = $2; best[$1] = $3; beside[$1] = $4 }
+        $2 != sums[$1] { print "the checksum of " $1 " changed between rounds" >"/dev/stderr"; failed = 1 }
+        $3 < best[$1] { best[$1] = $3 }
+        $4 < beside[$1] { beside[$1] = $4 }
+        END {
+            for (i = 1; i <= count; i++) print names[i], sums[names[i]], best[names[i]], beside[names[i]]
+            exit failed
+        }' >"$1.next" && mv "$1.next" "$1"
+}
+
+# hotspot_file JDK: the name of the file with its measurements. It is keyed by all that they depend on.
+hotspot_file() {
+    echo "$SAVED/$suite-$({
+        echo "$1 ${common_options[*]} $repeat ${harness_options[*]} ${names[*]}"
+        cat "$1/release" "$BENCH_CLASSES/version" "$ROOT"/bench/workloads/*/*
+    } | sha256sum | cut -c 1-16)"
+}
+
 measure_hotspot() {
-    local file command=("$1/bin/java" "${common_options[@]}") OTHER_JDK=false
+    local command=("$1/bin/java" "${common_options[@]}") OTHER_JDK=false
     [[ $suite != steady ]] || command+=(-XX:+UseParallelGC)
     # shellcheck disable=SC2034 # repeat_workload reads it.
     [[ $1 == "$JDK" ]] || OTHER_JDK=true
-    file=$SAVED/$suite-$({
-        echo "${command[*]} $repeat ${harness_options[*]} ${names[*]}"
-        cat "$1/release" "$BENCH_CLASSES/version" "$ROOT"/bench/workloads/*/*
-    } | sha256sum | cut -c 1-16)
-    if ! $reuse || [[ ! -f $file ]]; then
-        "measure_$suite" "${command[@]}" >"$file.part" || return
-        mv "$file.part" "$file"
-    fi
-    echo "$file"
+    "measure_$suite" "${command[@]}"
 }
 
+# A shared machine's speed drifts, so the VMs take turns, and each keeps its best.
 compare_peak() {
-    local jdk jdks file ours inputs=()
-    ours=$("measure_$suite" "${hearth[@]}")
+    local jdk jdks file ours=$SAVED/hearth.part round rounds=$repeat inputs=()
+    [[ $suite != steady ]] || rounds=1
     mapfile -t jdks < <(reference_jdks)
+    rm -f "$SAVED"/*.part
+    for ((round = 1; round <= rounds; round++)); do
+        "measure_$suite" "${hearth[@]}" | keep_best "$ours"
+        for jdk in "${jdks[@]}"; do
+            file=$(hotspot_file "$jdk")
+            if ! $reuse || [[ ! -f $file ]]; then measure_hotspot "$jdk" | keep_best "$file.part"; fi
+        done
+    done
     for jdk in "${jdks[@]}"; do
-        file=$(measure_hotspot "$jdk")
+        file=$(hotspot_file "$jdk")
+        [[ ! -f $file.part ]] || mv "$file.part" "$file"
         inputs+=("release=$(feature_release "$jdk")" "$file")
     done
     if [[ $suite == loops ]]; then
         file=$(measure_loops_in_c)
         inputs+=(release=C "$file")
     fi
-    awk -v suite="$suite" -f "$ROOT/bench/peak.awk" "${inputs[@]}" release= - <<<"$ours"
+    awk -v suite="$suite" -f "$ROOT/bench/peak.awk" "${inputs[@]}" release= "$ours"
 }
 
 # For each pass, prints how many times slower each group runs without it, and the benchmark that loses most.
