@@ -78,15 +78,43 @@ void os_futex_wake(_Atomic uint32_t *word, int count)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count);
 }
 
+typedef struct ThreadStart {
+    void *(*run)(void *);
+    void *argument;
+    cpu_set_t processors; // Or none.
+} ThreadStart;
+
+static void *begin_thread(void *allocated)
+{
+    ThreadStart start = *(ThreadStart *)allocated;
+    free(allocated);
+    if (CPU_COUNT(&start.processors))
+        sched_setaffinity(0, sizeof start.processors, &start.processors);
+    return start.run(start.argument);
+}
+
+// Linux often puts a new thread on its maker's processor, and then lets the maker wait for milliseconds while
+// another processor idles. So the thread may use that one only once it has begun.
 bool os_start_thread(void *(*run)(void *), void *argument, size_t stack_size)
 {
+    ThreadStart *start = must_allocate(sizeof *start);
+    start->run = run;
+    start->argument = argument;
+    sched_getaffinity(0, sizeof start->processors, &start->processors);
+    cpu_set_t others = start->processors;
+    CPU_CLR(sched_getcpu(), &others);
+
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_size);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    if (CPU_COUNT(&others))
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
     pthread_t thread;
-    bool has_started = pthread_create(&thread, &attributes, run, argument) == 0;
+    bool has_started = pthread_create(&thread, &attributes, begin_thread, start) == 0;
     pthread_attr_destroy(&attributes);
+    if (!has_started)
+        free(start);
     return has_started;
 }
 

@@ -33,6 +33,7 @@
 #define JDK_NEWS_DIVISOR 8
 // and the recent records join the main ones when they are this share of those.
 #define MERGE_DIVISOR 6
+#define SMALLEST_MERGE (1 * MB)
 
 #define MERGE_STACK_SIZE (256 * KB)
 
@@ -149,7 +150,7 @@ static void open_folder(void)
     saved_init(cache_save);
     if (segments[LEVEL_MAIN].header)
         jit_expect_warm_run();
-    if (segments[LEVEL_RECENT].size > segments[LEVEL_MAIN].size / MERGE_DIVISOR) {
+    if (segments[LEVEL_RECENT].size > MAX(segments[LEVEL_MAIN].size / MERGE_DIVISOR, SMALLEST_MERGE)) {
         sem_wait(&turn_to_write);
         if (!os_start_thread(merge, NULL, MERGE_STACK_SIZE))
             sem_post(&turn_to_write);
