@@ -257,11 +257,10 @@ static bool is_young(UNUSED Digest key)
 static void fill_merged(SegmentWriter *writer, UNUSED void *context)
 {
     const Segment *main = &merged[LEVEL_MAIN];
-    ByteVector usage = {0};
+    AUTO_BYTES usage = {0};
     if (main->header && segment_find(&merged[LEVEL_RECENT], usage_key(main), &usage) &&
         usage.count == main->header->slot_count)
         memcpy((void *)main->is_used, usage.items, usage.count);
-    free(usage.items);
     segment_carry_over(writer, &merged[LEVEL_RECENT], is_young);
     segment_carry_over(writer, main, was_used_last_run);
 }

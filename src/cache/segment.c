@@ -166,14 +166,13 @@ void segment_carry_over(SegmentWriter *writer, const Segment *old, bool (*was_us
             VECTOR_PUSH(NULL, slots, old->slots[i]);
     if (slots.count)
         qsort(slots.items, slots.count, sizeof *slots.items, compare_age_then_place);
-    ByteVector bytes = {0};
+    AUTO_BYTES bytes = {0};
     VECTOR_EACH (slot, slots) {
         RecordHeader record = read_record(old, *slot, &bytes);
         unsigned age = was_used(record.key) ? 0 : slot->age + 1U;
         if (record.checksum && age < AGE_LIMIT && accepts(writer, record.key, bytes.count))
             write_record(writer, record, (Bytes){bytes.items, bytes.count}, age);
     }
-    free(bytes.items);
     free(slots.items);
 }
 

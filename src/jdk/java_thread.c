@@ -46,7 +46,7 @@ static void unbind_object(Ref object, ThreadStatus status, bool is_daemon)
 {
     thread_counts.live--;
     thread_counts.daemons -= is_daemon;
-    if (jdk_release < 21 || GET(Ref, object, Thread, holder))
+    if (thread_has_status(object))
         THREAD_FIELD(_Atomic int32_t, object, threadStatus) = status;
     GET(Thread * _Atomic, object, Thread, eetop) = NULL;
 }
@@ -155,7 +155,7 @@ Ref java_threads_list(Thread *thread)
     world_lock(thread);
     for (Thread *other = world_first_thread(); other; other = other->next) {
         Ref object = other->abi.object;
-        if (thread_has_status(other) && THREAD_FIELD(int32_t, object, threadStatus) != THREAD_NEW &&
+        if (thread_has_status(object) && THREAD_FIELD(int32_t, object, threadStatus) != THREAD_NEW &&
             thread_of_object(object))
             handle_new(thread, object);
     }

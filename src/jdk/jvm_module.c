@@ -14,7 +14,7 @@ static const Name *optional_name(jstring string)
 
 static bool is_reserved_package(const Name *name)
 {
-    return strcmp(name->text, "java") == 0 || strncmp(name->text, "java/", strlen("java/")) == 0;
+    return strcmp(name->text, "java") == 0 || name_has_prefix(name, "java/");
 }
 
 static void throw_reserved_package(Thread *thread, const Loader *loader, const Name *package)

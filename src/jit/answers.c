@@ -140,10 +140,7 @@ static Reply declared_class(const Method *method, const char *type)
     Class *class = name_has_prefix(name, "java/") ? loader_find_loaded(loader_boot(), name) : NULL;
     if (!class)
         class = loader_find_loaded(method->holder->loader, name);
-    const Class *bottom = class;
-    while (bottom && class_is_array(bottom))
-        bottom = class_element(bottom);
-    return bottom && !class_is_interface(bottom) ? thing_or_unknown(class) : UNKNOWN;
+    return class && !class_is_interface(class_innermost_element(class)) ? thing_or_unknown(class) : UNKNOWN;
 }
 
 static Reply answer_member_class(Method *method, Argument index)

@@ -49,9 +49,7 @@ struct Oracle {
 
 static ClassDescription describe_class(const Class *class)
 {
-    const Class *bottom = class;
-    while (class_is_array(bottom))
-        bottom = class_element(bottom);
+    const Class *bottom = class_innermost_element(class);
     bool is_concrete = class->file && class->abi.layout.kind == LAYOUT_INSTANCE &&
                        !(class->access & (ACC_ABSTRACT | ACC_INTERFACE));
     return (ClassDescription){

@@ -377,7 +377,7 @@ static bool take_changed(Shelf shelf, Digest *key, ByteVector *out)
 // The next run will define these classes again, so the program keeps their records.
 void saved_forget_dead_methods(void)
 {
-    ByteVector record = {0};
+    AUTO_BYTES record = {0};
     for (Shelf shelf = 0; shelf < SHELF_COUNT; shelf++) {
         for (SavedMethod **link = &changed[shelf]; *link; record.count = 0) {
             if (!(*link)->method->holder->space->roots.dead) {
@@ -389,14 +389,13 @@ void saved_forget_dead_methods(void)
                 hooks.cache_add(key, (Bytes){record.items, record.count});
         }
     }
-    free(record.items);
 }
 
 void saved_write(Thread *thread, Shelf shelf, void (*add)(void *context, Digest key, Bytes record),
                  void *context)
 {
     news[shelf] = 0;
-    ByteVector record = {0};
+    AUTO_BYTES record = {0};
     for (bool has_more = true; has_more; record.count = 0) {
         Digest key;
         thread_leave_safe(thread);
@@ -405,7 +404,6 @@ void saved_write(Thread *thread, Shelf shelf, void (*add)(void *context, Digest 
         if (record.count)
             add(context, key, (Bytes){record.items, record.count});
     }
-    free(record.items);
 }
 
 void saved_keep_time(Thread *thread)

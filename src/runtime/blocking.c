@@ -15,9 +15,9 @@ static _Atomic int32_t *status_field(const Thread *thread)
     return &THREAD_FIELD(_Atomic int32_t, thread->abi.object, threadStatus);
 }
 
-bool thread_has_status(const Thread *thread)
+bool thread_has_status(Ref object)
 {
-    return thread->abi.object && (jdk_release < 21 || GET(Ref, thread->abi.object, Thread, holder));
+    return object && (jdk_release < 21 || GET(Ref, object, Thread, holder));
 }
 
 Contention thread_contention(const Thread *thread)
@@ -39,7 +39,7 @@ void thread_reset_contention_times(Thread *thread)
 
 void thread_set_status(Thread *thread, ThreadStatus status)
 {
-    if (!thread_has_status(thread))
+    if (!thread_has_status(thread->abi.object))
         return;
     if (UNLIKELY(threads_time_contention))
         thread->contention = thread_contention(thread);

@@ -25,8 +25,8 @@ typedef enum {
 
 enum { THREAD_WAITING_BIT = 0x80 };
 
-// False until the thread has an object, and that is constructed far enough.
-bool thread_has_status(const Thread *thread);
+// Of a java.lang.Thread. False for null, and until it is constructed far enough.
+bool thread_has_status(Ref object);
 
 // Any running thread may set another's. Does nothing to a thread without an object. No safepoint.
 void thread_set_status(Thread *thread, ThreadStatus status);

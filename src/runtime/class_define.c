@@ -73,7 +73,7 @@ static bool check_name(Thread *thread, const ClassDefinition *definition, const 
                   file->name->text);
         return false;
     }
-    if (!definition->loader->is_privileged && strncmp(file->name->text, "java/", strlen("java/")) == 0) {
+    if (!definition->loader->is_privileged && name_has_prefix(file->name, "java/")) {
         AUTO_FREE char *package = descriptor_format_class(package_name_of(file->name)->text);
         AUTO_FREE char *loader = loader_description(definition->loader);
         throw_new(thread, CLASS_SecurityException,

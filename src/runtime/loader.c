@@ -196,7 +196,7 @@ static Class *load_by_delegation(Thread *thread, Loader *loader, const Name *nam
     if (jdk_has_security_manager())
         return NULL;
     if (!thread) // This leaves no record, so it is only for names that no constraint can touch.
-        return strncmp(name->text, "java/", strlen("java/")) == 0 ? find_recorded(boot_loader, name) : NULL;
+        return name_has_prefix(name, "java/") ? find_recorded(boot_loader, name) : NULL;
     const Package *package = package_find(boot_loader, package_name_of(name));
     if (!package || !package->module->location)
         return NULL;

@@ -30,8 +30,9 @@ Ref synchronizer_owner(Ref object)
 
 Blocker lock_graph_blocker(const LockGraph *graph, const Thread *thread)
 {
-    int32_t status =
-        thread_has_status(thread) ? THREAD_FIELD(int32_t, thread->abi.object, threadStatus) : THREAD_NEW;
+    int32_t status = thread_has_status(thread->abi.object)
+                         ? THREAD_FIELD(int32_t, thread->abi.object, threadStatus)
+                         : THREAD_NEW;
     Ref object = monitor_awaited_by(thread);
     if (object)
         return (Blocker){status == THREAD_BLOCKED ? BLOCKER_ENTERING : BLOCKER_WAITING, object,

@@ -208,7 +208,7 @@ void modules_purge(void)
 
 static bool starts_with(const Name *name, const char *prefix)
 {
-    return name && strncmp(name->text, prefix, strlen(prefix)) == 0;
+    return name && name_has_prefix(name, prefix);
 }
 
 // The JDK's own modules are named without their version.

@@ -53,7 +53,7 @@ static bool is_visible_to_target(const Lambda *self, const Class *class)
     class = class_innermost_element(class);
     Loader *loader = self->target->holder->loader;
     return class->type != TYPE_REF || class->loader == loader ||
-           (class->loader == loader_boot() && strncmp(class->name->text, "java/", strlen("java/")) == 0) ||
+           (class->loader == loader_boot() && name_has_prefix(class->name, "java/")) ||
            loader_load(self->site->thread, loader, class->name) == class;
 }
 

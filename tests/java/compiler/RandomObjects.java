@@ -5,7 +5,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Random;
 import org.objectweb.asm.Opcodes;
-import support.Check;
 import support.Generated;
 import support.Generated.Code;
 import support.NoInline;
@@ -340,11 +339,6 @@ public class RandomObjects implements Opcodes {
     }
 
     public static void main(String[] args) throws Throwable {
-        if (args.length == 0) {
-            for (int seed = 0; seed < EXPECTED.length; seed++) Check.that(EXPECTED[seed] == run(seed), "seed " + seed);
-            return;
-        }
-        int first = Integer.parseInt(args[0]);
-        for (int seed = first; seed < first + Integer.parseInt(args[1]); seed++) System.out.println(seed + " " + run(seed));
+        RandomPrograms.checkOrPrint(args, EXPECTED, RandomObjects::run);
     }
 }

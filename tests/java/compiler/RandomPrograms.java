@@ -198,11 +198,20 @@ public class RandomPrograms implements Opcodes {
     }
 
     public static void main(String[] args) throws Throwable {
+        checkOrPrint(args, EXPECTED, RandomPrograms::run);
+    }
+
+    interface Seeded {
+        long run(int seed) throws Throwable;
+    }
+
+    /** Without arguments, checks the first seeds' digests. Given a first seed and a count, prints theirs. */
+    static void checkOrPrint(String[] args, long[] expected, Seeded program) throws Throwable {
         if (args.length == 0) {
-            for (int seed = 0; seed < EXPECTED.length; seed++) Check.that(EXPECTED[seed] == run(seed), "seed " + seed);
+            for (int seed = 0; seed < expected.length; seed++) Check.that(expected[seed] == program.run(seed), "seed " + seed);
             return;
         }
         int first = Integer.parseInt(args[0]);
-        for (int seed = first; seed < first + Integer.parseInt(args[1]); seed++) System.out.println(seed + " " + run(seed));
+        for (int seed = first; seed < first + Integer.parseInt(args[1]); seed++) System.out.println(seed + " " + program.run(seed));
     }
 }
