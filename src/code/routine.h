@@ -60,7 +60,7 @@ typedef enum {
     X(STRICT_MATH, strict_math)           \
     LIBRARY_ROUTINES(X)
 
-// The leaves of jit/library.h. All need AVX2, and the features that their row names.
+// The leaves of jit/library.h. All need CPU_LIBRARY, and the features that their row names.
 #define LIBRARY_ROUTINES(X) \
     X(BYTES_EQUAL, bytes_equal, 0) \
     X(LATIN1_COMPARE, latin1_compare, 0) \
@@ -89,11 +89,11 @@ typedef enum {
     X(ADLER32_MEMORY, adler32_memory, 0) \
     X(DIGEST_BLOCK, digest_block, 0) \
     X(DIGEST_BLOCKS, digest_blocks, 0) \
-    X(CRC32_BYTE, crc32_byte, CPU_CRYPTO) \
-    X(CRC32_ARRAY, crc32_array, CPU_CRYPTO) \
-    X(CRC32_MEMORY, crc32_memory, CPU_CRYPTO) \
-    X(CRC32C_ARRAY, crc32c_array, CPU_CRYPTO) \
-    X(CRC32C_MEMORY, crc32c_memory, CPU_CRYPTO) \
+    X(CRC32_BYTE, crc32_byte, CPU_CRC) \
+    X(CRC32_ARRAY, crc32_array, CPU_CRC) \
+    X(CRC32_MEMORY, crc32_memory, CPU_CRC) \
+    X(CRC32C_ARRAY, crc32c_array, CPU_CRC) \
+    X(CRC32C_MEMORY, crc32c_memory, CPU_CRC) \
     X(AES_ENCRYPT, aes_encrypt, CPU_CRYPTO) \
     X(AES_DECRYPT, aes_decrypt, CPU_CRYPTO) \
     X(ECB_ENCRYPT, ecb_encrypt, CPU_CRYPTO) \
@@ -102,10 +102,10 @@ typedef enum {
     X(CBC_DECRYPT, cbc_decrypt, CPU_CRYPTO) \
     X(COUNTER_CRYPT, counter_crypt, CPU_CRYPTO) \
     X(GHASH, ghash, CPU_CRYPTO) \
-    X(BIG_MULTIPLY, big_multiply, CPU_TWO_CARRIES) \
-    X(BIG_SQUARE, big_square, CPU_TWO_CARRIES) \
-    X(MONTGOMERY_MULTIPLY, montgomery_multiply, CPU_TWO_CARRIES) \
-    X(MONTGOMERY_SQUARE, montgomery_square, CPU_TWO_CARRIES)
+    X(BIG_MULTIPLY, big_multiply, CPU_BIG_NUMBERS) \
+    X(BIG_SQUARE, big_square, CPU_BIG_NUMBERS) \
+    X(MONTGOMERY_MULTIPLY, montgomery_multiply, CPU_BIG_NUMBERS) \
+    X(MONTGOMERY_SQUARE, montgomery_square, CPU_BIG_NUMBERS)
 
 // What a leaf that stands for a Java method returns, having done nothing, to have that method called.
 #define LEAF_DECLINED INT32_MIN

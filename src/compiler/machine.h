@@ -11,9 +11,13 @@ enum {
     CPU_FMA = 1 << 4,
     CPU_CRYPTO = 1 << 5, // AES and carry-less multiplication
     CPU_SHA = 1 << 6,
-    CPU_TWO_CARRIES = 1 << 7, // ADX
+    CPU_BIG_NUMBERS = 1 << 7, // ADX
     CPU_AVX512 = 1 << 8,      // With its AES, carry-less multiplication, byte permutes and bit counts
     CPU_SSE4 = 1 << 9,        // SSE 4.2
+    CPU_LIBRARY = 1 << 10,    // What every routine of jit/library.h needs: AVX2 and BMI, or NEON
+    CPU_CRC = 1 << 11,
+    CPU_SHA512 = 1 << 12,
+    CPU_DOT_PRODUCT = 1 << 13, // Of bytes, in NEON
 };
 
 typedef struct Machine {

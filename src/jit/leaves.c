@@ -14,6 +14,8 @@
 #include "runtime/java_math.h"
 #include "runtime/monitor.h"
 
+unsigned library_features;
+
 // 0 if the call must throw.
 static LowPointer leaf_select_method(Ref receiver, LowPointer method)
 {

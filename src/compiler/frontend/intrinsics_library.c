@@ -4,7 +4,7 @@
 
 static bool can_call(const Builder *builder, Routine routine)
 {
-#define X(name, function, more) [ROUTINE_##name] = CPU_AVX2 | CPU_BIT_COUNTS | CPU_FREE_SHIFTS | (more),
+#define X(name, function, more) [ROUTINE_##name] = CPU_LIBRARY | (more),
     static const unsigned needs[ROUTINE_COUNT] = {LIBRARY_ROUTINES(X)};
 #undef X
     return has_cpu_features(builder, needs[routine]);

@@ -26,11 +26,11 @@ static unsigned ask_processor(void)
     if (structured & bit_BMI2)
         features |= CPU_FREE_SHIFTS;
     if (basic & bit_AES && basic & bit_PCLMUL)
-        features |= CPU_CRYPTO;
+        features |= CPU_CRYPTO | CPU_CRC;
     if (structured & bit_SHA)
         features |= CPU_SHA;
     if (structured & bit_ADX)
-        features |= CPU_TWO_CARRIES;
+        features |= CPU_BIG_NUMBERS;
     if (structured & bit_AVX2 && basic & bit_OSXSAVE) {
         enum { SSE_AND_AVX_STATE = 6, AVX512_STATE = 0xe6 };
         __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
@@ -41,7 +41,8 @@ static unsigned ask_processor(void)
         if ((a & AVX512_STATE) == AVX512_STATE && (structured & core) == core && (newer & extras) == extras)
             features |= CPU_AVX512;
     }
-    return features;
+    unsigned library = CPU_AVX2 | CPU_BIT_COUNTS | CPU_FREE_SHIFTS;
+    return (features & library) == library ? features | CPU_LIBRARY : features;
 }
 
 // In a virtual machine each cpuid traps, and takes as long as a small compilation.

@@ -19,7 +19,6 @@ void stub_call_routine(void);
 void stub_call_routine_without_floats(void);
 
 uintptr_t routine_entries[ROUTINE_ENTRY_COUNT];
-unsigned library_features;
 
 // Leads to a function that needs to know the routine, or that is too far away for a direct call.
 typedef struct __attribute__((packed)) Veneer {

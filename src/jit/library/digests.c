@@ -1,10 +1,8 @@
 // The compression functions of MD5 (RFC 1321), SHA-1, SHA-256 and SHA-512 (FIPS 180-4). Padding and
 // the choice of the initial state stay in Java, so these serve SHA-224, SHA-384 and the like as well.
-#include "jit/x64/library/vectors.h"
+#include "jit/library/target.h"
 #include "runtime/class.h"
 #include "runtime/release.h"
-
-#define WITH_SHA __attribute__((target(AVX2_TARGETS ",sha")))
 
 // Hides a sum from the C compiler, which would otherwise reorder it so that more waits for the last round.
 #define SETTLE(value) __asm__("" : "+r"(value))
@@ -22,7 +20,7 @@ static const uint32_t md5_constants[64] = {
     0xf4292244, 0x432aff97, 0xab9423a7, 0xfc93a039, 0x655b59c3, 0x8f0ccc92, 0xffeff47d, 0x85845dd1,
     0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391};
 
-WITH_AVX2 static void md5(void *state_ints, const uint8_t *block, size_t count)
+WITH_VECTORS static void md5(void *state_ints, const uint8_t *block, size_t count)
 {
     static const uint8_t rotations[4][4] = {
         {7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
@@ -53,43 +51,10 @@ WITH_AVX2 static void md5(void *state_ints, const uint8_t *block, size_t count)
     }
 }
 
-// ---- SHA-1 and SHA-256, by the processor's own instructions ----
-
-WITH_SHA ALWAYS_INLINE __m128i sha1_rounds(__m128i abcd, __m128i words, unsigned stage)
-{
-    switch (stage) {
-    case 0: return _mm_sha1rnds4_epu32(abcd, words, 0);
-    case 1: return _mm_sha1rnds4_epu32(abcd, words, 1);
-    case 2: return _mm_sha1rnds4_epu32(abcd, words, 2);
-    default: return _mm_sha1rnds4_epu32(abcd, words, 3);
-    }
-}
-
-WITH_SHA static void sha1(void *state_ints, const uint8_t *block, size_t count)
-{
-    int32_t *state = state_ints;
-    __m128i abcd = _mm_shuffle_epi32(load_16(state), 0x1b), e = _mm_set_epi32(state[4], 0, 0, 0);
-    for (; count; count--, block += 64) {
-        __m128i w[4], first_abcd = abcd, previous = abcd;
-#pragma GCC unroll 20
-        for (unsigned i = 0; i < 20; i++) {
-            w[i % 4] = i < 4
-                           ? reverse_16_bytes(load_16(block + 16 * (size_t)i))
-                           : _mm_sha1msg2_epu32(_mm_sha1msg1_epu32(w[i % 4], w[(i + 1) % 4]) ^ w[(i + 2) % 4],
-                                                w[(i + 3) % 4]);
-            __m128i words = i ? _mm_sha1nexte_epu32(previous, w[i % 4]) : _mm_add_epi32(e, w[0]);
-            previous = abcd;
-            abcd = sha1_rounds(abcd, words, i / 5);
-        }
-        e = _mm_sha1nexte_epu32(previous, e);
-        abcd = _mm_add_epi32(abcd, first_abcd);
-    }
-    store_16(state, _mm_shuffle_epi32(abcd, 0x1b));
-    state[4] = _mm_extract_epi32(e, 3);
-}
+// ---- SHA-256, which like SHA-1 is left to the target's instructions ----
 
 // The fractions of the cube roots of the first primes, here and for SHA-512.
-static const uint32_t sha256_constants[64] = {
+const uint32_t sha256_constants[64] = {
     0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
     0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
     0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
@@ -99,39 +64,11 @@ static const uint32_t sha256_constants[64] = {
     0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2};
 
-WITH_SHA static void sha256(void *state_ints, const uint8_t *block, size_t count)
-{
-    uint32_t *state = state_ints;
-    __m128i dcba = _mm_shuffle_epi32(load_16(state), 0x1b),
-            hgfe = _mm_shuffle_epi32(load_16(state + 4), 0x1b);
-    __m128i abef = _mm_unpackhi_epi64(hgfe, dcba), cdgh = _mm_unpacklo_epi64(hgfe, dcba);
-    for (; count; count--, block += 64) {
-        __m128i w[4], first_abef = abef, first_cdgh = cdgh;
-#pragma GCC unroll 16
-        for (size_t i = 0; i < 16; i++) {
-            if (i < 4) {
-                w[i] = reverse_bytes_of_ints(load_16(block + 16 * i));
-            } else {
-                __m128i seventh_last = _mm_alignr_epi8(w[(i + 3) % 4], w[(i + 2) % 4], 4);
-                __m128i partial = _mm_add_epi32(_mm_sha256msg1_epu32(w[i % 4], w[(i + 1) % 4]), seventh_last);
-                w[i % 4] = _mm_sha256msg2_epu32(partial, w[(i + 3) % 4]);
-            }
-            __m128i words = _mm_add_epi32(w[i % 4], load_16(sha256_constants + 4 * i));
-            cdgh = _mm_sha256rnds2_epu32(cdgh, abef, words);
-            abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_unpackhi_epi64(words, words));
-        }
-        abef = _mm_add_epi32(abef, first_abef);
-        cdgh = _mm_add_epi32(cdgh, first_cdgh);
-    }
-    store_16(state, _mm_shuffle_epi32(_mm_unpackhi_epi64(cdgh, abef), 0x1b));
-    store_16(state + 4, _mm_shuffle_epi32(_mm_unpacklo_epi64(cdgh, abef), 0x1b));
-}
-
 // ---- SHA-512 ----
 
 typedef uint64_t TwoWords __attribute__((vector_size(16)));
 
-static const uint64_t sha512_constants[80] = {
+const uint64_t sha512_constants[80] = {
     0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f, 0xe9b5dba58189dbbc, 0x3956c25bf348b538,
     0x59f111f1b605d019, 0x923f82a4af194f9b, 0xab1c5ed5da6d8118, 0xd807aa98a3030242, 0x12835b0145706fbe,
     0x243185be4ee4b28c, 0x550c7dc3d5ffb4e2, 0x72be5d74f27b896f, 0x80deb1fe3b1696b1, 0x9bdc06a725c71235,
@@ -152,16 +89,16 @@ static const uint64_t sha512_constants[80] = {
 #define ROTATE_RIGHT(value, count) ((value) >> (count) | (value) << (64 - (count)))
 
 // The vector unit extends the message two words at a time, while the integer unit runs the rounds.
-WITH_AVX2 ALWAYS_INLINE TwoWords sha512_next_words(const TwoWords *w, unsigned i)
+WITH_VECTORS ALWAYS_INLINE TwoWords sha512_next_words(const TwoWords *w, unsigned i)
 {
-    TwoWords x = (TwoWords)_mm_alignr_epi8((__m128i)w[(i + 1) % 8], (__m128i)w[i], 8), y = w[(i + 7) % 8];
-    return w[i] + (TwoWords)_mm_alignr_epi8((__m128i)w[(i + 5) % 8], (__m128i)w[(i + 4) % 8], 8) +
+    TwoWords x = (TwoWords)middle_of((Block)w[i], (Block)w[(i + 1) % 8]), y = w[(i + 7) % 8];
+    return w[i] + (TwoWords)middle_of((Block)w[(i + 4) % 8], (Block)w[(i + 5) % 8]) +
            (ROTATE_RIGHT(x, 1) ^ ROTATE_RIGHT(x, 8) ^ x >> 7) +
            (ROTATE_RIGHT(y, 19) ^ ROTATE_RIGHT(y, 61) ^ y >> 6);
 }
 
 // The variables stay where they are, and their roles move.
-WITH_AVX2 ALWAYS_INLINE void sha512_round(uint64_t *v, unsigned round, uint64_t word)
+WITH_VECTORS ALWAYS_INLINE void sha512_round(uint64_t *v, unsigned round, uint64_t word)
 {
     uint64_t a = v[-round % 8], b = v[(1 - round) % 8], c = v[(2 - round) % 8];
     uint64_t e = v[(4 - round) % 8], f = v[(5 - round) % 8], g = v[(6 - round) % 8];
@@ -176,13 +113,13 @@ WITH_AVX2 ALWAYS_INLINE void sha512_round(uint64_t *v, unsigned round, uint64_t 
     v[(7 - round) % 8] = sum + (ROTATE_RIGHT(a, 28) ^ ROTATE_RIGHT(a, 34) ^ ROTATE_RIGHT(a, 39));
 }
 
-WITH_AVX2 ALWAYS_INLINE void sha512_16_rounds(uint64_t *v, TwoWords *w, const uint64_t *constants,
-                                              bool extends)
+WITH_VECTORS ALWAYS_INLINE void sha512_16_rounds(uint64_t *v, TwoWords *w, const uint64_t *constants,
+                                                 bool extends)
 {
 #pragma GCC unroll 8
     for (unsigned i = 0; i < 8; i++) {
         uint64_t words[2];
-        store_16(words, _mm_add_epi64((__m128i)w[i], load_16(constants + 2 * (size_t)i)));
+        store_16(words, (Block)w[i] + load_16(constants + 2 * (size_t)i));
         __asm__("" : "+m"(words)); // Through memory is cheaper than out of a vector.
         if (extends)
             w[i] = sha512_next_words(w, i);
@@ -191,7 +128,7 @@ WITH_AVX2 ALWAYS_INLINE void sha512_16_rounds(uint64_t *v, TwoWords *w, const ui
     }
 }
 
-WITH_AVX2 static void sha512(void *state_words, const uint8_t *block, size_t count)
+WITH_VECTORS static void sha512(void *state_words, const uint8_t *block, size_t count)
 {
     uint64_t *state = state_words;
     for (; count; count--, block += 128) {
@@ -200,7 +137,7 @@ WITH_AVX2 static void sha512(void *state_words, const uint8_t *block, size_t cou
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++) {
             v[i] = state[i];
-            w[i] = (TwoWords)_mm_shuffle_epi32(reverse_16_bytes(load_16(block + 16 * i)), 0x4e);
+            w[i] = (TwoWords)swap_halves(reverse_16_bytes(load_16(block + 16 * i)));
         }
 #pragma GCC unroll 1
         for (size_t round = 0; round < 64; round += 16)
@@ -221,8 +158,8 @@ static bool is_a(Ref digest, KnownClass known)
 }
 
 // Returns where the blocks end.
-ALWAYS_INLINE int32_t compress(void (*function)(void *, const uint8_t *, size_t), Ref state,
-                               int32_t block_size, Ref array, int32_t start, int32_t last_start)
+ALWAYS_INLINE int32_t compress(Compression *function, Ref state, int32_t block_size, Ref array, int32_t start,
+                               int32_t last_start)
 {
     if (start < 0 || last_start < start || last_start - start > LEAF_WORK_LIMIT)
         return LEAF_DECLINED;
@@ -237,13 +174,14 @@ ALWAYS_INLINE int32_t compress(void (*function)(void *, const uint8_t *, size_t)
 int32_t leaf_digest_blocks(Ref digest, Ref array, int32_t start, int32_t last_start)
 {
     if (library_features & CPU_SHA && is_a(digest, CLASS_SHA2))
-        return compress(sha256, GET(Ref, digest, SHA2, state), 64, array, start, last_start);
+        return compress(sha256_blocks, GET(Ref, digest, SHA2, state), 64, array, start, last_start);
     if (library_features & CPU_SHA && is_a(digest, CLASS_SHA))
-        return compress(sha1, GET(Ref, digest, SHA, state), 64, array, start, last_start);
+        return compress(sha1_blocks, GET(Ref, digest, SHA, state), 64, array, start, last_start);
     if (is_a(digest, CLASS_MD5))
         return compress(md5, GET(Ref, digest, MD5, state), 64, array, start, last_start);
     if (is_a(digest, CLASS_SHA5))
-        return compress(sha512, GET(Ref, digest, SHA5, state), 128, array, start, last_start);
+        return compress(HAS_SHA512 ? sha512_blocks : sha512, GET(Ref, digest, SHA5, state), 128, array, start,
+                        last_start);
     return LEAF_DECLINED;
 }
 

@@ -1,12 +1,12 @@
 // AES in the modes ECB, CBC and CTR, and the hash of GCM. Keys are expanded in Java.
-#include "jit/x64/library/wide.h"
+#include "jit/library/wide.h"
 #include "runtime/class.h"
 #include "runtime/release.h"
 
 enum { BLOCK_SIZE = 16, WIDE_BLOCKS = 4 };
 
 // The JDK keeps round keys as big-endian ints, and those for decryption with the last one first.
-WITH_CRYPTO ALWAYS_INLINE __m128i round_key(Ref keys, size_t round, size_t rounds, bool decrypts)
+WITH_CRYPTO ALWAYS_INLINE Block round_key(Ref keys, size_t round, size_t rounds, bool decrypts)
 {
     size_t index = !decrypts ? round : round < rounds ? round + 1 : 0;
     return reverse_bytes_of_ints(load_16(ELEMENTS(int32_t, keys) + 4 * index));
@@ -28,13 +28,13 @@ WITH_CRYPTO ALWAYS_INLINE int32_t crypt_block(Ref aes, Ref source, int32_t sourc
     uint8_t *to = SPAN(uint8_t, target, target_start, BLOCK_SIZE);
     if (!rounds || !from || !to)
         return LEAF_DECLINED;
-    __m128i state = load_16(from) ^ round_key(keys, 0, rounds, decrypts);
+    Block key = round_key(keys, 0, rounds, decrypts), state = aes_begin(load_16(from), key);
     for (size_t round = 1; round < rounds; round++) {
-        __m128i key = round_key(keys, round, rounds, decrypts);
-        state = decrypts ? _mm_aesdec_si128(state, key) : _mm_aesenc_si128(state, key);
+        Block key_before = key;
+        key = round_key(keys, round, rounds, decrypts);
+        state = aes_round(state, key_before, key, decrypts);
     }
-    __m128i key = round_key(keys, rounds, rounds, decrypts);
-    store_16(to, decrypts ? _mm_aesdeclast_si128(state, key) : _mm_aesenclast_si128(state, key));
+    store_16(to, aes_last_round(state, key, round_key(keys, rounds, rounds, decrypts), decrypts));
     return 0;
 }
 
@@ -83,25 +83,25 @@ WITH_CRYPTO ALWAYS_INLINE bool begin_job(AesJob *job, Request request, bool decr
 
 ALWAYS_INLINE void run_job(AesJob *job, AesMode mode, size_t blocks)
 {
-    size_t wide = library_features & CPU_AVX512 ? align_down(blocks, WIDE_BLOCKS) : 0;
+    size_t wide = HAS_WIDE_BLOCKS ? align_down(blocks, WIDE_BLOCKS) : 0;
     if (wide)
         aes_run_512(job, mode, wide);
     if (blocks > wide)
         aes_run_128(job, mode, blocks - wide);
 }
 
-WITH_CRYPTO ALWAYS_INLINE __m128i encrypt(const AesJob *job, __m128i block)
+WITH_CRYPTO ALWAYS_INLINE Block encrypt(const AesJob *job, Block block)
 {
-    block ^= job->keys[0];
+    block = aes_begin(block, job->keys[0]);
     for (size_t round = 1; round < job->rounds; round++)
-        block = _mm_aesenc_si128(block, job->keys[round]);
-    return _mm_aesenclast_si128(block, job->keys[job->rounds]);
+        block = aes_round(block, job->keys[round - 1], job->keys[round], false);
+    return aes_last_round(block, job->keys[job->rounds - 1], job->keys[job->rounds], false);
 }
 
 WITH_CRYPTO ALWAYS_INLINE int32_t crypt_codebook(Request request, AesMode mode)
 {
     AesJob job;
-    job.chain = _mm_setzero_si128();
+    job.chain = block_of(0, 0);
     if (!begin_job(&job, request, mode == AES_ECB_DECRYPT))
         return LEAF_DECLINED;
     run_job(&job, mode, (size_t)request.size / BLOCK_SIZE);
@@ -114,7 +114,7 @@ WITH_CRYPTO ALWAYS_INLINE int32_t crypt_chained(Request request, bool decrypts)
     uint8_t *chain = SPAN(uint8_t, GET(Ref, request.mode, CipherBlockChaining, r), 0, BLOCK_SIZE);
     if (!chain || request.size % BLOCK_SIZE || !begin_job(&job, request, decrypts))
         return LEAF_DECLINED;
-    __m128i last = job.chain = load_16(chain);
+    Block last = job.chain = load_16(chain);
     if (decrypts) {
         run_job(&job, AES_CBC_DECRYPT, (size_t)request.size / BLOCK_SIZE);
         last = job.chain;
@@ -148,14 +148,14 @@ WITH_CRYPTO ALWAYS_INLINE int32_t crypt_counted(Request request)
     if (!counter || !stream || (uint32_t)used > BLOCK_SIZE || !begin_job(&job, request, false))
         return LEAF_DECLINED;
     job.chain = reverse_16_bytes(load_16(counter));
-    if ((uint64_t)_mm_cvtsi128_si64(job.chain) > UINT64_MAX - (uint64_t)request.size)
+    if ((uint64_t)job.chain[0] > UINT64_MAX - (uint64_t)request.size)
         return LEAF_DECLINED;
 
     int32_t left = request.size - use_key_stream(&job, stream, &used, request.size);
     run_job(&job, AES_COUNTER, (size_t)left / BLOCK_SIZE);
     if (left % BLOCK_SIZE) {
         store_16(stream, encrypt(&job, reverse_16_bytes(job.chain)));
-        job.chain = _mm_add_epi64(job.chain, _mm_set_epi64x(0, 1));
+        job.chain += block_of(1, 0);
         used = 0;
         use_key_stream(&job, stream, &used, left % BLOCK_SIZE);
     }
@@ -179,20 +179,14 @@ MODE_ROUTINE(leaf_counter_crypt, crypt_counted(request))
 
 // ---- GHASH, computed as POLYVAL (RFC 8452, appendix A) ----
 
-// Between two longs, the high one first, and a 128-bit number.
-ALWAYS_INLINE __m128i swap_halves(__m128i value)
-{
-    return _mm_shuffle_epi32(value, 0x4e);
-}
-
 // The JDK leaves room for the powers after the key. The highest is written last, so it tells whether they
 // are there. The first is the key times x.
-WITH_CRYPTO static void ghash_prepare(const uint64_t *key, __m128i_u *powers, bool needs_all)
+WITH_CRYPTO static void ghash_prepare(const uint64_t *key, UnalignedBlock *powers, bool needs_all)
 {
     static const uint8_t no_data[BLOCK_SIZE];
     uint64_t carry = key[0] >> 63;
     uint64_t high = (key[0] << 1 | key[1] >> 63) ^ (-carry & 0xc200000000000000), low = key[1] << 1 ^ carry;
-    powers[GHASH_POWERS - 1] = _mm_set_epi64x((int64_t)high, (int64_t)low);
+    powers[GHASH_POWERS - 1] = block_of(low, high);
     for (size_t i = GHASH_POWERS - 1; needs_all && i-- > 0;)
         powers[i] = ghash_run_128(powers, powers[i + 1], no_data, 1);
 }
@@ -206,12 +200,11 @@ WITH_CRYPTO int32_t leaf_ghash(Ref array, int32_t start, int32_t block_count, Re
     if (!state || !key || !next)
         return LEAF_DECLINED;
     size_t blocks = (size_t)block_count;
-    __m128i_u *powers = (__m128i_u *)(key + 2);
+    UnalignedBlock *powers = (UnalignedBlock *)(key + 2);
     if (!key[2] && !key[3])
         ghash_prepare(key, powers, blocks >= GHASH_POWERS);
-    size_t wide =
-        library_features & CPU_AVX512 && blocks >= GHASH_POWERS ? align_down(blocks, WIDE_BLOCKS) : 0;
-    __m128i hash = swap_halves(load_16(state));
+    size_t wide = HAS_WIDE_BLOCKS && blocks >= GHASH_POWERS ? align_down(blocks, WIDE_BLOCKS) : 0;
+    Block hash = swap_halves(load_16(state)); // The JDK has the high long first.
     if (wide)
         hash = ghash_run_512(powers, hash, next, wide);
     store_16(state, swap_halves(ghash_run_128(powers, hash, next + wide * BLOCK_SIZE, blocks - wide)));

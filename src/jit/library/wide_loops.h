@@ -4,22 +4,17 @@
 //   WIDE_EXTEND(block)             the block in the first place, and zeros
 //   WIDE_BLOCK(vector, index)      the block in that place, or the only one
 //   WIDE_SHIFT_IN(vector, before)  each block's predecessor, the first being the last of `before`
+//   WIDE_REVERSE(vector)           the bytes of each block in reverse
+//   WIDE_SWAP(vector)              the halves of each block swapped
 //   WIDE_INDICES                   0, 1, ... as 128-bit numbers
 
 enum { BLOCKS = sizeof(Wide) / 16 };
-
-WITH_WIDE ALWAYS_INLINE Wide reverse_each_block(Wide blocks)
-{
-    return WIDE(shuffle_epi8)(
-        blocks, WIDE_REPEAT(_mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)));
-}
 
 // ---- CRC ----
 
 #define FOLD(CLMUL, rest, factors) (CLMUL(rest, factors, 0x00) ^ CLMUL(rest, factors, 0x11))
 
-WITH_WIDE __m128i WIDE_NAME(crc_fold)(const CrcFolds *folds, __m128i first, const uint8_t *next,
-                                      size_t blocks)
+WITH_WIDE Block WIDE_NAME(crc_fold)(const CrcFolds *folds, Block first, const uint8_t *next, size_t blocks)
 {
     const uint8_t *end = next + 16 * blocks;
     Wide by_one = WIDE_REPEAT(load_16(BLOCKS == 1 ? folds->by_16 : folds->by_64));
@@ -42,13 +37,13 @@ WITH_WIDE __m128i WIDE_NAME(crc_fold)(const CrcFolds *folds, __m128i first, cons
     for (; (size_t)(end - next) >= sizeof(Wide); next += sizeof(Wide))
         rest = FOLD(WIDE_CLMUL, rest, by_one) ^ WIDE_LOAD(next);
 
-    __m128i by_16 = load_16(folds->by_16), last = WIDE_BLOCK(rest, 0);
+    Block by_16 = load_16(folds->by_16), last = WIDE_BLOCK(rest, 0);
     if (BLOCKS > 1) {
-        last = FOLD(_mm_clmulepi64_si128, last, by_16) ^ WIDE_BLOCK(rest, 1);
-        last = FOLD(_mm_clmulepi64_si128, last, by_16) ^ WIDE_BLOCK(rest, 2);
-        last = FOLD(_mm_clmulepi64_si128, last, by_16) ^ WIDE_BLOCK(rest, 3);
+        last = FOLD(CARRYLESS_PRODUCT, last, by_16) ^ WIDE_BLOCK(rest, 1);
+        last = FOLD(CARRYLESS_PRODUCT, last, by_16) ^ WIDE_BLOCK(rest, 2);
+        last = FOLD(CARRYLESS_PRODUCT, last, by_16) ^ WIDE_BLOCK(rest, 3);
         for (; next < end; next += 16)
-            last = FOLD(_mm_clmulepi64_si128, last, by_16) ^ load_16(next);
+            last = FOLD(CARRYLESS_PRODUCT, last, by_16) ^ load_16(next);
     }
     return last;
 }
@@ -66,28 +61,29 @@ WITH_WIDE ALWAYS_INLINE Wide aes_batch(const AesJob *job, AesMode mode, Wide cha
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         states[i] =
-            key ^ (mode == AES_COUNTER ? reverse_each_block(chain) : WIDE_LOAD(source + i * sizeof(Wide)));
+            aes_begin(mode == AES_COUNTER ? WIDE_REVERSE(chain) : WIDE_LOAD(source + i * sizeof(Wide)), key);
         if (mode == AES_COUNTER)
-            chain = WIDE(add_epi64)(chain, WIDE_REPEAT(_mm_set_epi64x(0, BLOCKS)));
+            chain += WIDE_REPEAT(block_of(BLOCKS, 0));
     }
 #pragma GCC unroll 1
     for (size_t round = 1; round < job->rounds; round++) {
+        Wide key_before = key;
         key = WIDE_REPEAT(job->keys[round]);
 #pragma GCC unroll 8
         for (size_t i = 0; i < count; i++)
-            states[i] = decrypts ? WIDE_AES(dec)(states[i], key) : WIDE_AES(enc)(states[i], key);
+            states[i] = WIDE_AES_ROUND(states[i], key_before, key, decrypts);
     }
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
         Wide input = WIDE_LOAD(source + i * sizeof(Wide));
-        key = WIDE_REPEAT(job->keys[job->rounds]);
+        Wide last_key = WIDE_REPEAT(job->keys[job->rounds]);
         if (mode == AES_COUNTER) {
-            key ^= input;
+            last_key ^= input;
         } else if (mode == AES_CBC_DECRYPT) {
-            key ^= WIDE_SHIFT_IN(input, chain);
+            last_key ^= WIDE_SHIFT_IN(input, chain);
             chain = input;
         }
-        states[i] = decrypts ? WIDE_AES(declast)(states[i], key) : WIDE_AES(enclast)(states[i], key);
+        states[i] = WIDE_AES_LAST_ROUND(states[i], key, last_key, decrypts);
     }
 #pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)
@@ -102,7 +98,7 @@ WITH_WIDE ALWAYS_INLINE void aes_batches(AesJob *job, AesMode mode, size_t block
     size_t size = 16 * blocks, at = 0;
     Wide chain = WIDE_REPEAT(job->chain);
     if (mode == AES_COUNTER)
-        chain = WIDE(add_epi64)(chain, WIDE_INDICES);
+        chain += WIDE_INDICES;
     for (; size - at >= AES_BATCH * sizeof(Wide); at += AES_BATCH * sizeof(Wide))
         chain = aes_batch(job, mode, chain, source + at, target + at, AES_BATCH);
     for (; at < size; at += sizeof(Wide))
@@ -131,19 +127,19 @@ WITH_WIDE void WIDE_NAME(aes_run)(AesJob *job, AesMode mode, size_t blocks)
 // One step of a Montgomery reduction: 64 bits fewer.
 WITH_WIDE ALWAYS_INLINE Wide ghash_reduce(Wide low)
 {
-    Wide polynomial = WIDE_REPEAT(_mm_set_epi64x(0, (int64_t)0xc200000000000000));
-    return WIDE(alignr_epi8)(low, low, 8) ^ WIDE_CLMUL(low, polynomial, 0x00);
+    Wide polynomial = WIDE_REPEAT(block_of(0xc200000000000000, 0));
+    return WIDE_SWAP(low) ^ WIDE_CLMUL(low, polynomial, 0x00);
 }
 
 // Multiplies each of `count` vectors by its powers and reduces once. The state joins last, since it is
 // the only thing that waits for the previous group.
-WITH_WIDE ALWAYS_INLINE __m128i ghash_group(const __m128i_u *powers, __m128i state, const uint8_t *next,
-                                            size_t count)
+WITH_WIDE ALWAYS_INLINE Block ghash_group(const UnalignedBlock *powers, Block state, const uint8_t *next,
+                                          size_t count)
 {
     Wide low = {0}, middle = {0}, high = {0};
 #pragma GCC unroll 8
     for (size_t left = count; left > 0; left--) {
-        Wide data = reverse_each_block(WIDE_LOAD(next + (left - 1) * sizeof(Wide)));
+        Wide data = WIDE_REVERSE(WIDE_LOAD(next + (left - 1) * sizeof(Wide)));
         Wide power = WIDE_LOAD(powers + GHASH_POWERS - (count - left + 1) * BLOCKS);
         if (left == 1)
             data ^= WIDE_EXTEND(state);
@@ -154,14 +150,14 @@ WITH_WIDE ALWAYS_INLINE __m128i ghash_group(const __m128i_u *powers, __m128i sta
     high ^= ghash_reduce(middle ^ ghash_reduce(low));
     if (BLOCKS == 1)
         return WIDE_BLOCK(high, 0);
-    __m128i sum = WIDE_BLOCK(high, 0);
+    Block sum = WIDE_BLOCK(high, 0);
     sum ^= WIDE_BLOCK(high, 1);
     sum ^= WIDE_BLOCK(high, 2);
     return sum ^ WIDE_BLOCK(high, 3);
 }
 
-WITH_WIDE __m128i WIDE_NAME(ghash_run)(const __m128i_u *powers, __m128i state, const uint8_t *next,
-                                       size_t blocks)
+WITH_WIDE Block WIDE_NAME(ghash_run)(const UnalignedBlock *powers, Block state, const uint8_t *next,
+                                     size_t blocks)
 {
     for (; blocks >= GHASH_POWERS; blocks -= GHASH_POWERS, next += 16 * (size_t)GHASH_POWERS)
         state = ghash_group(powers, state, next, GHASH_POWERS / BLOCKS);

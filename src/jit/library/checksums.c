@@ -2,7 +2,7 @@
 //
 // A long CRC is folded by carry-less multiplication (Gopal and others, "Fast CRC Computation for Generic
 // Polynomials Using PCLMULQDQ Instruction", 2009) down to 16 bytes that have the same remainder.
-#include "jit/x64/library/wide.h"
+#include "jit/library/wide.h"
 
 // To fold over n bits takes x^(n + 31) and x^(n - 33), modulo the polynomial and reflected.
 static const CrcFolds crc32_folds = {
@@ -10,36 +10,22 @@ static const CrcFolds crc32_folds = {
 static const CrcFolds crc32c_folds = {
     {0xf20c0dfe, 0x493c7d27}, {0x740eef02, 0x9e4addf8}, {0xdcb17aa4, 0xb9e02b86}};
 
-// The processor has an instruction for CRC-32C. For CRC-32 this is a Barrett reduction.
-WITH_CRYPTO ALWAYS_INLINE uint32_t crc_word(uint32_t crc, uint64_t word, bool is_castagnoli)
-{
-    if (is_castagnoli)
-        return (uint32_t)_mm_crc32_u64(crc, word);
-    __m128i polynomial_and_inverse = _mm_set_epi64x(0x1db710641, (int64_t)0xb4e5b025f7011641);
-    __m128i quotient =
-        _mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)(word ^ crc)), polynomial_and_inverse, 0x00);
-    return (uint32_t)_mm_extract_epi32(_mm_clmulepi64_si128(quotient, polynomial_and_inverse, 0x10), 2);
-}
-
 // Of the low 1 to 7 bytes of a word. Leading zeros do not change a remainder of zero.
-WITH_CRYPTO ALWAYS_INLINE uint32_t crc_part(uint32_t crc, uint64_t word, size_t size, bool is_castagnoli)
+WITH_CRC ALWAYS_INLINE uint32_t crc_part(uint32_t crc, uint64_t word, size_t size, bool is_castagnoli)
 {
     return crc_word(0, (word ^ crc) << (64 - 8 * size), is_castagnoli) ^
            (uint32_t)((uint64_t)crc >> 8 * size);
 }
 
-WITH_CRYPTO ALWAYS_INLINE uint32_t crc_bytes(uint32_t crc, const uint8_t *next, size_t size,
-                                             bool is_castagnoli)
+WITH_CRC ALWAYS_INLINE uint32_t crc_bytes(uint32_t crc, const uint8_t *next, size_t size, bool is_castagnoli)
 {
     const CrcFolds *folds = is_castagnoli ? &crc32c_folds : &crc32_folds;
     const uint8_t *end = next + size;
-    if (size >= (is_castagnoli ? 256 : 32)) {
-        __m128i rest = _mm_cvtsi32_si128((int)crc);
-        rest = size >= 256 && library_features & CPU_AVX512 ? crc_fold_512(folds, rest, next, size / 16)
-                                                            : crc_fold_128(folds, rest, next, size / 16);
+    if (crc_folding_pays(size, is_castagnoli)) {
+        Block rest = size >= 256 && HAS_WIDE_BLOCKS ? crc_fold_512(folds, block_of(crc, 0), next, size / 16)
+                                                    : crc_fold_128(folds, block_of(crc, 0), next, size / 16);
         next += align_down(size, 16);
-        crc = crc_word(0, (uint64_t)_mm_cvtsi128_si64(rest), is_castagnoli);
-        crc = crc_word(crc, (uint64_t)_mm_extract_epi64(rest, 1), is_castagnoli);
+        crc = crc_word(crc_word(0, (uint64_t)rest[0], is_castagnoli), (uint64_t)rest[1], is_castagnoli);
     }
     for (; end - next >= 8; next += 8)
         crc = crc_word(crc, *(const UnalignedWord *)next, is_castagnoli);
@@ -52,17 +38,17 @@ WITH_CRYPTO ALWAYS_INLINE uint32_t crc_bytes(uint32_t crc, const uint8_t *next, 
     return crc_part(crc, word, left, is_castagnoli);
 }
 
-WITH_CRYPTO int32_t leaf_crc32_byte(int32_t crc, int32_t byte)
+WITH_CRC int32_t leaf_crc32_byte(int32_t crc, int32_t byte)
 {
     return (int32_t)~crc_part(~(uint32_t)crc, (uint8_t)byte, 1, false);
 }
 
-WITH_CRYPTO int32_t leaf_crc32_memory(int32_t crc, int64_t address, int32_t start, int32_t count)
+WITH_CRC int32_t leaf_crc32_memory(int32_t crc, int64_t address, int32_t start, int32_t count)
 {
     return (int32_t)~crc_bytes(~(uint32_t)crc, (const uint8_t *)address + start, (size_t)count, false);
 }
 
-WITH_CRYPTO int32_t leaf_crc32c_memory(int32_t crc, int64_t address, int32_t start, int32_t end)
+WITH_CRC int32_t leaf_crc32c_memory(int32_t crc, int64_t address, int32_t start, int32_t end)
 {
     return (int32_t)crc_bytes((uint32_t)crc, (const uint8_t *)address + start, (size_t)(end - start), true);
 }
@@ -71,31 +57,31 @@ WITH_CRYPTO int32_t leaf_crc32c_memory(int32_t crc, int64_t address, int32_t sta
 
 enum { ADLER_MODULUS = 65521, ADLER_RUN = 5504 }; // The sums of a run fit 32 bits.
 
-// Within 32 bytes, each counts toward the second sum by its distance from the end. What came before them
-// counts 32 times.
-WITH_AVX2 ALWAYS_INLINE void adler_vectors(uint32_t *first, uint32_t *second, const uint8_t *next,
-                                           size_t size)
+// Within a vector, each byte counts toward the second sum by its distance from the end. What came before it
+// counts VECTOR_SIZE times.
+WITH_VECTORS ALWAYS_INLINE void adler_vectors(uint32_t *first, uint32_t *second, const uint8_t *next,
+                                              size_t size)
 {
-    const __m256i weights = _mm256_set_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19,
-                                            20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32);
-    __m256i zero = _mm256_setzero_si256(), sums = zero, earlier = zero, weighted = zero;
+    static const uint8_t distances[] = {32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17,
+                                        16, 15, 14, 13, 12, 11, 10, 9,  8,  7,  6,  5,  4,  3,  2,  1};
+    Lanes weights = load_vector(distances + sizeof distances - VECTOR_SIZE);
+    Ints sums = {0}, earlier = {0}, weighted = {0};
 #pragma GCC unroll 2
-    for (size_t at = 0; at < size; at += 32) {
-        __m256i bytes = load_32(next + at);
-        earlier = _mm256_add_epi32(earlier, sums);
-        sums = _mm256_add_epi32(sums, _mm256_sad_epu8(bytes, zero));
-        weighted = _mm256_add_epi32(
-            weighted, _mm256_madd_epi16(_mm256_maddubs_epi16(bytes, weights), _mm256_set1_epi16(1)));
+    for (size_t at = 0; at < size; at += VECTOR_SIZE) {
+        Lanes bytes = load_vector(next + at);
+        earlier += sums;
+        sums += sum_bytes(bytes);
+        weighted += sum_products(bytes, weights);
     }
-    *second += *first * (uint32_t)size + sum_ints(_mm256_add_epi32(weighted, _mm256_slli_epi32(earlier, 5)));
+    *second += *first * (uint32_t)size + sum_ints(weighted + earlier * (uint32_t)VECTOR_SIZE);
     *first += sum_ints(sums);
 }
 
-WITH_AVX2 int32_t leaf_adler32_memory(int32_t adler, int64_t address, int32_t start, int32_t count)
+WITH_VECTORS int32_t leaf_adler32_memory(int32_t adler, int64_t address, int32_t start, int32_t count)
 {
     uint32_t first = (uint16_t)adler, second = (uint32_t)adler >> 16;
     for (const uint8_t *next = (const uint8_t *)address + start, *end = next + count; next < end;) {
-        size_t run = MIN((size_t)(end - next), (size_t)ADLER_RUN), whole = align_down(run, 32);
+        size_t run = MIN((size_t)(end - next), (size_t)ADLER_RUN), whole = align_down(run, VECTOR_SIZE);
         if (whole)
             adler_vectors(&first, &second, next, whole);
         for (size_t at = whole; at < run; at++)
