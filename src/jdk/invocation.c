@@ -3,11 +3,15 @@
 // A process has one VM, once. Whenever one of these functions returns, the calling thread is
 // either detached or in a safe region.
 
+#include "jdk/invocation.h"
+
 #include "base/options.h"
 #include "jdk/boot.h"
 #include "jdk/java_thread.h"
 #include "jdk/jni_functions.h"
 #include "runtime/invoke.h"
+
+#include <pthread.h>
 
 typedef enum { VM_ABSENT, VM_STARTING, VM_RUNNING, VM_DESTROYED } VmState;
 
@@ -81,6 +85,29 @@ static jint detach_thread(UNUSED JavaVM *vm)
     local_frame_end(thread, &outermost_frame);
     thread_detach(thread);
     return JNI_OK;
+}
+
+static pthread_key_t detach_key;
+
+static void detach_at_exit(UNUSED void *value)
+{
+    detach_thread(NULL);
+}
+
+static void create_detach_key(void)
+{
+    pthread_key_create(&detach_key, detach_at_exit);
+}
+
+Thread *invocation_attach_until_exit(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    void *env;
+    if (attach(&env, NULL, true) != JNI_OK)
+        return NULL;
+    pthread_once(&once, create_detach_key);
+    pthread_setspecific(detach_key, env);
+    return env_thread(env);
 }
 
 static jint destroy_vm(UNUSED JavaVM *vm)

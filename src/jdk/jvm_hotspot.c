@@ -1,5 +1,5 @@
 // Services of HotSpot that the class library calls and Hearth does not have: class data sharing,
-// shared performance counters, the foreign linker and the Vector API's intrinsics. Where HotSpot can
+// shared performance counters, JDK 17's incubating linker and the Vector API's intrinsics. Where HotSpot can
 // turn a service off, each answers as it does then.
 
 #include "jdk/boot.h"
@@ -136,17 +136,13 @@ JNIEXPORT jobject JVM_CreateThreadSnapshot(JNIEnv *env)
     return NULL;
 }
 
-// ---- The foreign linker ----
-
-JNIEXPORT jboolean JVM_IsForeignLinkerSupported(void)
-{
-    return false;
-}
+// ---- The incubating linker of JDK 17 ----
 
 #define NEEDS_LINKER(function, class_name)                                                                 \
     BUILTIN(function, "jdk/internal/foreign/abi/" class_name, "registerNatives", NULL)                     \
     {                                                                                                      \
-        throw_new(thread, CLASS_UnsupportedOperationException, "Hearth has no foreign linker; use JNI");   \
+        throw_new(thread, CLASS_UnsupportedOperationException,                                             \
+                  "Hearth does not link through jdk.incubator.foreign; use java.lang.foreign on JDK 21 or 25"); \
         return (Value){0};                                                                                 \
     }
 

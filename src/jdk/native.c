@@ -12,6 +12,7 @@
 
 #include "base/options.h"
 #include "jdk/jni_functions.h"
+#include "jit/exit.h"
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
@@ -21,7 +22,11 @@
 
 extern const Builtin __start_builtins[], __stop_builtins[];
 
+enum { DIRECT_INTEGER_LIMIT = 6 };
+
 static void *java_library;
+
+static CallServer call_directly;
 
 void native_init(void)
 {
@@ -29,6 +34,7 @@ void native_init(void)
     java_library = dlopen(path, RTLD_LAZY);
     if (!java_library)
         options_refuse("Unable to load native library: %s", dlerror());
+    direct_call_servers[false] = call_directly;
 }
 
 void *native_java_symbol(const char *name)
@@ -151,12 +157,31 @@ static bool bind_builtin(Method *method)
     return builtin;
 }
 
+// Compiled code calls a JNI function directly if it takes no lock, and all its arguments are in registers.
+static void allow_direct_calls(Method *method)
+{
+    bool has_receiver = !method_is(method, ACC_STATIC);
+    ArgumentCursor cursor = {.integers = has_receiver};
+    uint32_t references = has_receiver;
+    for (uint32_t i = 0; i < method->signature->parameter_count; i++) {
+        BasicType type = method->signature->parameters[i];
+        ArgumentPlace place = argument_next(&cursor, type_is_float(type));
+        references |= type == TYPE_REF && !place.on_stack ? 1U << place.index : 0;
+    }
+    if (cursor.stack_words || cursor.integers > DIRECT_INTEGER_LIMIT || method_is(method, ACC_SYNCHRONIZED))
+        return;
+    method->reference_arguments = references;
+    atomic_thread_fence(memory_order_release);
+    method->is_direct = true;
+}
+
 static NOINLINE void *bind(Thread *thread, Method *method)
 {
     if (bind_builtin(method))
         return method->native;
     void *function = find_jni_function(thread, method);
     void *registered = NULL;
+    allow_direct_calls(method);
     return !function || atomic_compare_exchange_strong(&method->native, &registered, function) ? function
                                                                                                : registered;
 }
@@ -168,8 +193,10 @@ static bool register_native(Thread *thread, Class *class, const JNINativeMethod 
     Method *method =
         class->file ? class_lookup_method(class, name_of(entry->name), name_of(entry->signature)) : NULL;
     if (method && method->kind == METHOD_NATIVE) {
-        if (!bind_builtin(method))
+        if (!bind_builtin(method)) {
             method->native = entry->fnPtr;
+            allow_direct_calls(method);
+        }
         return true;
     }
 
@@ -219,6 +246,24 @@ static void pass_arguments(RegisterCall *call, Thread *thread, const Method *met
     }
 }
 
+ALWAYS_INLINE Value return_from_jni(Thread *thread, const Method *method, LocalFrame *frame, uint64_t bits)
+{
+    if (LIKELY(!jni_state.critical_depth))
+        thread_leave_safe(thread);
+    else
+        jni_state.critical_depth = 0; // A region that was left open ends here.
+
+    // With an exception pending, what the function returned may be anything.
+    Value result = jni_value(thread_has_exception(thread) ? TYPE_VOID : method->signature->result, bits);
+    if (LIKELY(jni_state.frame == frame && !frame->deleted.items)) {
+        thread->jni_locals.top = frame->base;
+        jni_state.frame = frame->outer;
+    } else {
+        local_frame_end(thread, frame);
+    }
+    return result;
+}
+
 static Value call_jni_function(Thread *thread, Method *method, void *function, Slot *arguments)
 {
     if (UNLIKELY(thread_stack_is_full(thread))) {
@@ -232,15 +277,53 @@ static Value call_jni_function(Thread *thread, Method *method, void *function, S
 
     thread_enter_safe(thread);
     register_call(thread, (uintptr_t)function, method, call);
-    if (LIKELY(!jni_state.critical_depth))
-        thread_leave_safe(thread);
-    jni_state.critical_depth = 0; // A region that was left open ends here.
+    return return_from_jni(thread, method, &frame,
+                           type_is_float(method->signature->result) ? call->floats[0] : call->integers[0]);
+}
 
-    // With an exception pending, what the function returned may be anything.
-    BasicType type = thread_has_exception(thread) ? TYPE_VOID : method->signature->result;
-    Value result = jni_value(type, type_is_float(type) ? call->floats[0] : call->integers[0]);
-    local_frame_end(thread, &frame);
-    return result;
+// A function ignores the arguments that it does not declare, so one C type for each kind of result will do.
+#define CALL_WITH_ALL(Result, function, env, holder, integers, floats)                                      \
+    ((Result(*)(JNIEnv *, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, double,     \
+                double, double, double, double, double, double, double))(function))(                        \
+        env, holder, (integers)[0], (integers)[1], (integers)[2], (integers)[3], (integers)[4], (integers)[5], \
+        (floats)[0], (floats)[1], (floats)[2], (floats)[3], (floats)[4], (floats)[5], (floats)[6], (floats)[7])
+
+// The method's frame holds only its references.
+static CallOutcome call_directly(Thread *thread, Method *method, IncomingCall *call)
+{
+    void *function = atomic_load_explicit(&method->native, memory_order_relaxed);
+    if (UNLIKELY(!function || thread_stack_is_full(thread)))
+        return exit_interpret(thread, method, call);
+
+    CompiledExit exit;
+    exit_push(thread, &exit, &call->return_address, NULL);
+    Slot *slot = exit.frame.top;
+    for (uint32_t mask = method->reference_arguments; mask; mask &= mask - 1, slot++) {
+        uint64_t *argument = &call->integers[__builtin_ctz(mask)];
+        *slot = slot_of_ref((Ref)*argument);
+        *argument = (Ref)*argument ? (uintptr_t)&slot->ref : 0;
+    }
+    *slot = slot_of_ref(0);
+    Frame *record = thread->frame = (Frame *)(slot + 1);
+    *record = (Frame){&exit.frame, method, exit.frame.top, frame_operands(record), NULL, NULL};
+    LocalFrame frame;
+    local_frame_begin(thread, &frame);
+
+    bool is_static = method_is(method, ACC_STATIC);
+    uint64_t holder = is_static ? method->holder->abi.mirror : call->integers[0];
+    const uint64_t *integers = (const uint64_t *)call + !is_static;
+    const double *floats = (const double *)call->floats;
+    thread_enter_safe(thread);
+    Value result;
+    if (UNLIKELY(type_is_float(method->signature->result)))
+        result.d = CALL_WITH_ALL(double, function, thread_env(thread), holder, integers, floats);
+    else
+        result.bits = CALL_WITH_ALL(uint64_t, function, thread_env(thread), holder, integers, floats);
+    result = return_from_jni(thread, method, &frame, result.bits);
+    if (UNLIKELY(thread_must_poll(thread)))
+        thread_throw_deferred(thread);
+    thread->frame = exit.frame.caller;
+    return exit_outcome(thread, &exit, result);
 }
 
 Value native_call(Thread *thread, Method *method, Slot *arguments)

@@ -1,14 +1,11 @@
 // Unsafe's view of classes and threads, and the closing of shared memory scopes.
 #include "jdk/unsafe.h"
 
-#include "base/map.h"
 #include "jdk/reflection.h"
 #include "runtime/allocate.h"
 #include "runtime/blocking.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
-
-#define SCOPED_ACCESS "jdk/internal/misc/ScopedMemoryAccess"
 
 // Builtins need no registration.
 UNSAFE(registerNatives)
@@ -16,7 +13,7 @@ UNSAFE(registerNatives)
     return (Value){0};
 }
 
-BUILTIN(scoped_register_natives, SCOPED_ACCESS, "registerNatives", NULL)
+BUILTIN(scoped_register_natives, "jdk/internal/misc/ScopedMemoryAccess", "registerNatives", NULL)
 {
     return (Value){0};
 }
@@ -173,40 +170,4 @@ UNSAFE(unpark)
 UNSAFE(getLoadAverage0)
 {
     return (Value){.bits = (uint32_t)getloadavg(ELEMENTS(double, arguments[1].ref), (int)arguments[2].word)};
-}
-
-// ---- Scopes ----
-
-// The methods that check a scope and then use its memory are those whose name ends like this.
-static bool is_in_scoped_access(const Thread *thread)
-{
-    for (FrameWalk walk = walk_start(thread); walk_next(&walk);)
-        if (walk.method->holder == known_classes[CLASS_ScopedMemoryAccess] &&
-            strstr(walk.method->info->name->text, "Internal"))
-            return true;
-    return false;
-}
-
-// The scope already refuses new accesses. So its memory is unused once each thread has been seen
-// outside of one.
-BUILTIN(close_scope, SCOPED_ACCESS, "closeScope0", NULL)
-{
-    Map seen_outside = {0};
-    for (bool done = false; !done;) {
-        done = true;
-        world_stop(thread);
-        for (Thread *other = world_first_thread(); other; other = other->next) {
-            if (map_get(&seen_outside, (uintptr_t)other))
-                continue;
-            if (is_in_scoped_access(other))
-                done = false;
-            else
-                map_put(&seen_outside, (uintptr_t)other, other);
-        }
-        world_resume(thread);
-        if (!done)
-            thread_await(thread, NULL, deadline_after(1, NANOS_PER_MILLI));
-    }
-    map_free(&seen_outside);
-    return (Value){.bits = true};
 }

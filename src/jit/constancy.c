@@ -26,6 +26,7 @@ static bool trusts_final_fields(const Class *class)
     return class == known_classes[CLASS_String] || name == NAME("java/lang/ThreadLocal") ||
            name == NAME("java/lang/Enum") || is_box(class) || name_has_prefix(name, "java/lang/invoke/") ||
            name_has_prefix(name, "jdk/internal/reflect/") || name_has_prefix(name, "java/util/stream/") ||
+           name_has_prefix(name, "jdk/internal/foreign/") || name_has_prefix(name, "java/lang/foreign/") ||
            name_has_prefix(name, "java/util/Optional") || strstr(name->text, "FieldUpdater$");
 }
 

@@ -214,6 +214,8 @@ static void bind_symbols(Code *code, const Unit *unit, void **bound)
         Ref life = life_of(unit->symbols[id], bound[id]);
         LowPointer root = life ? code_add_root(code, life) : 0;
         code->symbols[id] = unit->symbols[id] == SYMBOL_OBJECT ? root : low_pointer(bound[id]);
+        code->checks_scopes |= unit->symbols[id] == SYMBOL_METHOD &&
+                               ((Method *)bound[id])->holder == known_classes[CLASS_ScopedMemoryAccess];
     }
 }
 

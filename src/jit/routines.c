@@ -5,9 +5,9 @@
 
 #include "base/options.h"
 #include "jit/deoptimize.h"
+#include "jit/exit.h"
 #include "jit/install.h"
 #include "jit/policy.h"
-#include "jit/stubs.h"
 #include "runtime/allocate.h"
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
@@ -17,16 +17,7 @@
 // Under --stress=deopt, one in this many calls into the interpreter invalidates the caller.
 #define STRESS_INVALIDATION_PERIOD 509
 
-static void push_exit(Thread *thread, CompiledExit *exit, uintptr_t *return_address, uint64_t *registers)
-{
-    exit->frame.caller = thread->frame;
-    exit->frame.method = NULL;
-    exit->frame.locals = NULL;
-    exit->frame.top = thread->frame->top;
-    exit->return_address = return_address;
-    exit->registers = registers;
-    thread->frame = &exit->frame;
-}
+CallServer *direct_call_servers[2];
 
 // Deoptimization may have taken it out of the chain already.
 static void pop_exit(Thread *thread, const CompiledExit *exit)
@@ -41,7 +32,7 @@ static void resume_at(Thread *thread, const uintptr_t *sp, uintptr_t pc)
     thread->abi.resume_pc = pc;
 }
 
-static void unwind(Thread *thread, uintptr_t *return_address)
+void exit_unwind(Thread *thread, uintptr_t *return_address)
 {
     for (const Code *code; (code = code_containing(*return_address));) {
         Site site = code_site(code, *return_address);
@@ -93,15 +84,13 @@ static void invalidate_for_stress(Thread *thread, uintptr_t return_address, Basi
 static CallOutcome end_call(Thread *thread, const CompiledExit *exit, Value result)
 {
     pop_exit(thread, exit);
-    if (UNLIKELY(thread_has_exception(thread)))
-        unwind(thread, exit->return_address);
-    return (CallOutcome){result.bits, thread_has_exception(thread)};
+    return exit_outcome(thread, exit, result);
 }
 
-CallOutcome routine_call_interpreter(Thread *thread, Method *method, IncomingCall *call)
+NOINLINE CallOutcome exit_interpret(Thread *thread, Method *method, IncomingCall *call)
 {
     CompiledExit exit;
-    push_exit(thread, &exit, &call->return_address, NULL);
+    exit_push(thread, &exit, &call->return_address, NULL);
     push_arguments(method, call, exit.frame.top);
     BasicType type = method->signature->result;
     Value result = hooks.interpret(thread, method);
@@ -110,10 +99,18 @@ CallOutcome routine_call_interpreter(Thread *thread, Method *method, IncomingCal
     return end_call(thread, &exit, result);
 }
 
+CallOutcome routine_call_interpreter(Thread *thread, Method *method, IncomingCall *call)
+{
+    if (!method->is_direct)
+        return exit_interpret(thread, method, call);
+    atomic_thread_fence(memory_order_acquire);
+    return direct_call_servers[method->is_builtin](thread, method, call);
+}
+
 CallOutcome routine_continue_callee(Thread *thread, UNUSED Method *unused, IncomingCall *call)
 {
     CompiledExit exit;
-    push_exit(thread, &exit, &call->return_address, NULL);
+    exit_push(thread, &exit, &call->return_address, NULL);
     return end_call(thread, &exit, continuation_go_on(thread, (struct Thaw *)call->integers[0]));
 }
 
@@ -121,11 +118,11 @@ CallOutcome routine_continue_callee(Thread *thread, UNUSED Method *unused, Incom
 Method *routine_select_method(Thread *thread, Selector *selector, IncomingCall *call)
 {
     CompiledExit exit;
-    push_exit(thread, &exit, &call->return_address, NULL);
+    exit_push(thread, &exit, &call->return_address, NULL);
     Method *method = dispatch_interface(thread, object_class((Ref)call->integers[0]), selector);
     pop_exit(thread, &exit);
     if (!method)
-        unwind(thread, &call->return_address);
+        exit_unwind(thread, &call->return_address);
     return method;
 }
 
@@ -181,11 +178,14 @@ static Ref perform(Thread *thread, Routine routine, CompiledExit *exit)
 bool routine_run(Thread *thread, Routine routine, SavedRegisters *saved)
 {
     CompiledExit exit;
-    push_exit(thread, &exit, &saved->return_address, saved->values);
+    exit_push(thread, &exit, &saved->return_address, saved->values);
+    exit.must_deoptimize = false;
     thread->abi.routine_values[0].bits = perform(thread, routine, &exit);
+    if (UNLIKELY(exit.must_deoptimize) && exit.registers && !thread_has_exception(thread))
+        deoptimize(thread, &exit);
     pop_exit(thread, &exit);
     if (thread_has_exception(thread))
-        unwind(thread, exit.return_address);
+        exit_unwind(thread, exit.return_address);
     else if (exit.return_address != &saved->return_address)
         resume_at(thread, exit.return_address + 1, *exit.return_address);
     else

@@ -28,7 +28,8 @@ typedef struct Code {
     uint8_t heat;       // From samples,
     uint8_t lingering;  // and from those since it went out of date.
     bool lacks_constants;
-    uint32_t samples; // That landed in it.
+    bool checks_scopes; // It names a method that accesses the memory of segments.
+    uint32_t samples;   // That landed in it.
     uint32_t trap_count, exception_count;
     uint32_t link_count;
     struct Link *links;

@@ -26,6 +26,7 @@ typedef struct CompiledExit {
     Frame frame;
     uintptr_t *return_address; // Into the innermost compiled frame, just below its sp.
     uint64_t *registers;       // All of them, if a slow routine saved them.
+    bool must_deoptimize; // When that routine ends. Another thread may set it while the world is stopped.
 } CompiledExit;
 
 // Gives a new thread its empty chain, on a stack of `size` bytes. The last FRAME_RESERVE of them stay spare.

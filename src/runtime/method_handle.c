@@ -22,6 +22,7 @@ static struct {
     {.name = "linkToSpecial", .kind = METHOD_LINK_TO_SPECIAL},
     {.name = "linkToVirtual", .kind = METHOD_LINK_TO_VIRTUAL},
     {.name = "linkToInterface", .kind = METHOD_LINK_TO_INTERFACE},
+    {.name = "linkToNative", .kind = METHOD_NATIVE},
 };
 
 static pthread_mutex_t primitives_lock = PTHREAD_MUTEX_INITIALIZER;

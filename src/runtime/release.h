@@ -92,6 +92,9 @@ extern int jdk_release; // Of the running JDK.
     X(Buffer, "java/nio/Buffer") \
     X(DirectBuffer, "sun/nio/ch/DirectBuffer") \
     X(DirectByteBuffer, "java/nio/DirectByteBuffer") \
+    X(NativeEntryPoint, "jdk/internal/foreign/abi/NativeEntryPoint") \
+    X(VMStorage, "jdk/internal/foreign/abi/VMStorage") \
+    X(CallRegs, "jdk/internal/foreign/abi/UpcallLinker$CallRegs") \
     X(Inflater, "java/util/zip/Inflater") \
     X(NativeLibraries, "jdk/internal/loader/NativeLibraries") \
     X(Shutdown, "java/lang/Shutdown") \
@@ -197,6 +200,11 @@ extern int jdk_release; // Of the running JDK.
     X(Buffer, address, 17, ANY_RELEASE) \
     X(Buffer, capacity, 17, ANY_RELEASE) \
     X(ClassLoader, scl, 17, ANY_RELEASE) \
+    X(NativeEntryPoint, downcallStubAddress, 21, ANY_RELEASE) \
+    X(VMStorage, type, 21, ANY_RELEASE) \
+    X(VMStorage, indexOrOffset, 21, ANY_RELEASE) \
+    X(CallRegs, argRegs, 21, ANY_RELEASE) \
+    X(CallRegs, retRegs, 21, ANY_RELEASE) \
     X(Inflater, bytesRead, 17, ANY_RELEASE) \
     X(Inflater, bytesWritten, 17, ANY_RELEASE) \
     X(Inflater, finished, 17, ANY_RELEASE) \
