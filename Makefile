@@ -7,7 +7,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 LTO := $(if $(findstring clang,$(CC)),ON,OFF)
 
-.PHONY: all ready install package run test test-page bench format clean
+.PHONY: all ready install package run test arm64 test-arm64 test-page bench format clean
 
 all:
 	@scripts/build $(BUILD) $(CC) -DHEARTH_LTO=$(LTO) -DHEARTH_NO_UNDEFINED=ON
@@ -31,6 +31,15 @@ run: ready
 test:
 	@scripts/install-packages build test workloads
 	@BUILD=$(BUILD) CC=$(CC) scripts/check
+
+# A cross build, which $(BUILD)/arm64/run starts under qemu.
+arm64:
+	@scripts/install-packages build arm64
+	@scripts/build-arm64 $(BUILD)/arm64 -DHEARTH_CHECKS=ON
+
+test-arm64:
+	@scripts/install-packages build test workloads arm64
+	@BUILD=$(BUILD) scripts/check arm64_all
 
 # Chromium is large, so this is not a part of `make test`.
 test-page:

@@ -4,7 +4,7 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # The stock JDK: it compiles the tests, lends Hearth its class library, and is the reference for results.
-JDK=/usr/lib/jvm/java-17-openjdk-amd64
+JDK=/usr/lib/jvm/java-17-openjdk-$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
 export ROOT JDK JAVA_HOME=$JDK LC_ALL=C.UTF-8
 unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS CLASSPATH
 

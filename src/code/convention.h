@@ -1,12 +1,11 @@
-// The calling convention of compiled code on x86-64.
+// The calling convention of compiled code.
 //
-// Arguments travel as in C: integers and references in rdi, rsi, rdx, rcx, r8 and r9, floats in
-// xmm0 to xmm7, the rest in 8-byte stack slots in order. Results come back in rax or xmm0. The
+// Arguments and results travel as in C, and what finds no register goes in 8-byte stack slots in order. The
 // upper half of a register that holds an int or a reference is zero. Besides that:
 //
-//   rax   on entry, the method being called
-//   r15   the current thread
-//   r11   scratch: never allocated, and clobbered by every stub
+//   METHOD_REGISTER    on entry, the method being called
+//   THREAD_REGISTER    the current thread
+//   SCRATCH_REGISTER   never allocated, and clobbered by every stub
 //
 // A call preserves no other register, so unwinding and deoptimization restore none.
 //
@@ -17,33 +16,24 @@
 //   | outgoing arguments     |   /  so that calls see an aligned stack
 //   sp ->
 //
+// To invalidate running code, a call is written over each return address in it. So return addresses are at
+// least PATCH_SIZE bytes from each other, and from the end of the code.
+//
 // A prologue lowers sp and then compares it with ThreadAbi.stack_limit.
 #pragma once
 
 #include "base/base.h"
 
-enum {
-    // Registers are numbered as the hardware does, with xmm0 as 16.
-    REGISTER_COUNT = 32,
-    FIRST_FLOAT_REGISTER = 16,
-    RESULT_REGISTER = 0,
-    FLOAT_RESULT_REGISTER = FIRST_FLOAT_REGISTER,
-    METHOD_REGISTER = 0,
-    SCRATCH_REGISTER = 11,
-    THREAD_REGISTER = 15,
+#if defined(__x86_64__)
+#include "code/x64/convention.h"
+#elif defined(__aarch64__)
+#include "code/arm64/convention.h"
+#else
+#error "Hearth runs on x86-64 and AArch64."
+#endif
 
-    INTEGER_ARGUMENT_COUNT = 6,
-    FLOAT_ARGUMENT_COUNT = 8,
-
-    // The largest frame. The stack keeps more than this in reserve below its limit.
-    FRAME_SIZE_LIMIT = 48 * 1024,
-
-    // To invalidate running code, a call is written over each return address in it. So return
-    // addresses are at least this far from each other, and from the end of the code.
-    PATCH_SIZE = 5,
-};
-
-#define INTEGER_ARGUMENT_REGISTERS {7, 6, 2, 1, 8, 9}
+// The largest frame. The stack keeps more than this in reserve below its limit.
+enum { FRAME_SIZE_LIMIT = 48 * 1024 };
 
 // Deals out the places of a call's arguments, in order. Starts zeroed.
 typedef struct ArgumentCursor {

@@ -27,7 +27,8 @@ typedef struct Fact {
     uint64_t answer;   // A number or a symbol, likewise.
 } Fact;
 
-// Each names a 32-bit field of the code. The installer adds to what the field holds.
+// Each names a 32-bit field of the code, or on AArch64 the instructions that stand for one. The installer
+// adds to what the field holds.
 typedef enum __attribute__((packed)) {
     RELOCATE_ADDRESS, // The address of the class, method or selector `target`.
     RELOCATE_OBJECT,  // The address of a root that holds the object `target`.
@@ -36,6 +37,7 @@ typedef enum __attribute__((packed)) {
     RELOCATE_ROUTINE, // The displacement of a call or jump to the Routine `target`.
     RELOCATE_CARDS,   // The address of the card table.
     RELOCATE_SELF,    // The address of the unit's first byte.
+    RELOCATE_NEAR,    // A distance within the unit. The compiler settles it, so no unit has one.
 } RelocationKind;
 
 typedef struct Relocation {

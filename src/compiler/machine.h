@@ -18,6 +18,7 @@ enum {
     CPU_CRC = 1 << 11,
     CPU_SHA512 = 1 << 12,
     CPU_DOT_PRODUCT = 1 << 13, // Of bytes, in NEON
+    CPU_ATOMICS = 1 << 14,     // LSE
 };
 
 typedef struct Machine {

@@ -6,8 +6,8 @@
 #include "runtime/hooks.h"
 
 // The assembly of register_call relies on these.
-_Static_assert(offsetof(RegisterCall, floats) == 48 && offsetof(RegisterCall, cursor.stack_words) == 120 &&
-                   offsetof(RegisterCall, stack) == 128,
+_Static_assert(offsetof(RegisterCall, cursor.stack_words) == offsetof(RegisterCall, floats) + 72 &&
+                   offsetof(RegisterCall, stack) == offsetof(RegisterCall, floats) + 80,
                "the layout of a RegisterCall");
 
 Value invoke_method(Thread *thread, Method *method, const Value *arguments)

@@ -34,57 +34,57 @@ static void expect(const char *expected)
 
 static void encodes_every_form_of_address(UNUSED void **state)
 {
-    x64_encode(&code, X64_LOAD, RAX, x64_memory(RBX, 0));
+    x64_encode(&code, X64_LOAD, RAX, operand_memory(RBX, 0));
     expect("8b 03"); // mov eax, [rbx]
-    x64_encode(&code, X64_LOAD, RAX, x64_memory(RBP, 0));
+    x64_encode(&code, X64_LOAD, RAX, operand_memory(RBP, 0));
     expect("8b 45 00"); // mov eax, [rbp]
-    x64_encode(&code, X64_LOAD, R9, x64_memory(R13, 0));
+    x64_encode(&code, X64_LOAD, R9, operand_memory(R13, 0));
     expect("45 8b 4d 00"); // mov r9d, [r13]
-    x64_encode(&code, X64_LOAD | WIDE, RCX, x64_memory(RSP, 0));
+    x64_encode(&code, X64_LOAD | WIDE, RCX, operand_memory(RSP, 0));
     expect("48 8b 0c 24"); // mov rcx, [rsp]
-    x64_encode(&code, X64_LOAD, RCX, x64_memory(R12, -128));
+    x64_encode(&code, X64_LOAD, RCX, operand_memory(R12, -128));
     expect("41 8b 4c 24 80"); // mov ecx, [r12 - 128]
-    x64_encode(&code, X64_STORE, RDX, x64_memory(R15, 128));
+    x64_encode(&code, X64_STORE, RDX, operand_memory(R15, 128));
     expect("41 89 97 80 00 00 00"); // mov [r15 + 128], edx
-    x64_encode(&code, X64_LOAD, RSI, x64_memory(NO_BASE, 4096));
+    x64_encode(&code, X64_LOAD, RSI, operand_memory(NO_BASE, 4096));
     expect("8b 34 25 00 10 00 00"); // mov esi, [4096]
-    x64_encode(&code, X64_LOAD, RDI, x64_indexed(NO_BASE, R12, 3, 12));
+    x64_encode(&code, X64_LOAD, RDI, operand_indexed(NO_BASE, R12, 3, 12));
     expect("42 8b 3c e5 0c 00 00 00"); // mov edi, [8*r12 + 12]
-    x64_encode(&code, X64_LEA | WIDE, R11, x64_indexed(RBP, R8, 2, 0));
+    x64_encode(&code, X64_LEA | WIDE, R11, operand_indexed(RBP, R8, 2, 0));
     expect("4e 8d 5c 85 00"); // lea r11, [rbp + 4*r8]
 }
 
 static void reaches_all_byte_registers(UNUSED void **state)
 {
-    x64_encode(&code, X64_STORE_BYTE, RBX, x64_memory(RAX, 0));
+    x64_encode(&code, X64_STORE_BYTE, RBX, operand_memory(RAX, 0));
     expect("88 18"); // mov [rax], bl
-    x64_encode(&code, X64_STORE_BYTE, RSI, x64_memory(RAX, 0));
+    x64_encode(&code, X64_STORE_BYTE, RSI, operand_memory(RAX, 0));
     expect("40 88 30"); // mov [rax], sil
-    x64_encode(&code, X64_MOVZX_BYTE, RAX, x64_register(RDI));
+    x64_encode(&code, X64_MOVZX_BYTE, RAX, operand_register(RDI));
     expect("40 0f b6 c7"); // movzx eax, dil
-    x64_encode(&code, X64_MOVSX_BYTE, RSI, x64_memory(RDI, 0));
+    x64_encode(&code, X64_MOVSX_BYTE, RSI, operand_memory(RDI, 0));
     expect("0f be 37"); // movsx esi, byte ptr [rdi]
-    x64_encode(&code, X64_SET + CC_L, 0, x64_register(RBP));
+    x64_encode(&code, X64_SET + CC_L, 0, operand_register(RBP));
     expect("40 0f 9c c5"); // setl bpl
 }
 
 static void orders_prefixes(UNUSED void **state)
 {
-    x64_encode(&code, X64_STORE | PREFIX_66, R9, x64_memory(R8, 0));
+    x64_encode(&code, X64_STORE | PREFIX_66, R9, operand_memory(R8, 0));
     expect("66 45 89 08"); // mov [r8], r9w
-    x64_encode(&code, LOCKED | X64_CMPXCHG | WIDE, RCX, x64_memory(R8, 0));
+    x64_encode(&code, LOCKED | X64_CMPXCHG | WIDE, RCX, operand_memory(R8, 0));
     expect("f0 49 0f b1 08"); // lock cmpxchg [r8], rcx
-    x64_encode(&code, SSE_ADD | PREFIX_F2, XMM0 + 9, x64_register(XMM0 + 1));
+    x64_encode(&code, SSE_ADD | PREFIX_F2, XMM0 + 9, operand_register(XMM0 + 1));
     expect("f2 44 0f 58 c9"); // addsd xmm9, xmm1
-    x64_encode(&code, SSE_TRUNCATE | PREFIX_F3 | WIDE, R10, x64_register(XMM15));
+    x64_encode(&code, SSE_TRUNCATE | PREFIX_F3 | WIDE, R10, operand_register(XMM15));
     expect("f3 4d 0f 2c d7"); // cvttss2si r10, xmm15
-    x64_encode(&code, SSE_MOVD_TO_XMM | WIDE, XMM0, x64_register(RAX));
+    x64_encode(&code, SSE_MOVD_TO_XMM | WIDE, XMM0, operand_register(RAX));
     expect("66 48 0f 6e c0"); // movq xmm0, rax
-    x64_encode(&code, X64_POPCNT | WIDE, R8, x64_register(RDX));
+    x64_encode(&code, X64_POPCNT | WIDE, R8, operand_register(RDX));
     expect("f3 4c 0f b8 c2"); // popcnt r8, rdx
-    x64_encode_vex(&code, X64_SHLX | WIDE, R10, R9, x64_register(RAX));
+    x64_encode_vex(&code, X64_SHLX | WIDE, R10, R9, operand_register(RAX));
     expect("c4 62 b1 f7 d0"); // shlx r10, rax, r9
-    x64_encode_vex(&code, X64_SARX, RAX, RCX, x64_indexed(R11, R14, 1, 0));
+    x64_encode_vex(&code, X64_SARX, RAX, RCX, operand_indexed(R11, R14, 1, 0));
     expect("c4 82 72 f7 04 73"); // sarx eax, [r11 + 2*r14], ecx
     x64_encode_short(&code, X64_BSWAP, R12);
     expect("41 0f cc"); // bswap r12d
@@ -92,13 +92,13 @@ static void orders_prefixes(UNUSED void **state)
 
 static void picks_the_shortest_immediate(UNUSED void **state)
 {
-    x64_arithmetic(&code, ALU_ADD, 0, x64_register(RCX), x64_immediate(127));
+    x64_arithmetic(&code, ALU_ADD, 0, operand_register(RCX), operand_immediate(127));
     expect("83 c1 7f"); // add ecx, 127
-    x64_arithmetic(&code, ALU_SUB, WIDE, x64_register(RSP), x64_immediate(128));
+    x64_arithmetic(&code, ALU_SUB, WIDE, operand_register(RSP), operand_immediate(128));
     expect("48 81 ec 80 00 00 00"); // sub rsp, 128
-    x64_arithmetic(&code, ALU_CMP, 0, x64_register(RAX), x64_immediate(1000));
+    x64_arithmetic(&code, ALU_CMP, 0, operand_register(RAX), operand_immediate(1000));
     expect("3d e8 03 00 00"); // cmp eax, 1000
-    x64_arithmetic(&code, ALU_CMP, 0, x64_memory(RSI, 0), x64_register(RDX));
+    x64_arithmetic(&code, ALU_CMP, 0, operand_memory(RSI, 0), operand_register(RDX));
     expect("39 16"); // cmp [rsi], edx
     x64_shift(&code, SHIFT_SAR, 0, R8, 1);
     expect("41 d1 f8"); // sar r8d

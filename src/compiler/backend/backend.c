@@ -86,7 +86,7 @@ static bool emit_node(Generator *gen, IrRef ref)
     case IR_JUMP:
     case IR_TRY: code_jump(&gen->code, successor_label(gen, 0)); return true;
     case IR_SWITCH: switch_emit(gen, node); return true;
-    default: return target_emit_node(gen, ref);
+    default: return select_node(gen, ref);
     }
 }
 
@@ -175,6 +175,8 @@ const char *backend_compile(IrGraph *graph, const Machine *machine, bool check, 
     emit_literals(gen);
     layout_fragments(gen, prologue);
     code_finish(&gen->code, prologue, unit);
+    if (unit->code.length > TARGET_CODE_SIZE_LIMIT)
+        return "the code is too large";
     sites_finish(gen, unit);
     if (graph->origins.count)
         origins_finish(gen, prologue, unit->entry_bci);

@@ -250,7 +250,7 @@ static void plan_loop_registers(Generator *gen, const Edge *model, RegisterSet r
     const Block *header = &gen->blocks[gen->block];
     const Allocation *exit = gen->blocks[model->from].exit;
     uint32_t horizon = MIN(call, header->loop_end);
-    uint32_t available = (uint32_t)__builtin_popcount(registers & ~gen->allocation.occupied);
+    uint32_t available = (uint32_t)__builtin_popcountll(registers & ~gen->allocation.occupied);
     bool calls = call < header->loop_end;
 
     // A phi in memory costs a store as well as a load, so phis come first.

@@ -102,7 +102,7 @@ void code_append(CodeBuffer *code, const void *data, uint32_t size)
 
 // ---- Layout ----
 
-enum { SHORT_EXIT_SIZE = 8, COPY_STEP = 16 };
+enum { COPY_STEP = 16 };
 
 static bool only_jumps(const Fragment *fragment)
 {
@@ -129,7 +129,7 @@ static void thread_jumps(CodeBuffer *code, Fragment **order, uint32_t count)
 static void replace_jump_to_exit(CodeBuffer *code, Fragment *fragment)
 {
     const Fragment *exit = code_fragment(code, fragment->otherwise);
-    if (!exit->otherwise && exit->end - exit->start <= SHORT_EXIT_SIZE &&
+    if (!exit->otherwise && exit->end - exit->start <= TARGET_EPILOGUE_SIZE &&
         exit->first_site == exit->site_end && exit->first_relocation == exit->relocation_end) {
         fragment->copies_otherwise = true;
         fragment->otherwise_size = (uint8_t)(exit->end - exit->start);
@@ -157,9 +157,9 @@ static uint32_t choose_jumps(CodeBuffer *code, Label first, Fragment **order)
             fragment->condition ^= 1;
         }
         if (fragment->taken && fragment->taken != fragment->otherwise)
-            fragment->taken_size = target_jump_size(true, INT32_MAX);
+            fragment->taken_size = target_jump_size(&fragment->condition, INT32_MAX);
         if (fragment->otherwise && fragment->otherwise != next) {
-            fragment->otherwise_size = target_jump_size(false, INT32_MAX);
+            fragment->otherwise_size = target_jump_size(NULL, INT32_MAX);
             replace_jump_to_exit(code, fragment);
         }
     }
@@ -189,9 +189,9 @@ static void shorten_jumps(const CodeBuffer *code, Fragment **order, uint32_t cou
         at += fragment->taken_size;
         int32_t to_otherwise = (int32_t)(code_fragment(code, fragment->otherwise)->offset - at);
         if (fragment->taken_size)
-            fragment->taken_size = target_jump_size(true, to_taken);
+            fragment->taken_size = target_jump_size(&fragment->condition, to_taken);
         if (fragment->otherwise_size && !fragment->copies_otherwise)
-            fragment->otherwise_size = target_jump_size(false, to_otherwise);
+            fragment->otherwise_size = target_jump_size(NULL, to_otherwise);
     }
 }
 
@@ -230,16 +230,18 @@ static void write_fragment(const CodeBuffer *code, const Fragment *fragment, uin
                           (int32_t)(code_fragment(code, fragment->otherwise)->offset - at));
 }
 
-static Relocation finish_relocation(const CodeBuffer *code, Relocation relocation, uint32_t shift,
-                                    uint8_t *out)
+// Returns whether the installer has anything left to do.
+static bool finish_relocation(const CodeBuffer *code, Relocation *relocation, uint8_t *out)
 {
-    relocation.offset += shift;
-    if (relocation.kind == RELOCATE_SELF) {
-        uint32_t offset = code_fragment(code, code_resolve(code, relocation.target))->offset;
-        memcpy(out + relocation.offset, &offset, sizeof offset);
-        relocation.target = 0;
-    }
-    return relocation;
+    if (relocation->kind != RELOCATE_SELF && relocation->kind != RELOCATE_NEAR)
+        return true;
+    uint32_t offset = code_fragment(code, code_resolve(code, relocation->target))->offset;
+    relocation->target = 0;
+    if (relocation->kind == RELOCATE_NEAR)
+        target_write_distance(out + relocation->offset, (int32_t)(offset - relocation->offset));
+    else
+        memcpy(out + relocation->offset, &offset, sizeof offset);
+    return relocation->kind == RELOCATE_SELF;
 }
 
 void code_finish(CodeBuffer *code, Label first, Unit *unit)
@@ -267,8 +269,12 @@ void code_finish(CodeBuffer *code, Label first, Unit *unit)
         for (uint32_t s = fragment->first_site; s < fragment->site_end; s++)
             sites[site_count++] =
                 (SiteIndexEntry){code->sites.items[s].key + shift, code->sites.items[s].data};
-        for (uint32_t r = fragment->first_relocation; r < fragment->relocation_end; r++)
-            relocations[relocation_count++] = finish_relocation(code, code->relocations.items[r], shift, out);
+        for (uint32_t r = fragment->first_relocation; r < fragment->relocation_end; r++) {
+            Relocation *relocation = &relocations[relocation_count];
+            *relocation = code->relocations.items[r];
+            relocation->offset += shift;
+            relocation_count += finish_relocation(code, relocation, out);
+        }
     }
     if (site_count && sites[site_count - 1].key + PATCH_SIZE > size) {
         target_write_padding(out + size, PATCH_SIZE);

@@ -14,7 +14,7 @@
 typedef uint32_t Label;
 
 // A condition as the target numbers it. Its negation differs in the lowest bit.
-typedef uint8_t MachineCondition;
+typedef uint16_t MachineCondition;
 
 typedef struct Fragment {
     uint32_t start, end;                       // In CodeBuffer.bytes.
@@ -37,7 +37,7 @@ typedef struct CodeBuffer {
     VECTOR(uint8_t) bytes;
     VECTOR(Fragment) fragments;
     VECTOR(SiteIndexEntry) sites;   // Keyed by offsets in `bytes`.
-    VECTOR(Relocation) relocations; // Likewise. The target of a RELOCATE_SELF is a Label.
+    VECTOR(Relocation) relocations; // Likewise. A RELOCATE_SELF or RELOCATE_NEAR aims at a Label.
     Label open;                     // The fragment being filled.
     Label tail;                     // The next fragment is placed after this one.
     Label aside, aside_tail;        // The chain of out-of-line fragments.
@@ -79,7 +79,7 @@ void code_jump_if(CodeBuffer *code, MachineCondition condition, Label taken);
 // Switches between placing fragments in line and out of line. None may be open.
 void code_switch_chains(CodeBuffer *code);
 
-// Of the 32-bit field that comes next.
+// Of the field or the instruction that comes next.
 void code_relocate(CodeBuffer *code, RelocationKind kind, uint32_t target);
 
 void code_append(CodeBuffer *code, const void *data, uint32_t size);

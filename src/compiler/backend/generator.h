@@ -20,15 +20,13 @@
 #include "compiler/backend/target.h"
 #include "compiler/machine.h"
 
-typedef uint32_t RegisterSet;
-
 enum { NO_REGISTER = 0xff };
 #define NO_WORD UINT32_MAX
 #define POSITION_NEVER UINT32_MAX
 
 // Declares `reg` as each register of a set in turn. The set is read once.
 #define EACH_REGISTER(reg, set) \
-    for (RegisterSet reg##_rest = (set), reg; reg##_rest && (reg = (unsigned)__builtin_ctz(reg##_rest), true); reg##_rest &= reg##_rest - 1)
+    for (RegisterSet reg##_rest = (set), reg; reg##_rest && (reg = (unsigned)__builtin_ctzll(reg##_rest), true); reg##_rest &= reg##_rest - 1)
 
 static inline RegisterSet register_bit(unsigned reg)
 {
@@ -137,6 +135,8 @@ typedef struct Generator {
     uint8_t result;     // The register of the node's value, or NO_REGISTER.
     IrRef folded;       // A node of this step whose value was not made.
     IrRef null_check;   // A CHECK_NULL of this step that waits for a memory access.
+
+    struct Selection *selection; // What the target remembers from node to node, if anything.
 
     Allocation allocation;
     RegisterSet loop_registers; // Taken at the header of the innermost loop.
@@ -274,6 +274,12 @@ void edges_end_block(Generator *gen);
 
 Label successor_label(const Generator *gen, uint32_t index);
 void switch_emit(Generator *gen, const IrNode *node);
+
+// ---- compiler/select ----
+
+// Emits a node other than a PARAMETER, PHI, JUMP, TRY or SWITCH. Returns false if it has left
+// the node's work to the next node's code instead; the node's operands and state then stay alive.
+bool select_node(Generator *gen, IrRef ref);
 
 // ---- sites.c ----
 

@@ -203,7 +203,7 @@ unsigned registers_choose(Generator *gen, IrRef ref, RegisterSet available)
         available &= ~gen->loop_registers;
     if (available & TARGET_PREFERRED_REGISTERS)
         available &= TARGET_PREFERRED_REGISTERS;
-    unsigned reg = (unsigned)__builtin_ctz(available);
+    unsigned reg = (unsigned)__builtin_ctzll(available);
     if (value->phi && value_of(gen, value->phi)->hint == NO_REGISTER)
         value_of(gen, value->phi)->hint = (uint8_t)reg;
     return reg;

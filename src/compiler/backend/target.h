@@ -7,14 +7,10 @@
 #if defined(__x86_64__)
 #include "compiler/x64/registers.h"
 #else
-#error "The compiler has no back end for this architecture."
+#include "compiler/arm64/registers.h"
 #endif
 
 struct Generator;
-
-// Emits a node other than a PARAMETER, PHI, JUMP, TRY or SWITCH. Returns false if it has left
-// the node's work to the next node's code instead; the node's operands and state then stay alive.
-bool target_emit_node(struct Generator *gen, IrRef ref);
 
 // Copies between any two locations, or makes a constant. Only the latter may change the flags.
 // A move to a register leaves the scratch registers alone.
@@ -33,6 +29,9 @@ MachineCondition target_condition(Condition condition);
 void target_emit_nop(struct Generator *gen);
 
 // Distances are from the jump's first byte. `condition` is NULL for a jump that is always taken.
-uint8_t target_jump_size(bool is_conditional, int32_t distance);
+uint8_t target_jump_size(const MachineCondition *condition, int32_t distance);
 void target_write_jump(uint8_t *at, uint8_t size, const MachineCondition *condition, int32_t distance);
 void target_write_padding(uint8_t *at, uint32_t size);
+
+// Aims the instruction of a RELOCATE_NEAR.
+void target_write_distance(uint8_t *at, int32_t distance);

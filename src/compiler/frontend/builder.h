@@ -486,6 +486,7 @@ void memory_clobber(Builder *builder);
 void memory_clobber_elements(Builder *builder);
 void memory_merge(Builder *builder, const Memory *other);
 void build_fence(Builder *builder, Fence fence);
+void build_volatile_fence(Builder *builder, Fence fence); // Right after the access.
 
 // A load that is merged with no other.
 IrRef build_plain_load(Builder *builder, IrRef object, uint32_t offset, BasicType type);

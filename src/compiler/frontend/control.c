@@ -222,7 +222,7 @@ void build_return(Builder *builder)
 
     // Whoever sees the object must see its final fields (JLS 17.5).
     if (scope->wrote_final)
-        build_fence(builder, FENCE_RELEASE);
+        build_fence(builder, FENCE_PUBLISH);
     if (scope->is_synchronized)
         build_unlock(builder, scope->stack[-1]);
 

@@ -55,7 +55,7 @@ IrRef intrinsic_raw_get(Builder *builder, Call *call, const Callee *callee)
     IrRef value = build_node(builder, node, call->arguments + BASE, offset ? 1 : 2);
     with_type(builder, value, type_of_basic(type));
     if (callee->intrinsic->option == ORDER_VOLATILE)
-        build_fence(builder, FENCE_ACQUIRE);
+        build_volatile_fence(builder, FENCE_ACQUIRE);
     return declared == TYPE_BOOLEAN ? build_test(builder, test_against_zero(builder, IF_NE, value)) : value;
 }
 
@@ -89,13 +89,15 @@ IrRef intrinsic_raw_put(Builder *builder, Call *call, const Callee *callee)
         .op = offset ? IR_STORE : IR_STORE_RAW, .detail = type, .flags = IR_UNTYPED, .immediate = offset};
     if (!offset && has_no_fields(builder, call->arguments[BASE]))
         node.flags = 0;
+    if (callee->intrinsic->option == ORDER_RELEASE)
+        node.flags |= IR_RELEASES;
     if (offset)
         build_node(builder, node, OPERANDS(call->arguments[BASE], value));
     else
         build_node(builder, node, OPERANDS(call->arguments[BASE], call->arguments[OFFSET], value));
     memory_clobber(builder);
     if (callee->intrinsic->option == ORDER_VOLATILE)
-        build_fence(builder, FENCE_FULL);
+        build_volatile_fence(builder, FENCE_FULL);
     return IR_NONE;
 }
 

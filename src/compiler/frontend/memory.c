@@ -48,8 +48,14 @@ void memory_merge(Builder *builder, const Memory *other)
 void build_fence(Builder *builder, Fence fence)
 {
     build_node(builder, (IrNode){.op = IR_FENCE, .detail = fence}, NO_OPERANDS);
-    if (fence != FENCE_RELEASE)
+    if (fence_orders_later_loads(fence))
         memory_clobber(builder);
+}
+
+void build_volatile_fence(Builder *builder, Fence fence)
+{
+    node_of(builder, ir_block(builder->graph, builder->block)->last)->flags |= IR_VOLATILE;
+    build_fence(builder, fence);
 }
 
 // A field or an element.
@@ -357,7 +363,7 @@ IrRef build_get_field(Builder *builder, IrRef object, SymbolId holder, FieldFact
     if (!field.is_volatile)
         return load(builder, field_location(object, holder, field), type);
     value = with_type(builder, build_plain_load(builder, object, field.offset, field.type), type);
-    build_fence(builder, FENCE_ACQUIRE);
+    build_volatile_fence(builder, FENCE_ACQUIRE);
     return value;
 }
 
@@ -378,7 +384,7 @@ void build_put_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts
         build_fence(builder, FENCE_RELEASE);
     store(builder, field_location(object, holder, field), value);
     if (field.is_volatile)
-        build_fence(builder, FENCE_FULL);
+        build_volatile_fence(builder, FENCE_FULL);
     builder->scope->wrote_final |= field.is_final;
 }
 

@@ -182,7 +182,7 @@ IrRef build_real_at(Builder *builder, IrRef value, IrStateId state, const char *
         close_cycle(&group, *store);
 
     // The stores have come down past fences of constructors, volatile fields and locks.
-    build_fence(builder, FENCE_RELEASE);
+    build_fence(builder, FENCE_PUBLISH);
     VECTOR_EACH (member, group.members)
         bind_real(builder, *member);
     VECTOR_EACH (member, group.members) {

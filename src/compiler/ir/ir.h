@@ -23,6 +23,10 @@ enum {
     IR_NON_NULL = 1 << 2,
     IR_IF_UNORDERED = 1 << 3,
 
+    // Of an access, which has no use for the two bits above: the fences beside it are there for its sake.
+    IR_VOLATILE = 1 << 1,
+    IR_RELEASES = 1 << 2, // Of a store that only has a FENCE_RELEASE before it.
+
     // What the front end has proved, for passes/bounds.c.
     IR_NO_WRAP = 1 << 4,             // Of an int ADD.
     IR_STARTS_NOT_NEGATIVE = 1 << 5, // Of a loop's PHI: its first operand is not negative.

@@ -14,6 +14,8 @@
 // truncates, and a store of a reference marks the card unless it has IR_NO_BARRIER.
 #pragma once
 
+#include <stdbool.h>
+
 enum {
     OP_PURE = 1 << 0,
     OP_COMMUTES = 1 << 1,
@@ -169,5 +171,12 @@ typedef enum __attribute__((packed)) { ROUND_NEAREST, ROUND_DOWN, ROUND_UP } Rou
 
 typedef enum __attribute__((packed)) { WRITES_ANYTHING, WRITES_ELEMENTS, WRITES_NOTHING } LeafWrites;
 
-// A volatile load is a load and then ACQUIRE. A volatile store is RELEASE, the store, and FULL.
-typedef enum __attribute__((packed)) { FENCE_ACQUIRE, FENCE_RELEASE, FENCE_FULL } Fence;
+// A volatile load is a load and then ACQUIRE. A volatile store is RELEASE, the store, and FULL. The access
+// has IR_VOLATILE, so that a target can do all in one instruction. PUBLISH keeps earlier stores before later
+// stores of references.
+typedef enum __attribute__((packed)) { FENCE_PUBLISH, FENCE_RELEASE, FENCE_ACQUIRE, FENCE_FULL } Fence;
+
+static inline bool fence_orders_later_loads(Fence fence)
+{
+    return fence >= FENCE_ACQUIRE;
+}

@@ -32,7 +32,7 @@ static const char *const reason_names[] = {
 };
 
 static const char *const kind_names[] = {"void", "int", "long", "float", "double", "ref", "vector"};
-static const char *const fence_names[] = {"acquire", "release", "full"};
+static const char *const fence_names[] = {"publish", "release", "acquire", "full"};
 static const char *const rounding_names[] = {"nearest", "down", "up"};
 static const char *const condition_names[] = {
     "eq", "ne", "lt", "ge", "gt", "le", "below", "above.or.equal", "above", "below.or.equal",

@@ -71,7 +71,7 @@ static void note_write(Hoister *hoister, IrRef ref)
             writes->anything = "it writes through Unsafe";
         break;
     case IR_FENCE:
-        if (node->detail != FENCE_RELEASE)
+        if (fence_orders_later_loads(node->detail))
             writes->anything = "it has a volatile access";
         break;
     case IR_CALL_LEAF:

@@ -25,13 +25,13 @@ static bool try_three_address_add(Generator *gen, IrRef ref, IrRef left, Operand
     Opcode width = width_of(kind_of(gen, ref));
     unsigned a = registers_use(gen, left), reg = registers_define_last(gen, ref);
     if (reg == a)
-        emit_arithmetic(gen, ALU_ADD, width, x64_register(reg), right);
+        emit_arithmetic(gen, ALU_ADD, width, operand_register(reg), right);
     else if (right.form == FORM_IMMEDIATE)
-        emit(gen, X64_LEA | width, reg, x64_memory(a, right.number));
+        emit(gen, X64_LEA | width, reg, operand_memory(a, right.number));
     else if (reg == right.base)
-        emit_arithmetic(gen, ALU_ADD, width, right, x64_register(a));
+        emit_arithmetic(gen, ALU_ADD, width, right, operand_register(a));
     else
-        emit(gen, X64_LEA | width, reg, x64_indexed(a, right.base, 0, 0));
+        emit(gen, X64_LEA | width, reg, operand_indexed(a, right.base, 0, 0));
     return true;
 }
 
@@ -62,7 +62,7 @@ static void select_integer_binary(Generator *gen, IrRef ref, const IrNode *node,
     }
     if (operation == ALU_ADD && try_three_address_add(gen, ref, left, from))
         return;
-    Operand to = x64_register(registers_define_from(gen, ref, left));
+    Operand to = operand_register(registers_define_from(gen, ref, left));
     if (operation == ALU_XOR && is_number(gen, right, -1))
         emit(gen, X64_UNARY | width_of(node->kind), UNARY_NOT, to);
     else
@@ -79,7 +79,7 @@ static void select_multiply(Generator *gen, IrRef ref, const IrNode *node)
         emit(gen, X64_IMUL | width, registers_define_from(gen, ref, left), factor);
     } else if (factor.number == 3 || factor.number == 5 || factor.number == 9) {
         unsigned a = registers_use(gen, left), scale_log2 = log2_ceiling((size_t)factor.number - 1);
-        emit(gen, X64_LEA | width, registers_define_last(gen, ref), x64_indexed(a, a, scale_log2, 0));
+        emit(gen, X64_LEA | width, registers_define_last(gen, ref), operand_indexed(a, a, scale_log2, 0));
     } else {
         Operand from = use_register_or_memory(gen, left);
         bool is_short = fits_8_bits(factor.number);
@@ -114,7 +114,7 @@ static void select_integer_divide(Generator *gen, const IrNode *node)
     Label minus_one = IR_NONE;
     if (!value_of(gen, divisor)->is_constant || is_number(gen, divisor, -1)) {
         minus_one = code_new_label(code);
-        emit_arithmetic(gen, ALU_CMP, width, by, x64_immediate(-1));
+        emit_arithmetic(gen, ALU_CMP, width, by, operand_immediate(-1));
         code_jump_if(code, CC_E, minus_one);
     }
     x64_encode_short(code, X64_SIGN_EXTEND_RAX | width, RAX);
@@ -124,9 +124,9 @@ static void select_integer_divide(Generator *gen, const IrNode *node)
     Label done = code_new_label(code);
     begin_out_of_line(gen, minus_one, done);
     if (node->op == IR_DIV)
-        emit(gen, X64_UNARY | width, UNARY_NEG, x64_register(RAX));
+        emit(gen, X64_UNARY | width, UNARY_NEG, operand_register(RAX));
     else
-        emit_arithmetic(gen, ALU_XOR, 0, x64_register(RDX), x64_register(RDX));
+        emit_arithmetic(gen, ALU_XOR, 0, operand_register(RDX), operand_register(RDX));
     end_out_of_line(gen, done);
 }
 
@@ -139,10 +139,10 @@ static void select_constant_shift(Generator *gen, IrRef ref, const IrNode *node,
     if (operation == SHIFT_ROL && gen->machine.cpu_features & CPU_FREE_SHIFTS) {
         Operand from = use_register_or_memory(gen, value);
         x64_encode_vex(&gen->code, X64_RORX | width, registers_define_last(gen, ref), 0, from);
-        x64_encode_immediate(&gen->code, x64_immediate((int32_t)(-count & mask)), 1);
+        x64_encode_immediate(&gen->code, operand_immediate((int32_t)(-count & mask)), 1);
     } else if (operation == SHIFT_SHL && count == 1) {
         unsigned a = registers_use(gen, value);
-        emit(gen, X64_LEA | width, registers_define_last(gen, ref), x64_indexed(a, a, 0, 0));
+        emit(gen, X64_LEA | width, registers_define_last(gen, ref), operand_indexed(a, a, 0, 0));
     } else {
         x64_shift(&gen->code, operation, width, registers_define_from(gen, ref, value), count);
     }
@@ -162,7 +162,8 @@ static void select_shift(Generator *gen, IrRef ref, const IrNode *node, Extensio
     } else {
         registers_claim(gen, register_bit(RCX));
         registers_copy(gen, RCX, count);
-        emit(gen, X64_SHIFT_BY_CL | width, operation, x64_register(registers_define_from(gen, ref, value)));
+        emit(gen, X64_SHIFT_BY_CL | width, operation,
+             operand_register(registers_define_from(gen, ref, value)));
     }
 }
 
@@ -187,7 +188,7 @@ static void select_sign_change(Generator *gen, IrRef ref, const IrNode *node)
     uint64_t sign = node->kind == KIND_FLOAT ? (uint64_t)1 << 31 : (uint64_t)1 << 63;
     unsigned reg = registers_define_from(gen, ref, operand_of(gen, node, 0));
     emit_load(gen, node->kind, XMM15, literal_operand(gen, node->op == IR_NEG ? sign : ~sign));
-    emit(gen, node->op == IR_NEG ? SSE_XORPS : SSE_ANDPS, reg, x64_register(XMM15));
+    emit(gen, node->op == IR_NEG ? SSE_XORPS : SSE_ANDPS, reg, operand_register(XMM15));
 }
 
 // These instructions keep the upper part of their destination, and so wait for it. In place, that costs
@@ -195,7 +196,7 @@ static void select_sign_change(Generator *gen, IrRef ref, const IrNode *node)
 static void select_in_place(Generator *gen, IrRef ref, IrRef operand, Opcode opcode)
 {
     unsigned reg = registers_define_from(gen, ref, operand);
-    emit(gen, opcode, reg, x64_register(reg));
+    emit(gen, opcode, reg, operand_register(reg));
 }
 
 // The machine's instructions are right unless the operands are equal, as zeros of two signs are, or
@@ -204,7 +205,7 @@ static void select_float_extreme(Generator *gen, IrRef ref, const IrNode *node)
 {
     CodeBuffer *code = &gen->code;
     bool is_min = node->op == IR_FLOAT_MIN;
-    Operand other = x64_register(registers_use(gen, operand_of(gen, node, 1)));
+    Operand other = operand_register(registers_use(gen, operand_of(gen, node, 1)));
     unsigned reg = registers_define_from(gen, ref, operand_of(gen, node, 0));
     Label special = code_new_label(code), unordered = code_new_label(code), done = code_new_label(code);
     emit(gen, node->kind == KIND_FLOAT ? SSE_UCOMISS : SSE_UCOMISD, reg, other);
@@ -239,16 +240,16 @@ static void select_truncation(Generator *gen, IrRef ref, IrRef operand)
     Opcode width = width_of(kind_of(gen, ref));
     Kind source = kind_of(gen, operand);
     unsigned from = registers_use(gen, operand);
-    Operand result = x64_register(registers_define(gen, ref));
+    Operand result = operand_register(registers_define(gen, ref));
     Label out_of_range = code_new_label(code), not_a_number = code_new_label(code),
           done = code_new_label(code);
-    emit(gen, SSE_TRUNCATE | scalar_prefix(source) | width, result.base, x64_register(from));
-    emit_arithmetic(gen, ALU_CMP, width, result, x64_immediate(1));
+    emit(gen, SSE_TRUNCATE | scalar_prefix(source) | width, result.base, operand_register(from));
+    emit_arithmetic(gen, ALU_CMP, width, result, operand_immediate(1));
     code_branch(code, CC_O, out_of_range, done);
 
     begin_out_of_line(gen, out_of_range, done);
-    emit(gen, SSE_XORPS, XMM15, x64_register(XMM15));
-    emit(gen, source == KIND_FLOAT ? SSE_UCOMISS : SSE_UCOMISD, from, x64_register(XMM15));
+    emit(gen, SSE_XORPS, XMM15, operand_register(XMM15));
+    emit(gen, source == KIND_FLOAT ? SSE_UCOMISS : SSE_UCOMISD, from, operand_register(XMM15));
     code_jump_if(code, CC_P, not_a_number);
     code_jump_if(code, CC_B, done);
     emit(gen, X64_UNARY | width, UNARY_NOT, result);
@@ -269,7 +270,7 @@ static void select_conversion(Generator *gen, IrRef ref, const IrNode *node)
     } else if (kind_is_float(to)) {
         Operand integer = use_register_or_memory(gen, operand);
         unsigned reg = registers_define(gen, ref);
-        emit(gen, SSE_XORPS, reg, x64_register(reg));
+        emit(gen, SSE_XORPS, reg, operand_register(reg));
         emit(gen, SSE_FROM_INTEGER | scalar_prefix(to) | width_of(from), reg, integer);
     } else {
         select_unary(gen, ref, operand, to == KIND_LONG ? X64_MOVSXD : X64_LOAD);
@@ -295,7 +296,7 @@ static void select_float_arithmetic(Generator *gen, IrRef ref, const IrNode *nod
     case IR_ROUND:
         select_in_place(gen, ref, operand_of(gen, node, 0),
                         node->kind == KIND_FLOAT ? SSE_ROUNDSS : SSE_ROUNDSD);
-        x64_encode_immediate(&gen->code, x64_immediate(node->detail | SUPPRESS_INEXACT), 1);
+        x64_encode_immediate(&gen->code, operand_immediate(node->detail | SUPPRESS_INEXACT), 1);
         break;
     default: UNREACHABLE();
     }
@@ -316,7 +317,7 @@ static void select_integer_arithmetic(Generator *gen, IrRef ref, const IrNode *n
     case IR_DIV:
     case IR_REM: select_integer_divide(gen, node); break;
     case IR_NEG:
-        emit(gen, X64_UNARY | width, UNARY_NEG, x64_register(registers_define_from(gen, ref, first)));
+        emit(gen, X64_UNARY | width, UNARY_NEG, operand_register(registers_define_from(gen, ref, first)));
         break;
     case IR_SHL: select_shift(gen, ref, node, SHIFT_SHL, X64_SHLX); break;
     case IR_SHR: select_shift(gen, ref, node, SHIFT_SAR, X64_SARX); break;
@@ -338,8 +339,10 @@ static void select_integer_arithmetic(Generator *gen, IrRef ref, const IrNode *n
     }
 }
 
-void select_arithmetic(Generator *gen, IrRef ref, const IrNode *node)
+bool select_arithmetic(Generator *gen, IrRef ref, const IrNode *node)
 {
+    if (node->op == IR_AND && try_to_fold(gen, ref, node))
+        return false;
     if (node->op == IR_CONVERT) {
         select_conversion(gen, ref, node);
     } else if (node->op == IR_REINTERPRET) {
@@ -350,4 +353,5 @@ void select_arithmetic(Generator *gen, IrRef ref, const IrNode *node)
     } else {
         select_integer_arithmetic(gen, ref, node);
     }
+    return true;
 }

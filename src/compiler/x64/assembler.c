@@ -152,38 +152,38 @@ void x64_shift(CodeBuffer *code, Extension operation, Opcode width, unsigned reg
     if (!count)
         return;
     x64_encode(code, width | (count == 1 ? X64_SHIFT_BY_ONE : X64_SHIFT_IMMEDIATE), operation,
-               x64_register(reg));
+               operand_register(reg));
     if (count > 1)
-        x64_encode_immediate(code, x64_immediate((int32_t)count), 1);
+        x64_encode_immediate(code, operand_immediate((int32_t)count), 1);
 }
 
 void x64_load_constant(CodeBuffer *code, unsigned reg, uint64_t bits)
 {
     bool is_wide = bits > UINT32_MAX, is_long = is_wide && !fits_32_bits((int64_t)bits);
     if (is_wide && !is_long)
-        x64_encode(code, WIDE | X64_STORE_IMMEDIATE, 0, x64_register(reg));
+        x64_encode(code, WIDE | X64_STORE_IMMEDIATE, 0, operand_register(reg));
     else
         x64_encode_short(code, (is_wide ? WIDE : 0) | X64_MOV_IMMEDIATE, reg);
-    x64_encode_immediate(code, x64_immediate((int32_t)bits), 4);
+    x64_encode_immediate(code, operand_immediate((int32_t)bits), 4);
     if (is_long)
-        x64_encode_immediate(code, x64_immediate((int32_t)(bits >> 32)), 4);
+        x64_encode_immediate(code, operand_immediate((int32_t)(bits >> 32)), 4);
 }
 
 void x64_call(CodeBuffer *code, RelocationKind kind, uint32_t target)
 {
     x64_encode_short(code, X64_CALL, RAX);
-    x64_encode_immediate(code, x64_relocated(x64_immediate(0), kind, target), 4);
+    x64_encode_immediate(code, operand_relocated(operand_immediate(0), kind, target), 4);
 }
 
 // ---- Jumps and padding ----
 
 enum { SHORT_JUMP_SIZE = 2 };
 
-uint8_t target_jump_size(bool is_conditional, int32_t distance)
+uint8_t target_jump_size(const MachineCondition *condition, int32_t distance)
 {
     if (fits_8_bits((int64_t)distance - SHORT_JUMP_SIZE))
         return SHORT_JUMP_SIZE;
-    return is_conditional ? 6 : 5;
+    return condition ? 6 : 5;
 }
 
 void target_write_jump(uint8_t *at, uint8_t size, const MachineCondition *condition, int32_t distance)
@@ -196,6 +196,12 @@ void target_write_jump(uint8_t *at, uint8_t size, const MachineCondition *condit
         return;
     }
     at = write_opcode(at, condition ? MAP_0F | 0x80 | *condition : 0xe9, 0);
+    memcpy(at, &distance, sizeof distance);
+}
+
+void target_write_distance(uint8_t *at, int32_t distance)
+{
+    distance -= (int32_t)sizeof distance;
     memcpy(at, &distance, sizeof distance);
 }
 

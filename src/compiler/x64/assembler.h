@@ -4,6 +4,7 @@
 #pragma once
 
 #include "compiler/backend/fragments.h"
+#include "compiler/select/operand.h"
 #include "compiler/x64/registers.h"
 
 // An opcode is its last byte, with these bits above it.
@@ -137,65 +138,6 @@ enum {
     CC_LE,
     CC_G
 };
-
-typedef enum __attribute__((packed)) { FORM_REGISTER, FORM_MEMORY, FORM_IMMEDIATE } Form;
-
-// In Operand.base and Operand.index. The encoding gives rsp that meaning as an index.
-enum { NO_BASE = 0xff, NO_INDEX = RSP };
-
-typedef struct Operand {
-    int32_t number;  // The displacement, or the immediate.
-    uint32_t target; // Of the relocation of `number`.
-    Form form;
-    uint8_t base; // Or the register itself.
-    uint8_t index;
-    uint8_t scale_log2;
-    bool is_relocated;
-    RelocationKind relocation;
-    bool checks_null; // The access stands for a null check. The assembler ignores this.
-} Operand;
-
-static inline Operand x64_register(unsigned reg)
-{
-    return (Operand){.form = FORM_REGISTER, .base = (uint8_t)reg};
-}
-
-static inline Operand x64_immediate(int32_t value)
-{
-    return (Operand){.form = FORM_IMMEDIATE, .number = value};
-}
-
-static inline Operand x64_indexed(unsigned base, unsigned index, unsigned scale_log2, int32_t displacement)
-{
-    return (Operand){.form = FORM_MEMORY,
-                     .base = (uint8_t)base,
-                     .index = (uint8_t)index,
-                     .scale_log2 = (uint8_t)scale_log2,
-                     .number = displacement};
-}
-
-static inline Operand x64_memory(unsigned base, int32_t displacement)
-{
-    return x64_indexed(base, NO_INDEX, 0, displacement);
-}
-
-static inline Operand x64_relocated(Operand operand, RelocationKind kind, uint32_t target)
-{
-    operand.is_relocated = true;
-    operand.relocation = kind;
-    operand.target = target;
-    return operand;
-}
-
-static inline bool fits_8_bits(int64_t value)
-{
-    return value == (int8_t)value;
-}
-
-static inline bool fits_32_bits(int64_t value)
-{
-    return value == (int32_t)value;
-}
 
 // `reg` is a register of either kind, or an Extension.
 void x64_encode(CodeBuffer *code, Opcode opcode, unsigned reg, Operand rm);

@@ -26,9 +26,6 @@ bool comparison_can_fold(const Generator *gen, const IrNode *user, IrRef ref)
     switch (node->op) {
     case IR_OVERFLOWS:
     case IR_AND: return tests_equality && other->immediate == 0;
-    case IR_IS_INSTANCE:
-    case IR_IS_SUBTYPE:
-        return tests_equality && other->immediate == 0 && (user->op == IR_BRANCH || user->op == IR_CHECK);
     default:
         if (is_narrow_load(node))
             return tests_equality && type_size_log2(node->detail) == 0 &&
@@ -61,9 +58,18 @@ static void compare_with_immediate(Generator *gen, Opcode width, Operand left, O
         emit_arithmetic(gen, ALU_CMP, width, left, right);
 }
 
+MachineCondition emit_comparison(Generator *gen, Kind kind, Operand a, Condition condition, Operand b)
+{
+    if (b.form == FORM_IMMEDIATE)
+        compare_with_immediate(gen, width_of(kind), a, b);
+    else
+        emit_arithmetic(gen, ALU_CMP, width_of(kind), a, b);
+    return target_condition(condition);
+}
+
 void target_emit_compare(Generator *gen, unsigned reg, int32_t constant)
 {
-    compare_with_immediate(gen, 0, x64_register(reg), x64_immediate(constant));
+    compare_with_immediate(gen, 0, operand_register(reg), operand_immediate(constant));
 }
 
 static bool is_in_memory(const Generator *gen, IrRef ref)
@@ -86,10 +92,10 @@ static Condition compare_integers(Generator *gen, IrRef a, IrRef b, Condition co
     } else if (is_immediate(gen, b)) {
         compare_with_immediate(gen, width, use_register_or_memory(gen, a), use_any(gen, b));
     } else if (b == gen->folded || !is_in_memory(gen, a)) {
-        Operand left = x64_register(registers_use(gen, a));
+        Operand left = operand_register(registers_use(gen, a));
         emit_arithmetic(gen, ALU_CMP, width, left, use_register_or_memory(gen, b));
     } else {
-        Operand right = x64_register(registers_use(gen, b));
+        Operand right = operand_register(registers_use(gen, b));
         emit_arithmetic(gen, ALU_CMP, width, use_register_or_memory(gen, a), right);
     }
     return condition;
@@ -109,7 +115,7 @@ static void clear_zero_flag_if_unordered(Generator *gen)
     Label unordered = code_new_label(&gen->code), done = code_new_label(&gen->code);
     code_branch(&gen->code, CC_P, unordered, done);
     begin_out_of_line(gen, unordered, done);
-    emit(gen, X64_TEST | WIDE, RSP, x64_register(RSP));
+    emit(gen, X64_TEST | WIDE, RSP, operand_register(RSP));
     end_out_of_line(gen, done);
 }
 
@@ -119,17 +125,16 @@ static void set_overflow_flag(Generator *gen, const IrNode *node)
     unsigned left = registers_use(gen, operand_of(gen, node, 0));
     IrRef b = operand_of(gen, node, 1);
     Operand right =
-        node->detail == IR_MUL ? x64_register(registers_use(gen, b)) : use_register_or_immediate(gen, b);
-    emit_load(gen, kind, R11, x64_register(left));
+        node->detail == IR_MUL ? operand_register(registers_use(gen, b)) : use_register_or_immediate(gen, b);
+    emit_load(gen, kind, R11, operand_register(left));
     if (node->detail == IR_MUL)
         emit(gen, X64_IMUL | width_of(kind), R11, right);
     else
-        emit_arithmetic(gen, node->detail == IR_ADD ? ALU_ADD : ALU_SUB, width_of(kind), x64_register(R11),
-                        right);
+        emit_arithmetic(gen, node->detail == IR_ADD ? ALU_ADD : ALU_SUB, width_of(kind),
+                        operand_register(R11), right);
 }
 
-// Returns the machine's condition that stands for the node's.
-static MachineCondition set_flags(Generator *gen, const IrNode *node)
+MachineCondition select_condition(Generator *gen, const IrNode *node)
 {
     IrRef a = operand_of(gen, node, 0), b = operand_of(gen, node, 1);
     Condition condition = (Condition)node->detail;
@@ -156,21 +161,11 @@ static MachineCondition set_flags(Generator *gen, const IrNode *node)
 
 // ---- Using them ----
 
-void select_branch(Generator *gen, const IrNode *node, Label yes, Label no)
-{
-    const IrNode *folded = node_of(gen, gen->folded);
-    if (folded->op == IR_IS_INSTANCE || folded->op == IR_IS_SUBTYPE) {
-        branch_on_type(gen, folded, node->detail == IF_NE ? yes : no, node->detail == IF_NE ? no : yes);
-        return;
-    }
-    code_branch(&gen->code, set_flags(gen, node), yes, no);
-}
-
 // The result's register comes after the comparison here: making room for it changes no flags.
 void select_test(Generator *gen, IrRef ref, const IrNode *node)
 {
-    MachineCondition condition = set_flags(gen, node);
-    Operand result = x64_register(registers_define_last(gen, ref));
+    MachineCondition condition = select_condition(gen, node);
+    Operand result = operand_register(registers_define_last(gen, ref));
     emit(gen, X64_SET + condition, 0, result);
     emit(gen, X64_MOVZX_BYTE, result.base, result);
 }
@@ -182,26 +177,26 @@ void select_select(Generator *gen, IrRef ref, const IrNode *node)
     bool starts_true = overwrite_rank(gen, if_true) > overwrite_rank(gen, if_false);
     Operand other = use_register_or_memory(gen, starts_true ? if_false : if_true);
     unsigned reg = registers_define_from(gen, ref, starts_true ? if_true : if_false);
-    emit(gen, (X64_CMOV + (set_flags(gen, node) ^ starts_true)) | width_of(node->kind), reg, other);
+    emit(gen, (X64_CMOV + (select_condition(gen, node) ^ starts_true)) | width_of(node->kind), reg, other);
 }
 
 void select_compare(Generator *gen, IrRef ref, const IrNode *node)
 {
     IrRef a = operand_of(gen, node, 0), b = operand_of(gen, node, 1);
-    Operand result = x64_register(registers_define(gen, ref));
+    Operand result = operand_register(registers_define(gen, ref));
     emit_arithmetic(gen, ALU_XOR, 0, result, result);
     if (!kind_is_float(kind_of(gen, a))) {
         MachineCondition greater = target_condition(compare_integers(gen, a, b, IF_GT));
         emit(gen, X64_SET + CC_NE, 0, result);
         x64_load_constant(&gen->code, R11, UINT32_MAX);
-        emit(gen, X64_CMOV + (greater == CC_G ? CC_L : CC_G), result.base, x64_register(R11));
+        emit(gen, X64_CMOV + (greater == CC_G ? CC_L : CC_G), result.base, operand_register(R11));
         return;
     }
     // The carry means less or unordered. If unordered counts as greater, all is mirrored.
     bool is_mirrored = node->immediate > 0;
     compare_floats(gen, is_mirrored ? b : a, is_mirrored ? a : b);
     emit(gen, X64_SET + CC_A, 0, result);
-    emit_arithmetic(gen, ALU_SBB, 0, result, x64_immediate(0));
+    emit_arithmetic(gen, ALU_SBB, 0, result, operand_immediate(0));
     if (is_mirrored)
         emit(gen, X64_UNARY, UNARY_NEG, result);
 }

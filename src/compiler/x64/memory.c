@@ -1,4 +1,4 @@
-// Loads, stores and atomic operations, with the write barrier.
+// Loads, atomic operations, fences and the write barrier.
 #include "compiler/x64/select.h"
 
 void select_load(Generator *gen, IrRef ref, const IrNode *node)
@@ -14,40 +14,18 @@ void select_load(Generator *gen, IrRef ref, const IrNode *node)
     }
 }
 
-void select_address(Generator *gen, IrRef ref, const IrNode *node)
-{
-    Operand start = field_operand(gen, registers_use(gen, operand_of(gen, node, 0)), 0);
-    emit(gen, X64_LEA | WIDE, registers_define_last(gen, ref), start);
-}
-
-static bool needs_barrier(const Generator *gen, const IrNode *node, IrRef value)
-{
-    return node->detail == TYPE_REF && node->op != IR_STORE_THREAD && !(node->flags & IR_NO_BARRIER) &&
-           !is_number(gen, value, 0);
-}
-
-static void mark_card(Generator *gen, Operand field)
+void emit_card_mark(Generator *gen, Operand field)
 {
     if (field.base == NO_BASE) {
         // The index is a reference, so the card follows from it without decoding.
-        emit(gen, X64_LEA, R11, x64_memory(field.index, field.number >> field.scale_log2));
+        emit(gen, X64_LEA, R11, operand_memory(field.index, field.number >> field.scale_log2));
         x64_shift(&gen->code, SHIFT_SHR, 0, R11, CARD_UNITS_LOG2);
     } else {
         emit(gen, X64_LEA | WIDE, R11, field);
         x64_shift(&gen->code, SHIFT_SHR, WIDE, R11, gen->machine.heap_shift + CARD_UNITS_LOG2);
     }
-    emit_store(gen, TYPE_BYTE, x64_relocated(x64_memory(R11, 0), RELOCATE_CARDS, 0),
-               x64_immediate(CARD_DIRTY));
-}
-
-void select_store(Generator *gen, const IrNode *node)
-{
-    IrRef value = operand_of(gen, node, node->operand_count - 1);
-    Operand from = use_register_or_immediate(gen, value);
-    Operand to = access_operand(gen, node);
-    emit_store(gen, node->detail, to, from);
-    if (needs_barrier(gen, node, value))
-        mark_card(gen, to);
+    emit_store(gen, TYPE_BYTE, operand_relocated(operand_memory(R11, 0), RELOCATE_CARDS, 0),
+               operand_immediate(CARD_DIRTY));
 }
 
 void select_atomic(Generator *gen, IrRef ref, const IrNode *node)
@@ -68,6 +46,25 @@ void select_atomic(Generator *gen, IrRef ref, const IrNode *node)
         field = access_operand(gen, node);
         emit(gen, (node->op == IR_EXCHANGE ? X64_XCHG : LOCKED | X64_XADD) | width, reg, field);
     }
-    if (needs_barrier(gen, node, value))
-        mark_card(gen, field);
+    emit_barrier(gen, node, field);
+}
+
+unsigned take_expected_register(Generator *gen)
+{
+    registers_claim(gen, register_bit(RAX));
+    return RAX;
+}
+
+MachineCondition emit_swap_if(Generator *gen, Operand field, UNUSED unsigned expected, unsigned replacement,
+                              UNUSED Fence order)
+{
+    emit(gen, LOCKED | X64_CMPXCHG, replacement, field);
+    return CC_E;
+}
+
+// The machine keeps all orders but that of a store before a load. A locked operation is cheaper than mfence.
+void select_fence(Generator *gen, UNUSED IrRef ref, Fence fence)
+{
+    if (fence == FENCE_FULL)
+        emit_arithmetic(gen, ALU_ADD, LOCKED, operand_memory(RSP, -64), operand_immediate(0));
 }

@@ -3,14 +3,6 @@
 
 enum { LARGEST_SCALE_LOG2 = 3 };
 
-void note_access(Generator *gen, Operand operand)
-{
-    if (operand.checks_null && gen->null_check) {
-        sites_add(gen, node_of(gen, gen->null_check), SITE_FAULT);
-        gen->null_check = IR_NONE;
-    }
-}
-
 void emit(Generator *gen, Opcode opcode, unsigned reg, Operand rm)
 {
     note_access(gen, rm);
@@ -22,6 +14,30 @@ void emit_arithmetic(Generator *gen, Extension operation, Opcode width, Operand 
     note_access(gen, to);
     note_access(gen, from);
     x64_arithmetic(&gen->code, operation, width, to, from);
+}
+
+void emit_address(Generator *gen, Kind kind, unsigned reg, Operand memory)
+{
+    x64_encode(&gen->code, X64_LEA | width_of(kind), reg, memory);
+}
+
+void emit_operation(Generator *gen, IrOp op, Kind kind, unsigned reg, Operand other)
+{
+    if (op == IR_USHR)
+        x64_shift(&gen->code, SHIFT_SHR, width_of(kind), reg, (unsigned)other.number);
+    else if (op == IR_ADD && other.form == FORM_IMMEDIATE && abs(other.number) == 1)
+        emit(gen, X64_STEP | width_of(kind), other.number > 0 ? STEP_INC : STEP_DEC, operand_register(reg));
+    else
+        emit_arithmetic(gen,
+                        op == IR_ADD   ? ALU_ADD
+                        : op == IR_AND ? ALU_AND
+                                       : ALU_OR,
+                        width_of(kind), operand_register(reg), other);
+}
+
+void emit_zero(Generator *gen, unsigned reg)
+{
+    x64_arithmetic(&gen->code, ALU_XOR, 0, operand_register(reg), operand_register(reg));
 }
 
 // ---- Moves ----
@@ -40,7 +56,7 @@ void emit_load(Generator *gen, Kind kind, unsigned reg, Operand from)
     } else if (reg >= XMM0 && from.base >= XMM0) {
         emit(gen, SSE_MOVAPS, reg, from);
     } else if (from.base >= XMM0) {
-        emit(gen, SSE_MOVD_FROM_XMM | (kind_is_wide(kind) ? WIDE : 0), from.base, x64_register(reg));
+        emit(gen, SSE_MOVD_FROM_XMM | (kind_is_wide(kind) ? WIDE : 0), from.base, operand_register(reg));
     } else {
         emit(gen, (reg >= XMM0 ? SSE_MOVD_TO_XMM : X64_LOAD) | (kind_is_wide(kind) ? WIDE : 0), reg, from);
     }
@@ -60,34 +76,9 @@ void emit_store(Generator *gen, BasicType type, Operand to, Operand from)
     }
 }
 
-static Operand location_operand(Location location)
-{
-    return location_is_register(location) ? x64_register(location)
-                                          : x64_memory(RSP, (int32_t)(8 * location_word(location)));
-}
-
 Operand literal_operand(Generator *gen, uint64_t bits)
 {
-    return x64_relocated(x64_memory(NO_BASE, 0), RELOCATE_SELF, literal_label(gen, bits));
-}
-
-bool is_immediate(const Generator *gen, IrRef ref)
-{
-    const IrNode *node = node_of(gen, ref);
-    return node->op == IR_SYMBOL ||
-           (node->op == IR_CONSTANT && (!kind_is_wide(node->kind) || fits_32_bits(node->immediate)));
-}
-
-static Operand immediate_operand(const IrNode *node)
-{
-    if (node->op == IR_SYMBOL)
-        return x64_relocated(x64_immediate(0), RELOCATE_ADDRESS, (SymbolId)node->immediate);
-    return x64_immediate((int32_t)node->immediate);
-}
-
-static Operand root_operand(const IrNode *object)
-{
-    return x64_relocated(x64_memory(NO_BASE, 0), RELOCATE_OBJECT, (SymbolId)object->immediate);
+    return operand_relocated(operand_memory(NO_BASE, 0), RELOCATE_SELF, literal_label(gen, bits));
 }
 
 static void make_constant(Generator *gen, unsigned reg, const IrNode *node)
@@ -100,11 +91,11 @@ static void make_constant(Generator *gen, unsigned reg, const IrNode *node)
     else if (reg >= XMM0 && bits)
         emit_load(gen, node->kind, reg, literal_operand(gen, bits));
     else if (reg >= XMM0)
-        emit(gen, SSE_XORPS, reg, x64_register(reg));
+        emit(gen, SSE_XORPS, reg, operand_register(reg));
     else if (bits)
         x64_load_constant(&gen->code, reg, bits);
     else
-        x64_arithmetic(&gen->code, ALU_XOR, 0, x64_register(reg), x64_register(reg));
+        emit_zero(gen, reg);
 }
 
 static void load_location(Generator *gen, unsigned reg, Move move)
@@ -128,9 +119,9 @@ void target_emit_move(Generator *gen, Move move)
     // An argument fills its whole word, as it would fill a register.
     bool is_argument = location_word(move.to) < gen->outgoing_words;
     BasicType type = kind_is_wide(move.kind) || is_argument ? TYPE_LONG : TYPE_INT;
-    Operand from = x64_register(R11);
+    Operand from = operand_register(R11);
     if (location_is_register(move.from))
-        from = x64_register(move.from);
+        from = operand_register(move.from);
     else if (move.from == LOCATION_CONSTANT && !is_argument && is_immediate(gen, move.value))
         from = immediate_operand(node_of(gen, move.value));
     else
@@ -168,12 +159,6 @@ Operand use_any(Generator *gen, IrRef ref)
     return use_register_or_memory(gen, ref);
 }
 
-Operand use_register_or_immediate(Generator *gen, IrRef ref)
-{
-    return is_immediate(gen, ref) ? immediate_operand(node_of(gen, ref))
-                                  : x64_register(registers_use(gen, ref));
-}
-
 // ---- Addresses ----
 
 // The object's address, plus a register or NO_BASE, plus a displacement.
@@ -181,10 +166,10 @@ static Operand object_operand(Generator *gen, unsigned object, unsigned addend, 
 {
     unsigned shift = gen->machine.heap_shift;
     if (shift <= LARGEST_SCALE_LOG2)
-        return x64_indexed(addend, object, shift, displacement);
-    emit_load(gen, KIND_REF, R11, x64_register(object));
+        return operand_indexed(addend, object, shift, displacement);
+    emit_load(gen, KIND_REF, R11, operand_register(object));
     x64_shift(&gen->code, SHIFT_SHL, WIDE, R11, shift);
-    return x64_indexed(R11, addend == NO_BASE ? NO_INDEX : addend, 0, displacement);
+    return operand_indexed(R11, addend == NO_BASE ? NO_INDEX : addend, 0, displacement);
 }
 
 Operand field_operand(Generator *gen, unsigned object, int32_t offset)
@@ -192,24 +177,21 @@ Operand field_operand(Generator *gen, unsigned object, int32_t offset)
     return object_operand(gen, object, NO_BASE, offset);
 }
 
-Operand metadata_operand(Operand address, size_t offset)
-{
-    if (address.form == FORM_REGISTER)
-        return x64_memory(address.base, (int32_t)offset);
-    Operand operand = x64_memory(NO_BASE, address.number + (int32_t)offset);
-    return address.is_relocated ? x64_relocated(operand, address.relocation, address.target) : operand;
-}
-
 Operand indexed_operand(Generator *gen, unsigned address, IrRef index, unsigned size_log2, int32_t offset)
 {
     const IrNode *node = node_of(gen, index);
     if (node->op == IR_CONSTANT && fits_32_bits(node->immediate) &&
         fits_32_bits(offset + node->immediate * (1 << size_log2)))
-        return x64_memory(address, (int32_t)(offset + node->immediate * (1 << size_log2)));
-    return x64_indexed(address, registers_use(gen, index), size_log2, offset);
+        return operand_memory(address, (int32_t)(offset + node->immediate * (1 << size_log2)));
+    return operand_indexed(address, registers_use(gen, index), size_log2, offset);
 }
 
-static Operand element_operand(Generator *gen, const IrNode *node)
+Operand member_operand(Generator *gen, IrRef object, int32_t offset)
+{
+    return field_operand(gen, registers_use(gen, object), offset);
+}
+
+Operand element_operand(Generator *gen, const IrNode *node)
 {
     unsigned array = registers_use(gen, operand_of(gen, node, 0)), size_log2 = type_size_log2(node->detail);
     IrRef index = operand_of(gen, node, 1);
@@ -226,46 +208,16 @@ static Operand element_operand(Generator *gen, const IrNode *node)
     Operand start = field_operand(gen, array, 0);
     if (start.base != R11)
         emit(gen, X64_LEA | WIDE, R11, start);
-    return x64_indexed(R11, index_register, size_log2, ARRAY_ELEMENTS_OFFSET);
+    return operand_indexed(R11, index_register, size_log2, ARRAY_ELEMENTS_OFFSET);
 }
 
-static Operand raw_operand(Generator *gen, const IrNode *node)
+Operand raw_operand(Generator *gen, const IrNode *node)
 {
     IrRef object = operand_of(gen, node, 0), offset = operand_of(gen, node, 1);
     if (is_number(gen, object, 0))
-        return x64_memory(registers_use(gen, offset), 0);
+        return operand_memory(registers_use(gen, offset), 0);
     unsigned reg = registers_use(gen, object);
     if (is_immediate(gen, offset))
         return field_operand(gen, reg, (int32_t)node_of(gen, offset)->immediate);
     return object_operand(gen, reg, registers_use(gen, offset), 0);
-}
-
-static Operand checked_field_operand(Generator *gen, const IrNode *node, int32_t offset)
-{
-    Operand operand = field_operand(gen, registers_use(gen, operand_of(gen, node, 0)), offset);
-    operand.checks_null = gen->null_check != IR_NONE;
-    return operand;
-}
-
-Operand access_operand(Generator *gen, const IrNode *node)
-{
-    switch (node->op) {
-    case IR_LOAD:
-    case IR_STORE: return checked_field_operand(gen, node, (int32_t)node->immediate);
-    case IR_LENGTH: return checked_field_operand(gen, node, ARRAY_LENGTH_OFFSET);
-    case IR_CLASS_OF: return checked_field_operand(gen, node, offsetof(ObjectHeader, class_id));
-    case IR_LOAD_ELEMENT:
-    case IR_STORE_ELEMENT: return element_operand(gen, node);
-    case IR_LOAD_THREAD:
-    case IR_STORE_THREAD: return x64_memory(THREAD_REGISTER, (int32_t)node->immediate);
-    case IR_LOAD_METADATA:
-        return metadata_operand(use_register_or_immediate(gen, operand_of(gen, node, 0)),
-                                (size_t)node->immediate);
-    default: return raw_operand(gen, node);
-    }
-}
-
-BasicType access_type(const IrNode *node)
-{
-    return node->op == IR_LENGTH || node->op == IR_CLASS_OF ? TYPE_INT : (BasicType)node->detail;
 }

@@ -13,5 +13,8 @@ enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, 
 // Between a frame and its stack arguments.
 #define TARGET_RETURN_ADDRESS_WORDS 1
 
+#define TARGET_EPILOGUE_SIZE 8 // At most.
+#define TARGET_CODE_SIZE_LIMIT INT32_MAX
+
 // What a C function preserves.
 #define LEAF_PRESERVED_REGISTERS (1u << RBX | 1u << RBP | 1u << R12 | 1u << R13 | 1u << R14)

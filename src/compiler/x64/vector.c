@@ -53,7 +53,7 @@ static void encode(Lanes lanes, Opcode opcode, unsigned reg, unsigned second, Op
     else
         x64_encode(code, opcode, reg, rm);
     if (immediate != NO_IMMEDIATE)
-        x64_encode_immediate(code, x64_immediate(immediate), 1);
+        x64_encode_immediate(code, operand_immediate(immediate), 1);
 }
 
 static void copy(Lanes lanes, unsigned to, Operand from)
@@ -65,7 +65,7 @@ static void copy(Lanes lanes, unsigned to, Operand from)
 static Operand in_scratch(Lanes lanes, Operand operand)
 {
     copy(lanes, XMM15, operand);
-    return x64_register(XMM15);
+    return operand_register(XMM15);
 }
 
 // SSE wants memory aligned, and EVEX scales displacements.
@@ -80,7 +80,7 @@ void vector_binary(Lanes lanes, Opcode opcode, unsigned to, unsigned a, Operand 
     if (needs_register(lanes, opcode, b) || (is_two_address && b.base == to && a != to))
         b = in_scratch(lanes, b);
     if (is_two_address)
-        copy(lanes, to, x64_register(a));
+        copy(lanes, to, operand_register(a));
     encode(lanes, opcode, to, a, b, immediate);
 }
 
@@ -92,10 +92,10 @@ void vector_unary(Lanes lanes, Opcode opcode, unsigned to, Operand b, int immedi
 void vector_shift(Lanes lanes, Opcode opcode, unsigned extension, unsigned to, unsigned from, unsigned count)
 {
     if (!has_feature(lanes, CPU_AVX2)) {
-        copy(lanes, to, x64_register(from));
+        copy(lanes, to, operand_register(from));
         from = to;
     }
-    encode(lanes, opcode, extension, to, x64_register(from), (int)count);
+    encode(lanes, opcode, extension, to, operand_register(from), (int)count);
 }
 
 unsigned vector_temporary(Lanes lanes, unsigned index)
@@ -107,7 +107,8 @@ unsigned vector_temporary(Lanes lanes, unsigned index)
 
 Operand vector_literal(Lanes lanes, const uint8_t bytes[VECTOR_SIZE_LIMIT])
 {
-    return x64_relocated(x64_memory(NO_BASE, 0), RELOCATE_SELF, vector_literal_label(lanes.gen, bytes));
+    return operand_relocated(operand_memory(NO_BASE, 0), RELOCATE_SELF,
+                             vector_literal_label(lanes.gen, bytes));
 }
 
 Operand vector_repeated(Lanes lanes, uint64_t lane)
@@ -130,7 +131,7 @@ void emit_vector_move(Generator *gen, Operand to, Operand from)
         for (unsigned done = 0; done < machine_vector_size(&gen->machine);
              done += 8, from.number += 8, to.number += 8) {
             emit_load(gen, KIND_LONG, R11, from);
-            emit_store(gen, TYPE_LONG, to, x64_register(R11));
+            emit_store(gen, TYPE_LONG, to, operand_register(R11));
         }
     }
 }
@@ -142,7 +143,7 @@ static void select_constant(Lanes lanes, IrRef ref, const uint8_t *bytes)
     static const uint8_t zeros[VECTOR_SIZE_LIMIT];
     unsigned to = registers_define(lanes.gen, ref);
     if (memcmp(bytes, zeros, sizeof zeros) == 0)
-        vector_binary(lanes_halved(lanes), V_XOR, to, to, x64_register(to), NO_IMMEDIATE);
+        vector_binary(lanes_halved(lanes), V_XOR, to, to, operand_register(to), NO_IMMEDIATE);
     else
         copy(lanes, to, vector_literal(lanes, bytes));
 }
@@ -154,11 +155,11 @@ static void select_splat(Lanes lanes, IrRef ref, IrRef scalar)
              to = registers_define_last(lanes.gen, ref);
     if (from < XMM0) {
         vector_unary(lanes_halved(lanes), SSE_MOVD_TO_XMM | width_of(kind_of(lanes.gen, scalar)), to,
-                     x64_register(from), NO_IMMEDIATE);
+                     operand_register(from), NO_IMMEDIATE);
         from = to;
     }
     if (has_feature(lanes, CPU_AVX2))
-        vector_unary(lanes, broadcasts[size_log2], to, x64_register(from), NO_IMMEDIATE);
+        vector_unary(lanes, broadcasts[size_log2], to, operand_register(from), NO_IMMEDIATE);
     else
         vector_binary(lanes, V_SHUFFLE_BYTES, to, from, vector_repeated(lanes, 0x0706050403020100),
                       NO_IMMEDIATE);
@@ -186,7 +187,7 @@ static unsigned lane_count(Lanes lanes)
 static void truncate_lanes(Lanes lanes, unsigned to, unsigned from)
 {
     if (has_feature(lanes, CPU_AVX512)) {
-        encode(lanes, V_TRUNCATE + size_pair(lanes.type, lanes.form.other), from, 0, x64_register(to),
+        encode(lanes, V_TRUNCATE + size_pair(lanes.type, lanes.form.other), from, 0, operand_register(to),
                NO_IMMEDIATE);
         return;
     }
@@ -199,8 +200,8 @@ static void truncate_lanes(Lanes lanes, unsigned to, unsigned from)
     }
     vector_binary(lanes, V_SHUFFLE_BYTES, to, from, vector_literal(lanes, picks), NO_IMMEDIATE);
     if (lanes.is_long_register) {
-        encode(lanes, V_EXTRACT_HALF, to, 0, x64_register(XMM15), 1);
-        vector_binary(lanes_halved(lanes), V_OR, to, to, x64_register(XMM15), NO_IMMEDIATE);
+        encode(lanes, V_EXTRACT_HALF, to, 0, operand_register(XMM15), 1);
+        vector_binary(lanes_halved(lanes), V_OR, to, to, operand_register(XMM15), NO_IMMEDIATE);
     }
 }
 
@@ -210,19 +211,19 @@ static void truncate_floats(Lanes lanes, unsigned to, unsigned from)
     lanes.type = lanes.form.other;
     unsigned number = vector_temporary(lanes, 0);
     Opcode compare = V_COMPARE_FLOATS | (lanes.type == TYPE_DOUBLE ? PREFIX_66 : 0);
-    vector_binary(lanes, compare, number, from, x64_register(from), FLOATS_ORDERED);
-    vector_binary(lanes, V_AND, number, number, x64_register(from), NO_IMMEDIATE);
+    vector_binary(lanes, compare, number, from, operand_register(from), FLOATS_ORDERED);
+    vector_binary(lanes, V_AND, number, number, operand_register(from), NO_IMMEDIATE);
     if (lanes.type == TYPE_DOUBLE) {
         vector_binary(lanes, V_MIN_DOUBLES, number, number,
                       vector_repeated(lanes, (Value){.d = INT32_MAX}.bits), NO_IMMEDIATE);
-        vector_unary(lanes, V_DOUBLE_TO_INT, to, x64_register(number), NO_IMMEDIATE);
+        vector_unary(lanes, V_DOUBLE_TO_INT, to, operand_register(number), NO_IMMEDIATE);
         return;
     }
     unsigned too_large = vector_temporary(lanes, 1);
     copy(lanes, too_large, vector_repeated(lanes, (uint32_t)(Value){.f = 0x1p31f}.i));
-    vector_binary(lanes, compare, too_large, too_large, x64_register(number), FLOATS_AT_MOST);
-    vector_unary(lanes, V_FLOAT_TO_INT, number, x64_register(number), NO_IMMEDIATE);
-    vector_binary(lanes, V_XOR, to, number, x64_register(too_large), NO_IMMEDIATE);
+    vector_binary(lanes, compare, too_large, too_large, operand_register(number), FLOATS_AT_MOST);
+    vector_unary(lanes, V_FLOAT_TO_INT, number, operand_register(number), NO_IMMEDIATE);
+    vector_binary(lanes, V_XOR, to, number, operand_register(too_large), NO_IMMEDIATE);
 }
 
 static void select_conversion(Lanes lanes, IrRef ref, IrRef operand)
@@ -237,12 +238,12 @@ static void select_conversion(Lanes lanes, IrRef ref, IrRef operand)
     unsigned from = registers_use(lanes.gen, operand), to = registers_define_last(lanes.gen, ref);
     lanes.is_long_register |= lane_count(lanes) << type_size_log2(source) > HALF_SIZE;
     if (type_is_float(lanes.type))
-        vector_unary(lanes, to_floating[source][lanes.type == TYPE_DOUBLE], to, x64_register(from),
+        vector_unary(lanes, to_floating[source][lanes.type == TYPE_DOUBLE], to, operand_register(from),
                      NO_IMMEDIATE);
     else if (type_is_float(source))
         truncate_floats(lanes, to, from);
     else if (type_size_log2(source) < type_size_log2(lanes.type))
-        vector_unary(lanes, widening(lanes), to, x64_register(from), NO_IMMEDIATE);
+        vector_unary(lanes, widening(lanes), to, operand_register(from), NO_IMMEDIATE);
     else
         truncate_lanes(lanes, to, from);
 }
@@ -310,7 +311,7 @@ static void add_picks(Lanes lanes, unsigned sum, unsigned from, uint8_t *picks, 
     unsigned piece = is_first ? sum : vector_temporary(lanes, 0);
     vector_binary(lanes, V_SHUFFLE_BYTES, piece, from, vector_literal(lanes, picks), NO_IMMEDIATE);
     if (!is_first)
-        vector_binary(lanes, V_OR, sum, sum, x64_register(piece), NO_IMMEDIATE);
+        vector_binary(lanes, V_OR, sum, sum, operand_register(piece), NO_IMMEDIATE);
 }
 
 // No piece goes past the last element. One may start before the first, at most in the array's header.
@@ -359,7 +360,7 @@ static void load_pairs(Lanes lanes, unsigned to, Operand address)
                   displaced(address, lanes.form.size - element),
                   element == 8 ? EVEN_THEN_ODD_LONGS : EVEN_THEN_ODD_INTS);
     if (lanes.is_long_register)
-        vector_unary(lanes, V_PERMUTE_LONGS, to, x64_register(to), SWAP_MIDDLE_LONGS);
+        vector_unary(lanes, V_PERMUTE_LONGS, to, operand_register(to), SWAP_MIDDLE_LONGS);
 }
 
 static void store_pairs(Lanes lanes, Operand address, const unsigned *parts)
@@ -370,11 +371,11 @@ static void store_pairs(Lanes lanes, Operand address, const unsigned *parts)
                                       {PACKED(0x6c), PACKED(0x6d)}};
     unsigned mixed[] = {vector_temporary(lanes, 0), vector_temporary(lanes, 1)};
     for (int i = 0; i < 2; i++)
-        vector_binary(lanes, mixes[type_size_log2(lanes.type)][i], mixed[i], parts[0], x64_register(parts[1]),
-                      NO_IMMEDIATE);
+        vector_binary(lanes, mixes[type_size_log2(lanes.type)][i], mixed[i], parts[0],
+                      operand_register(parts[1]), NO_IMMEDIATE);
     for (int i = 0; i < 2; i++) {
         if (lanes.is_long_register)
-            vector_binary(lanes, V_PERMUTE_HALVES, XMM15, mixed[0], x64_register(mixed[1]),
+            vector_binary(lanes, V_PERMUTE_HALVES, XMM15, mixed[0], operand_register(mixed[1]),
                           i ? UPPER_HALVES : LOWER_HALVES);
         store_bytes(lanes, displaced(address, i * lanes.form.size), lanes.is_long_register ? XMM15 : mixed[i],
                     lanes.form.size);
@@ -395,7 +396,7 @@ static void select_vector_load(Lanes lanes, IrRef ref, const IrNode *node)
     } else {
         load_bytes(lanes, to, address, size);
         if (size < lanes.form.size)
-            vector_unary(lanes, widening(lanes), to, x64_register(to), NO_IMMEDIATE);
+            vector_unary(lanes, widening(lanes), to, operand_register(to), NO_IMMEDIATE);
     }
 }
 
@@ -426,7 +427,7 @@ static void store_interleaved(Lanes lanes, Operand address, const unsigned *part
         }
         store_bytes(lanes, displaced(address, at), sum, (unsigned)size);
         if (lanes.is_long_register) {
-            encode(lanes, V_EXTRACT_HALF, sum, 0, x64_register(sum), 1);
+            encode(lanes, V_EXTRACT_HALF, sum, 0, operand_register(sum), 1);
             store_bytes(lanes, displaced(address, total + at), sum, (unsigned)size);
         }
     }
@@ -462,10 +463,10 @@ static void select_masked_store(Lanes lanes, const IrNode *node)
         encode(lanes, V_STORE_MASKED, value, mask, address, NO_IMMEDIATE);
         return;
     }
-    encode(lanes, V_BYTE_SIGNS_TO_MASK, MASK_REGISTER, 0, x64_register(mask), NO_IMMEDIATE);
+    encode(lanes, V_BYTE_SIGNS_TO_MASK, MASK_REGISTER, 0, operand_register(mask), NO_IMMEDIATE);
     emit(gen, X64_LEA | WIDE, R11, address);
     x64_encode_evex(&gen->code, V_STORE_BYTES | (lanes.is_long_register ? LONG_VECTOR : 0), value, 0,
-                    x64_memory(R11, 0), MASK_REGISTER);
+                    operand_memory(R11, 0), MASK_REGISTER);
 }
 
 // ---- Nodes ----
@@ -473,9 +474,10 @@ static void select_masked_store(Lanes lanes, const IrNode *node)
 static void select_sign_bits(Lanes lanes, IrRef ref, IrRef mask)
 {
     unsigned from = registers_use(lanes.gen, mask), to = registers_define(lanes.gen, ref);
-    vector_unary(lanes, V_SIGN_BITS, to, x64_register(from), NO_IMMEDIATE);
+    vector_unary(lanes, V_SIGN_BITS, to, operand_register(from), NO_IMMEDIATE);
     if (lanes.form.size < HALF_SIZE)
-        emit_arithmetic(lanes.gen, ALU_AND, 0, x64_register(to), x64_immediate((1 << lanes.form.size) - 1));
+        emit_arithmetic(lanes.gen, ALU_AND, 0, operand_register(to),
+                        operand_immediate((1 << lanes.form.size) - 1));
 }
 
 // A whole register's worth of memory can be the second operand of the node that follows.

@@ -95,7 +95,7 @@ static Lanes with_sign(Lanes lanes, bool is_unsigned)
 
 static void operate(Lanes lanes, LaneOperation operation, unsigned to, unsigned a, unsigned b)
 {
-    lanes_binary(lanes, operation, to, a, x64_register(b));
+    lanes_binary(lanes, operation, to, a, operand_register(b));
 }
 
 static uint64_t sign_bit(Lanes lanes)
@@ -114,7 +114,7 @@ static void blend(Lanes lanes, unsigned to, unsigned mask, unsigned if_true, uns
                   unsigned spare)
 {
     if (has_feature(lanes, CPU_AVX2)) {
-        vector_binary(lanes, V_BLEND_BYTES, to, if_false, x64_register(if_true), (int)(mask & 15) << 4);
+        vector_binary(lanes, V_BLEND_BYTES, to, if_false, operand_register(if_true), (int)(mask & 15) << 4);
         return;
     }
     spare = vector_temporary(lanes, spare);
@@ -143,12 +143,12 @@ static void multiply_high(Lanes lanes, unsigned to, unsigned a, unsigned b)
 {
     lanes = with_sign(lanes_as(lanes, TYPE_LONG), false);
     unsigned odd = vector_temporary(lanes, 0), even = vector_temporary(lanes, 1);
-    vector_unary(lanes, V_SHUFFLE_INTS, odd, x64_register(a), ODD_INTS_DOWN);
-    vector_unary(lanes, V_SHUFFLE_INTS, even, x64_register(b), ODD_INTS_DOWN);
+    vector_unary(lanes, V_SHUFFLE_INTS, odd, operand_register(a), ODD_INTS_DOWN);
+    vector_unary(lanes, V_SHUFFLE_INTS, even, operand_register(b), ODD_INTS_DOWN);
     operate(lanes, LANE_MUL_HALVES, odd, odd, even);
     operate(lanes, LANE_MUL_HALVES, even, a, b);
     lanes_shift(lanes, LANE_USHR, even, even, 32);
-    vector_binary(lanes, V_BLEND_SHORTS, to, even, x64_register(odd), ODD_INTS);
+    vector_binary(lanes, V_BLEND_SHORTS, to, even, operand_register(odd), ODD_INTS);
 }
 
 static void choose_longs(Lanes lanes, bool wants_greater, unsigned to, unsigned a, unsigned b)
@@ -170,7 +170,7 @@ static void compare_floats(Lanes lanes, LaneOperation operation, unsigned to, un
 {
     Opcode opcode = V_COMPARE_FLOATS | (lanes.type == TYPE_DOUBLE ? PREFIX_66 : 0);
     if (operation != LANE_UNEQUAL) {
-        vector_binary(lanes, opcode, to, b, x64_register(a),
+        vector_binary(lanes, opcode, to, b, operand_register(a),
                       operation == LANE_EQUAL     ? FLOATS_EQUAL
                       : operation == LANE_GREATER ? FLOATS_LESS
                                                   : FLOATS_AT_MOST);
@@ -190,11 +190,11 @@ static void choose_floats(Lanes lanes, bool wants_greater, unsigned to, unsigned
            opcode = prefix | MAP_0F | (wants_greater ? 0x5f : 0x5d);
     unsigned chosen = vector_temporary(lanes, 0), other = vector_temporary(lanes, 1),
              is_ordered = vector_temporary(lanes, 2);
-    vector_binary(lanes, opcode, chosen, a, x64_register(b), NO_IMMEDIATE);
-    vector_binary(lanes, opcode, other, b, x64_register(a), NO_IMMEDIATE);
+    vector_binary(lanes, opcode, chosen, a, operand_register(b), NO_IMMEDIATE);
+    vector_binary(lanes, opcode, other, b, operand_register(a), NO_IMMEDIATE);
     operate(lanes, wants_greater ? LANE_AND : LANE_OR, chosen, chosen, other);
     operate(lanes, LANE_ADD, other, a, b);
-    vector_binary(lanes, V_COMPARE_FLOATS | prefix, is_ordered, a, x64_register(b), FLOATS_ORDERED);
+    vector_binary(lanes, V_COMPARE_FLOATS | prefix, is_ordered, a, operand_register(b), FLOATS_ORDERED);
     blend(lanes, to, is_ordered, chosen, other, 0);
 }
 
@@ -202,10 +202,11 @@ static void slide(Lanes lanes, unsigned to, unsigned a, unsigned b)
 {
     unsigned before = lanes.form.size == HALF_SIZE ? a : vector_temporary(lanes, 0);
     if (lanes.form.size > HALF_SIZE)
-        vector_binary(lanes, V_PERMUTE_HALVES, before, a, x64_register(b), MIDDLE_HALVES);
+        vector_binary(lanes, V_PERMUTE_HALVES, before, a, operand_register(b), MIDDLE_HALVES);
     else if (lanes.form.size < HALF_SIZE)
         vector_shift(lanes, V_SHIFT_WHOLE, WHOLE_LEFT, before, a, HALF_SIZE - lanes.form.size);
-    vector_binary(lanes, V_ALIGN, to, b, x64_register(before), HALF_SIZE - (1 << type_size_log2(lanes.type)));
+    vector_binary(lanes, V_ALIGN, to, b, operand_register(before),
+                  HALF_SIZE - (1 << type_size_log2(lanes.type)));
 }
 
 // Where there is no instruction, `b` is in a register.
@@ -284,10 +285,10 @@ static void select_variable_shift(Lanes lanes, IrRef ref, const IrNode *node)
                            : operation == LANE_SHR ? 0x46
                                                    : 0x45);
     } else {
-        vector_unary(lanes_halved(lanes), SSE_MOVD_TO_XMM, XMM15, x64_register(by), NO_IMMEDIATE);
+        vector_unary(lanes_halved(lanes), SSE_MOVD_TO_XMM, XMM15, operand_register(by), NO_IMMEDIATE);
         by = XMM15;
     }
-    vector_binary(lanes, opcode, to, value, x64_register(by), NO_IMMEDIATE);
+    vector_binary(lanes, opcode, to, value, operand_register(by), NO_IMMEDIATE);
 }
 
 // ---- One operand ----
@@ -300,7 +301,7 @@ static void reverse_within(Lanes lanes, unsigned to, unsigned from, unsigned gro
         picks[i] = (uint8_t)((i ^ (MIN(group, (unsigned)HALF_SIZE) - unit)) % HALF_SIZE);
     vector_binary(lanes, V_SHUFFLE_BYTES, to, from, vector_literal(lanes, picks), NO_IMMEDIATE);
     if (group > HALF_SIZE)
-        vector_unary(lanes, V_PERMUTE_LONGS, to, x64_register(to), SWAP_HALVES);
+        vector_unary(lanes, V_PERMUTE_LONGS, to, operand_register(to), SWAP_HALVES);
 }
 
 // Looks each nibble up in a table (Mula, Kurz and Lemire, "Faster Population Counts Using AVX2
@@ -316,11 +317,12 @@ static void count_bits(Lanes lanes, unsigned to, unsigned from)
     lanes_shift(bytes, LANE_USHR, high, from, 4);
     lanes_binary(bytes, LANE_AND, low, from, vector_repeated(bytes, 15));
     vector_unary(lanes, V_LOAD, counts, vector_literal(lanes, table), NO_IMMEDIATE);
-    vector_binary(lanes, V_SHUFFLE_BYTES, high, counts, x64_register(high), NO_IMMEDIATE);
-    vector_binary(lanes, V_SHUFFLE_BYTES, counts, counts, x64_register(low), NO_IMMEDIATE);
+    vector_binary(lanes, V_SHUFFLE_BYTES, high, counts, operand_register(high), NO_IMMEDIATE);
+    vector_binary(lanes, V_SHUFFLE_BYTES, counts, counts, operand_register(low), NO_IMMEDIATE);
     operate(bytes, LANE_ADD, counts, counts, high);
     if (lanes.type == TYPE_LONG) {
-        vector_binary(lanes, V_SUM_DIFFERENCES, to, counts, x64_register(zeros(lanes, low)), NO_IMMEDIATE);
+        vector_binary(lanes, V_SUM_DIFFERENCES, to, counts, operand_register(zeros(lanes, low)),
+                      NO_IMMEDIATE);
         return;
     }
     vector_binary(lanes, V_DOT_BYTES, counts, counts, vector_repeated(bytes, 1), NO_IMMEDIATE);
@@ -338,14 +340,14 @@ static void absolute_longs(Lanes lanes, unsigned to, unsigned from)
 static void spread_in_halves(Lanes lanes, unsigned to, unsigned from)
 {
     int picks = lanes.type == TYPE_LONG ? LAST_LONG : lanes.form.size < HALF_SIZE ? SECOND_INT : LAST_OF_FOUR;
-    vector_unary(lanes, V_SHUFFLE_INTS, to, x64_register(from), picks);
+    vector_unary(lanes, V_SHUFFLE_INTS, to, operand_register(from), picks);
 }
 
 static void spread(Lanes lanes, unsigned to, unsigned from)
 {
     spread_in_halves(lanes, to, from);
     if (lanes.is_long_register)
-        vector_unary(lanes, V_PERMUTE_LONGS, to, x64_register(to), LAST_OF_FOUR);
+        vector_unary(lanes, V_PERMUTE_LONGS, to, operand_register(to), LAST_OF_FOUR);
 }
 
 static void running_sum(Lanes lanes, unsigned to, unsigned from)
@@ -358,7 +360,7 @@ static void running_sum(Lanes lanes, unsigned to, unsigned from)
     }
     if (lanes.is_long_register) {
         spread_in_halves(lanes, moved, to);
-        vector_binary(lanes, V_PERMUTE_HALVES, moved, moved, x64_register(moved), ZERO_THEN_LOWER_HALF);
+        vector_binary(lanes, V_PERMUTE_HALVES, moved, moved, operand_register(moved), ZERO_THEN_LOWER_HALF);
         operate(lanes, LANE_ADD, to, to, moved);
     }
 }
@@ -369,7 +371,7 @@ static void lanes_unary(Lanes lanes, LaneOperation operation, unsigned to, unsig
     if (is_shift(operation))
         lanes_shift(lanes, operation, to, from, (unsigned)lanes.form.number);
     else if (instruction(lanes, operation))
-        vector_unary(lanes, instruction(lanes, operation), to, x64_register(from),
+        vector_unary(lanes, instruction(lanes, operation), to, operand_register(from),
                      operation == LANE_ROUND ? lanes.form.number | SUPPRESS_INEXACT : NO_IMMEDIATE);
     else if (operation == LANE_RUNNING_SUM)
         running_sum(lanes, to, from);
@@ -404,7 +406,7 @@ void select_lane_operation(Lanes lanes, IrRef ref, const IrNode *node)
     }
     IrRef second = operand_of(gen, node, 1);
     Operand b = lanes_take_memory_operand(node) ? vector_operand(lanes, second)
-                                                : x64_register(registers_use(gen, second));
+                                                : operand_register(registers_use(gen, second));
     if (operation == LANE_FMA) {
         Opcode opcode = V_ADD_PRODUCT | (lanes.type == TYPE_DOUBLE ? WIDE : 0);
         vector_binary(lanes, opcode, registers_define_from(gen, ref, operand_of(gen, node, 2)), a, b,
@@ -428,7 +430,7 @@ void select_reduction(Lanes lanes, IrRef ref, const IrNode *node)
     for (unsigned size = lanes.form.size / 2u; size >= 1u << type_size_log2(lanes.type);
          size /= 2, rest = folded) {
         if (size == HALF_SIZE)
-            vector_unary(lanes, V_EXTRACT_HALF, rest, x64_register(wants_last ? folded : upper), 1);
+            vector_unary(lanes, V_EXTRACT_HALF, rest, operand_register(wants_last ? folded : upper), 1);
         else
             vector_shift(lanes_halved(lanes), V_SHIFT_WHOLE, WHOLE_RIGHT, wants_last ? folded : upper, rest,
                          size);
@@ -436,8 +438,8 @@ void select_reduction(Lanes lanes, IrRef ref, const IrNode *node)
             operate(lanes_halved(lanes), lanes.form.operation, folded, rest, upper);
     }
     if (!kind_is_float(node->kind))
-        vector_unary(lanes_halved(lanes), SSE_MOVD_FROM_XMM | width_of(node->kind), rest, x64_register(to),
-                     NO_IMMEDIATE);
+        vector_unary(lanes_halved(lanes), SSE_MOVD_FROM_XMM | width_of(node->kind), rest,
+                     operand_register(to), NO_IMMEDIATE);
 }
 
 // ---- What the vectorizer asks ----

@@ -1,7 +1,7 @@
 // Calls, and the operations whose rare cases call a routine: polls, allocation and locking.
 //
 // A slow routine preserves the registers, so these operations cost their fast paths no spill.
-#include "compiler/x64/select.h"
+#include "compiler/select/select.h"
 
 void begin_out_of_line(Generator *gen, Label slow, Label done)
 {
@@ -21,30 +21,17 @@ void end_out_of_line(Generator *gen, Label done)
 
 // ---- Calls ----
 
-// Pads an indirect call, so that it ends at least PATCH_SIZE bytes after any earlier one.
-static void emit_indirect_call(Generator *gen)
-{
-    enum { CALL_SIZE = 2 };
-    CodeBuffer *code = &gen->code;
-    uint32_t previous = code_fragment(code, code->open)->start;
-    if (code->sites.count)
-        previous = MAX(previous, VECTOR_LAST(code->sites).key);
-    while (code->bytes.count + CALL_SIZE < previous + PATCH_SIZE)
-        target_emit_nop(gen);
-    emit(gen, X64_STEP, STEP_CALL, x64_memory(METHOD_REGISTER, offsetof(MethodAbi, entry)));
-}
-
 void select_call(Generator *gen, const IrNode *node)
 {
     CodeBuffer *code = &gen->code;
     registers_prepare_call(gen, node, node->op == IR_CALL_LEAF ? LEAF_PRESERVED_REGISTERS : 0);
     if (node->op == IR_CALL_LEAF) {
-        x64_call(code, RELOCATE_ROUTINE, (uint32_t)node->immediate);
+        emit_direct_call(gen, RELOCATE_ROUTINE, (uint32_t)node->immediate);
         if (node->kind == KIND_INT || node->kind == KIND_REF)
             emit_load(gen, node->kind, RESULT_REGISTER,
-                      x64_register(RESULT_REGISTER)); // C leaves the upper half open.
+                      operand_register(RESULT_REGISTER)); // C leaves the upper half open.
     } else if (node_of(gen, operand_of(gen, node, 0))->op == IR_SYMBOL) {
-        x64_call(code, RELOCATE_CALL, (SymbolId)node_of(gen, operand_of(gen, node, 0))->immediate);
+        emit_direct_call(gen, RELOCATE_CALL, (SymbolId)node_of(gen, operand_of(gen, node, 0))->immediate);
         sites_add(gen, node, SITE_CALL);
         code_fragment(code, code->open)->ends_patchable = true;
         code_bind(code, code_new_label(code));
@@ -60,8 +47,8 @@ void select_call(Generator *gen, const IrNode *node)
 
 static Operand routine_value(unsigned index)
 {
-    return x64_memory(THREAD_REGISTER,
-                      (int32_t)(offsetof(ThreadAbi, routine_values) + index * sizeof(Value)));
+    return operand_memory(THREAD_REGISTER,
+                          (int32_t)(offsetof(ThreadAbi, routine_values) + index * sizeof(Value)));
 }
 
 // An immediate is sign-extended, so it must not be a negative int.
@@ -73,7 +60,7 @@ static void pass_to_routine(Generator *gen, unsigned index, Operand value)
 void emit_routine_call(Generator *gen, const IrNode *node, Routine routine, SiteKind kind)
 {
     bool holds_floats = gen->allocation.occupied & TARGET_FLOAT_REGISTERS;
-    x64_call(&gen->code, RELOCATE_ROUTINE, holds_floats ? routine : routine + WITHOUT_FLOATS);
+    emit_direct_call(gen, RELOCATE_ROUTINE, holds_floats ? routine : routine + WITHOUT_FLOATS);
     sites_add(gen, node, kind);
     if (kind == SITE_TRAP)
         code_stop(&gen->code);
@@ -83,7 +70,7 @@ static void pass_operands(Generator *gen, const IrNode *node)
 {
     CHECK(node->operand_count <= ROUTINE_VALUE_COUNT);
     for (uint32_t i = 0; i < node->operand_count; i++)
-        pass_to_routine(gen, i, x64_register(registers_use(gen, operand_of(gen, node, i))));
+        pass_to_routine(gen, i, operand_register(registers_use(gen, operand_of(gen, node, i))));
 }
 
 static void call_with_operands(Generator *gen, IrRef ref, const IrNode *node, Routine routine)
@@ -139,8 +126,10 @@ static void emit_slow_path(Generator *gen, const IrNode *node, const SlowPath *p
 void select_poll(Generator *gen, const IrNode *node)
 {
     SlowPath slow = new_slow_path(gen, ROUTINE_POLL);
-    emit_arithmetic(gen, ALU_CMP, WIDE, x64_register(RSP), THREAD_FIELD(stack_limit));
-    code_branch(&gen->code, CC_B, slow.start, slow.done);
+    code_branch(&gen->code,
+                emit_comparison(gen, KIND_LONG, operand_register(STACK_REGISTER), IF_BELOW,
+                                THREAD_FIELD(stack_limit)),
+                slow.start, slow.done);
     emit_slow_path(gen, node, &slow);
 }
 
@@ -148,30 +137,31 @@ void select_initialize(Generator *gen, const IrNode *node)
 {
     SlowPath slow = new_slow_path(gen, ROUTINE_INITIALIZE);
     Operand class = add_argument(&slow, use_register_or_immediate(gen, operand_of(gen, node, 0)));
-    emit_arithmetic(gen, ALU_CMP, 0, metadata_operand(class, offsetof(ClassAbi, state)),
-                    x64_immediate(CLASS_INITIALIZED));
-    code_branch(&gen->code, CC_NE, slow.start, slow.done);
+    Operand state = metadata_operand(class, offsetof(ClassAbi, state));
+    state.mode = ACCESS_ORDERED; // The static fields are written before it.
+    branch_if(gen, state, IF_NE, operand_immediate(CLASS_INITIALIZED), slow.start, slow.done);
     emit_slow_path(gen, node, &slow);
 }
 
 // ---- Allocation ----
 
-// The new object is at the buffer's top, and r11 is where it ends.
-static void take_from_buffer(Generator *gen, unsigned object, const SlowPath *slow)
+// The new object is at the buffer's top, and the scratch register is where it ends. Returns its first word.
+static Operand take_from_buffer(Generator *gen, unsigned object, const SlowPath *slow)
 {
-    emit_arithmetic(gen, ALU_CMP, 0, x64_register(R11), THREAD_FIELD(buffer.end));
-    code_jump_if(&gen->code, CC_A, slow->start);
-    emit_store(gen, TYPE_INT, THREAD_FIELD(buffer.top), x64_register(R11));
-    emit_store(gen, TYPE_INT, field_operand(gen, object, offsetof(ObjectHeader, class_id)),
-               slow->arguments[0]);
+    jump_if(gen, operand_register(SCRATCH_REGISTER), IF_ABOVE, THREAD_FIELD(buffer.end), slow->start);
+    emit_store(gen, TYPE_INT, THREAD_FIELD(buffer.top), operand_register(SCRATCH_REGISTER));
+    Operand start = field_operand(gen, object, offsetof(ObjectHeader, class_id));
+    emit_store(gen, TYPE_INT, start, slow->arguments[0]);
+    return start;
 }
 
-static void allocate_bytes(Generator *gen, unsigned object, uint64_t size, const SlowPath *slow)
+static Operand allocate_bytes(Generator *gen, unsigned object, uint64_t size, const SlowPath *slow)
 {
     unsigned shift = gen->machine.heap_shift;
     emit_load(gen, KIND_REF, object, THREAD_FIELD(buffer.top));
-    emit(gen, X64_LEA, R11, x64_memory(object, (int32_t)(align_up(size, (size_t)1 << shift) >> shift)));
-    take_from_buffer(gen, object, slow);
+    emit_address(gen, KIND_INT, SCRATCH_REGISTER,
+                 operand_memory(object, (int32_t)(align_up(size, (size_t)1 << shift) >> shift)));
+    return take_from_buffer(gen, object, slow);
 }
 
 void select_new(Generator *gen, IrRef ref, const IrNode *node)
@@ -199,19 +189,22 @@ void select_new_array(Generator *gen, IrRef ref, const IrNode *node)
     add_argument(&slow, use_register_or_immediate(gen, operand_of(gen, node, 0)));
     Operand length = add_argument(&slow, use_register_or_immediate(gen, operand_of(gen, node, 1)));
     unsigned array = registers_define(gen, ref);
+    Operand field;
     if (length.form == FORM_IMMEDIATE) {
-        allocate_bytes(gen, array, ARRAY_ELEMENTS_OFFSET + ((uint64_t)length.number << size_log2), &slow);
+        field =
+            allocate_bytes(gen, array, ARRAY_ELEMENTS_OFFSET + ((uint64_t)length.number << size_log2), &slow);
     } else {
-        emit_arithmetic(gen, ALU_CMP, 0, length, x64_immediate((int32_t)length_limit));
-        code_jump_if(&gen->code, CC_A, slow.start);
+        jump_if(gen, length, IF_ABOVE, operand_immediate((int32_t)length_limit), slow.start);
         emit_load(gen, KIND_REF, array, THREAD_FIELD(buffer.top));
-        emit(gen, X64_LEA, R11,
-             x64_indexed(NO_BASE, length.base, size_log2, ARRAY_ELEMENTS_OFFSET + (1 << shift) - 1));
-        x64_shift(&gen->code, SHIFT_SHR, 0, R11, shift);
-        emit_arithmetic(gen, ALU_ADD, 0, x64_register(R11), x64_register(array));
-        take_from_buffer(gen, array, &slow);
+        emit_address(
+            gen, KIND_INT, SCRATCH_REGISTER,
+            operand_indexed(NO_BASE, length.base, size_log2, ARRAY_ELEMENTS_OFFSET + (1 << shift) - 1));
+        emit_operation(gen, IR_USHR, KIND_INT, SCRATCH_REGISTER, operand_immediate((int32_t)shift));
+        emit_operation(gen, IR_ADD, KIND_INT, SCRATCH_REGISTER, operand_register(array));
+        field = take_from_buffer(gen, array, &slow);
     }
-    emit_store(gen, TYPE_INT, field_operand(gen, array, ARRAY_LENGTH_OFFSET), length);
+    field.number += ARRAY_LENGTH_OFFSET;
+    emit_store(gen, TYPE_INT, field, length);
     emit_slow_path(gen, node, &slow);
 }
 
@@ -219,17 +212,17 @@ void select_new_array(Generator *gen, IrRef ref, const IrNode *node)
 
 typedef struct Locking {
     SlowPath slow;
-    unsigned object, count, status;
+    unsigned object, count, expected, replacement;
 } Locking;
 
 static Locking begin_locking(Generator *gen, const IrNode *node, Routine routine)
 {
     Locking locking = {.slow = new_slow_path(gen, routine)};
-    registers_claim(gen, register_bit(RAX));
+    locking.expected = take_expected_register(gen);
     locking.object = registers_use(gen, operand_of(gen, node, 0));
     locking.count = registers_take_temporary(gen, KIND_INT);
-    locking.status = registers_take_temporary(gen, KIND_INT);
-    add_argument(&locking.slow, x64_register(locking.object));
+    locking.replacement = registers_take_temporary(gen, KIND_INT);
+    add_argument(&locking.slow, operand_register(locking.object));
     emit_load(gen, KIND_INT, locking.count, THREAD_FIELD(lock_count));
     return locking;
 }
@@ -237,8 +230,8 @@ static Locking begin_locking(Generator *gen, const IrNode *node, Routine routine
 // The entry of the lock stack that is `depth` below the first free one.
 static Operand lock_entry(const Locking *locking, unsigned depth)
 {
-    return x64_indexed(THREAD_REGISTER, locking->count, 2,
-                       (int32_t)(offsetof(ThreadAbi, locks) - depth * sizeof(Ref)));
+    return operand_indexed(THREAD_REGISTER, locking->count, 2,
+                           (int32_t)(offsetof(ThreadAbi, locks) - depth * sizeof(Ref)));
 }
 
 // Goes on if the object's lock bits are `bias`. If not, it flips them from `expected`, unless the lock stack
@@ -249,49 +242,50 @@ static void flip_unless_biased(Generator *gen, const Locking *locking, Operand b
     _Static_assert(STATUS_UNLOCKED == 0, "clearing the lock bits unlocks");
     CodeBuffer *code = &gen->code;
     Label unbiased = code_new_label(code), done = code_new_label(code);
-    emit_load(gen, KIND_INT, RAX, field_operand(gen, locking->object, OBJECT_STATUS_OFFSET));
-    emit_arithmetic(gen, ALU_AND, 0, x64_register(RAX), x64_immediate(STATUS_LOCK_MASK));
-    emit_arithmetic(gen, ALU_CMP, 0, x64_register(RAX), bias);
-    code_branch(code, CC_NE, unbiased, done);
+    emit_load(gen, KIND_INT, locking->expected, field_operand(gen, locking->object, OBJECT_STATUS_OFFSET));
+    emit_operation(gen, IR_AND, KIND_INT, locking->expected, operand_immediate(STATUS_LOCK_MASK));
+    branch_if(gen, operand_register(locking->expected), IF_NE, bias, unbiased, done);
 
     begin_out_of_line(gen, unbiased, done);
-    emit_arithmetic(gen, ALU_CMP, 0, x64_register(locking->object), lock_entry(locking, depth));
-    code_jump_if(code, CC_E, done);
+    jump_if(gen, operand_register(locking->object), IF_EQ, lock_entry(locking, depth), done);
     bool is_entering = expected == STATUS_UNLOCKED;
-    unsigned unlocked = is_entering ? RAX : locking->status, locked = is_entering ? locking->status : RAX;
+    unsigned unlocked = is_entering ? locking->expected : locking->replacement,
+             locked = is_entering ? locking->replacement : locking->expected;
     Operand status = field_operand(gen, locking->object, OBJECT_STATUS_OFFSET);
     emit_load(gen, KIND_INT, unlocked, status);
-    emit_arithmetic(gen, ALU_AND, 0, x64_register(unlocked), x64_immediate(~STATUS_LOCK_MASK));
-    emit_load(gen, KIND_INT, locked, is_entering ? THREAD_FIELD(lock_taken) : x64_immediate(STATUS_LOCKED));
-    emit_arithmetic(gen, ALU_OR, 0, x64_register(locked), x64_register(unlocked));
-    emit(gen, LOCKED | X64_CMPXCHG, locking->status, status);
-    code_branch(code, CC_E, done, locking->slow.start);
+    emit_operation(gen, IR_AND, KIND_INT, unlocked, operand_immediate(~STATUS_LOCK_MASK));
+    emit_load(gen, KIND_INT, locked,
+              is_entering ? THREAD_FIELD(lock_taken) : operand_immediate(STATUS_LOCKED));
+    emit_operation(gen, IR_OR, KIND_INT, locked, operand_register(unlocked));
+    code_branch(code,
+                emit_swap_if(gen, status, locking->expected, locking->replacement,
+                             is_entering ? FENCE_ACQUIRE : FENCE_RELEASE),
+                done, locking->slow.start);
     end_out_of_line(gen, done);
 }
 
-static void step_lock_count(Generator *gen, const Locking *locking, Extension step)
+static void step_lock_count(Generator *gen, const Locking *locking, int32_t step)
 {
-    emit(gen, X64_STEP, step, x64_register(locking->count));
-    emit_store(gen, TYPE_INT, THREAD_FIELD(lock_count), x64_register(locking->count));
+    emit_operation(gen, IR_ADD, KIND_INT, locking->count, operand_immediate(step));
+    emit_store(gen, TYPE_INT, THREAD_FIELD(lock_count), operand_register(locking->count));
 }
 
 void select_lock(Generator *gen, const IrNode *node)
 {
     Locking locking = begin_locking(gen, node, ROUTINE_LOCK);
-    emit_arithmetic(gen, ALU_CMP, 0, x64_register(locking.count), x64_immediate(LOCK_STACK_CAPACITY));
-    code_jump_if(&gen->code, CC_AE, locking.slow.start);
+    jump_if(gen, operand_register(locking.count), IF_ABOVE_OR_EQUAL, operand_immediate(LOCK_STACK_CAPACITY),
+            locking.slow.start);
     flip_unless_biased(gen, &locking, THREAD_FIELD(lock_bias), 1, STATUS_UNLOCKED);
-    emit_store(gen, TYPE_REF, lock_entry(&locking, 0), x64_register(locking.object));
-    step_lock_count(gen, &locking, STEP_INC);
+    emit_store(gen, TYPE_REF, lock_entry(&locking, 0), operand_register(locking.object));
+    step_lock_count(gen, &locking, 1);
     emit_slow_path(gen, node, &locking.slow);
 }
 
 void select_unlock(Generator *gen, const IrNode *node)
 {
     Locking locking = begin_locking(gen, node, ROUTINE_UNLOCK);
-    emit_arithmetic(gen, ALU_CMP, 0, x64_register(locking.object), lock_entry(&locking, 1));
-    code_jump_if(&gen->code, CC_NE, locking.slow.start);
-    flip_unless_biased(gen, &locking, x64_immediate(STATUS_BIASED), 2, STATUS_LOCKED);
-    step_lock_count(gen, &locking, STEP_DEC);
+    jump_if(gen, operand_register(locking.object), IF_NE, lock_entry(&locking, 1), locking.slow.start);
+    flip_unless_biased(gen, &locking, operand_immediate(STATUS_BIASED), 2, STATUS_LOCKED);
+    step_lock_count(gen, &locking, -1);
     emit_slow_path(gen, node, &locking.slow);
 }
