@@ -1,5 +1,6 @@
 #include "base/low_memory.h"
 
+#include "base/imaged.h"
 #include "base/os.h"
 #include "base/prefault.h"
 
@@ -10,9 +11,9 @@ typedef struct FreeBlock {
 } FreeBlock;
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-static FreeBlock *free_blocks[64]; // By log2 of the size.
-static char *untouched;
-static _Atomic size_t bytes_in_use;
+static IMAGED FreeBlock *free_blocks[64]; // By log2 of the size.
+static IMAGED char *untouched;
+static IMAGED _Atomic size_t bytes_in_use;
 
 static unsigned size_class(size_t size)
 {
@@ -70,6 +71,11 @@ void low_free(void *memory, size_t size)
     free_blocks[class] = block;
     bytes_in_use -= (size_t)1 << class;
     pthread_mutex_unlock(&lock);
+}
+
+uint8_t *low_memory_frontier(void)
+{
+    return (uint8_t *)untouched;
 }
 
 size_t low_bytes_in_use(void)

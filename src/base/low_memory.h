@@ -39,4 +39,7 @@ void low_free(void *memory, size_t size);
 // Has another processor fault in the first `size` bytes of metadata. For the booting thread alone.
 void low_memory_prepare(size_t size);
 
+// All metadata lies below it, and what follows is zero. For the booting thread alone.
+uint8_t *low_memory_frontier(void);
+
 size_t low_bytes_in_use(void);

@@ -1,6 +1,7 @@
 #include "base/name.h"
 
 #include "base/arena.h"
+#include "base/imaged.h"
 #include "base/low_memory.h"
 
 #include <pthread.h>
@@ -17,9 +18,9 @@ typedef struct Entry {
 } Entry;
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-static Arena names = {.low = true};
-static Entry *entries;
-static uint32_t count, capacity;
+static IMAGED Arena names = {.low = true};
+static IMAGED Entry *entries;
+static IMAGED uint32_t count, capacity;
 
 static void grow(void)
 {

@@ -15,6 +15,7 @@
 
 #include "base/options.h"
 #include "base/os.h"
+#include "cache/boot_image.h"
 #include "cache/folder.h"
 #include "cache/program.h"
 #include "compiler/machine.h"
@@ -171,6 +172,7 @@ void cache_open(void)
         folder = (Folder){.problem = objection_of_options()};
     else if (!(options.package_to_read && open_package()) && folder.path)
         open_folder();
+    boot_image_open(options.package_to_write || folder.is_packaged ? &(Folder){0} : &folder);
 }
 
 // ---- Writing ----
@@ -329,6 +331,7 @@ void cache_print_stats(FILE *out)
     fprintf(out, "cache: %zu KB for this program and %zu KB for the JDK, in %s\n",
             (segments[LEVEL_RECENT].size + segments[LEVEL_MAIN].size) / KB, segments[LEVEL_JDK].size / KB,
             folder.path);
+    boot_image_print_stats(out);
     saved_print_stats(out);
     verification_print_stats(out);
     read_ahead_print_stats(out);

@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 // Opens what earlier runs of this program kept, and sets the cache's hooks; or serves --cache-info or
-// --cache-clear, and exits. Called once the heap has its size, before the first class loads.
+// --cache-clear, and exits. It creates the boot loader too, so it is called once the heap has its size and
+// the JDK is open, before any name is interned.
 void cache_open(void);
 
 // Writes what is new, if that is worth the time. The thread is in a safe region.

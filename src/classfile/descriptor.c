@@ -1,6 +1,7 @@
 #include "classfile/descriptor.h"
 
 #include "base/arena.h"
+#include "base/imaged.h"
 #include "base/scoped_lock.h"
 #include "classfile/syntax.h"
 
@@ -16,7 +17,7 @@ static const struct {
 };
 
 static pthread_mutex_t signatures_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-static Arena signatures = {.low = true};
+static IMAGED Arena signatures = {.low = true};
 
 char type_letter(BasicType type)
 {

@@ -1,4 +1,5 @@
 // Root sets. Their roots lie in chunks that never move, so that code may hold their addresses.
+#include "base/imaged.h"
 #include "heap/collector.h"
 
 #include <pthread.h>
@@ -15,7 +16,7 @@ typedef struct RootChunk {
 
 // Recursive, because visitors may reach further sets.
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-static RootSet *live_sets;
+static IMAGED RootSet *live_sets;
 
 void root_set_register(RootSet *set, bool permanent)
 {

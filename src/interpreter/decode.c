@@ -90,12 +90,17 @@ static Operation number_constant(const Instruction *self, uint64_t bits)
     return OP_LONG_3;
 }
 
+static bool is_number(const ConstantPool *pool, uint32_t index)
+{
+    return pool_tag(pool, index) >= CONSTANT_INTEGER && pool_tag(pool, index) <= CONSTANT_DOUBLE;
+}
+
 static Operation decode_pool_constant(const Instruction *self)
 {
     const ConstantPool *pool = &self->method->holder->file->pool;
     uint32_t index = bytecode_pool_index(self->code, self->bci);
     ConstantTag tag = pool_tag(pool, index);
-    if (tag >= CONSTANT_INTEGER && tag <= CONSTANT_DOUBLE)
+    if (is_number(pool, index))
         return number_constant(self, pool_number_bits(pool, index));
 
     Handle root = resolve_constant(self->thread, self->method->holder, index);
@@ -117,7 +122,7 @@ static Operation decode_field(Instruction *self, Operation of_boolean)
     FieldCells *cells = self->cells;
     cells->is_volatile = field_is(field, ACC_VOLATILE);
     cells->offset = field->offset;
-    cells->mirror = field->holder->abi.mirror;
+    cells->mirror = field_is(field, ACC_STATIC) ? field->holder->abi.mirror : 0;
     return for_type(of_boolean, field->type);
 }
 
@@ -279,6 +284,53 @@ static Operation decode(Instruction *self)
     }
 }
 
+static Instruction instruction_at(Thread *thread, Method *method, uint32_t bci)
+{
+    const uint8_t *code = method->info->code;
+    return (Instruction){
+        thread,
+        method,
+        code,
+        bci,
+        bytecode_length(code, bci),
+        bytecode_opcode(code, bci),
+        method_cells(method) + bci,
+        true,
+    };
+}
+
+// An instruction with a receiver runs only when the receiver's classes are awake and initialized.
+static bool can_decode_ahead(const Instruction *self)
+{
+    switch (self->opcode) {
+    case BC_GETFIELD ... BC_INVOKESPECIAL:
+    case BC_INVOKEINTERFACE: return resolve_ahead(self->method, self->bci);
+    case BC_LDC ... BC_LDC2_W:
+        if (is_number(&self->method->holder->file->pool, bytecode_pool_index(self->code, self->bci)))
+            return true;
+        __attribute__((fallthrough));
+    case BC_GETSTATIC:
+    case BC_PUTSTATIC:
+    case BC_INVOKESTATIC:
+    case BC_NEW:
+    case BC_ANEWARRAY:
+    case BC_CHECKCAST:
+    case BC_INSTANCEOF: resolve_ahead(self->method, self->bci); return false;
+    case BC_INVOKEDYNAMIC:
+    case BC_NEWARRAY:
+    case BC_MULTIANEWARRAY: return false;
+    default: return true;
+    }
+}
+
+void interpreter_decode_ahead(Method *method, uint32_t bci)
+{
+    Instruction instruction = instruction_at(NULL, method, bci);
+    cell_set_operation(instruction.cells,
+                       can_decode_ahead(&instruction) ? decode(&instruction) : OP_UNFINISHED);
+    body_of(method->cells)->has_unfused = true;
+}
+
 static TraceHook *trace_hook;
 
 void interpreter_trace(TraceHook *hook)
@@ -289,12 +341,7 @@ void interpreter_trace(TraceHook *hook)
 Operation decode_instruction(Thread *thread)
 {
     Frame *frame = thread->frame;
-    const uint8_t *code = frame->method->info->code;
-    uint32_t bci = frame_bci(frame);
-    Instruction instruction = {
-        thread,    frame->method, code, bci, bytecode_length(code, bci), bytecode_opcode(code, bci),
-        frame->pc, true,
-    };
+    Instruction instruction = instruction_at(thread, frame->method, frame_bci(frame));
     bool is_traced = trace_hook && trace_hook(frame);
     Operation operation = decode(&instruction);
     cell_set_operation(frame->pc, operation != OP_UNDECODED && instruction.is_settled && !is_traced

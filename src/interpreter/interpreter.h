@@ -35,6 +35,10 @@ uint32_t interpreter_ticks(const Method *method);
 typedef bool TraceHook(const Frame *frame);
 void interpreter_trace(TraceHook *hook);
 
+// For a class that is about to become dormant. Does as much of an instruction's first run as holds in every
+// process, and lets the profile say that it was reached.
+void interpreter_decode_ahead(Method *method, uint32_t bci);
+
 // ---- Deoptimization ----
 
 // Pushes a frame at `bci` whose locals and operands are all zero. It follows the top of the thread's

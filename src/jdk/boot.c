@@ -19,7 +19,6 @@
 #include "jit/jit.h"
 #include "runtime/allocate.h"
 #include "runtime/backtrace.h"
-#include "runtime/boot_path.h"
 #include "runtime/collect.h"
 #include "runtime/exception.h"
 #include "runtime/hooks.h"
@@ -102,14 +101,6 @@ static const char *locate_jdk(void)
     return home ? home : java_home_find();
 }
 
-// The JDK patches the modules of its other loaders itself.
-static void apply_module_patches(void)
-{
-    VECTOR_EACH (property, options.properties)
-        if (strncmp(property->name, "jdk.module.patch.", strlen("jdk.module.patch.")) == 0)
-            boot_path_add_patch(property->value);
-}
-
 // ---- The class library ----
 
 static Class *initialize(Thread *thread, KnownClass known)
@@ -181,10 +172,10 @@ Thread *boot_vm(void)
     jit_init();
     collector_init();
     low_memory_prepare(BOOT_METADATA_SIZE);
+    classes_open_jdk();
     cache_open();
     Thread *thread = thread_attach();
     thread->jni_functions = &jni_functions;
-    apply_module_patches();
     classes_bootstrap(thread);
     exit_if_thrown(thread);
     native_init();

@@ -35,7 +35,7 @@ static void consider(Plan *plan, const Code *code)
 // A method without code has not lived to see its second tick.
 static bool was_called_enough(const Method *method)
 {
-    return method->kind == METHOD_BYTECODE && method->cells &&
+    return method->kind == METHOD_BYTECODE && method->cells && interpreter_ticks(method) &&
            TICK_CALLS - method->calls_left >= FEWEST_CALLS;
 }
 

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 
 typedef struct PathEntry {
-    const Name *module; // The one that it patches, or NULL.
+    const char *module; // The one that it patches, or NULL.
     const char *path;
     bool is_jar;
     void *zip; // Opened on first use.
@@ -32,7 +32,7 @@ static struct {
     uint8_t (*read)(void *zip, void *entry, uint8_t *buffer, char *name);
 } libzip;
 
-static void add_entries(const Name *module, const char *paths)
+static void add_entries(const char *module, const char *paths)
 {
     AUTO_FREE char *copy = must_format("%s", paths);
     for (char *rest = copy, *path; (path = strsep(&rest, ":"));) {
@@ -43,11 +43,28 @@ static void add_entries(const Name *module, const char *paths)
     }
 }
 
-void boot_path_add_patch(const char *patch)
+// Each is MODULE=PATH. The JDK patches the modules of its other loaders itself.
+static void add_patches(void)
 {
-    const char *equals = strchr(patch, '=');
-    if (equals)
-        add_entries(name_intern(patch, (size_t)(equals - patch)), equals + 1);
+    VECTOR_EACH (property, options.properties) {
+        bool is_patch = strncmp(property->name, "jdk.module.patch.", strlen("jdk.module.patch.")) == 0;
+        const char *equals = is_patch ? strchr(property->value, '=') : NULL;
+        if (equals)
+            add_entries(strndup(property->value, (size_t)(equals - property->value)), equals + 1);
+    }
+}
+
+static bool is_for_module(const PathEntry *entry, const char *module)
+{
+    return entry->module && module ? strcmp(entry->module, module) == 0 : entry->module == module;
+}
+
+Digest boot_path_stamp(void)
+{
+    VECTOR_EACH (entry, entries)
+        if (is_for_module(entry, "java.base"))
+            return (Digest){0};
+    return image.stamp;
 }
 
 Bytes boot_path_image(void)
@@ -59,6 +76,7 @@ void boot_path_open(void)
 {
     AUTO_FREE char *path = must_format("%s/lib/modules", options.java_home);
     jimage_open(&image, path);
+    add_patches();
     if (options.boot_class_path)
         add_entries(NULL, options.boot_class_path);
 }
@@ -116,7 +134,7 @@ Bytes boot_path_peek(const char *module, const char *class_name)
 BootFile boot_path_find(Thread *thread, const Name *module, const Name *class_name)
 {
     VECTOR_EACH (entry, entries) {
-        if (entry->module != module)
+        if (!is_for_module(entry, module ? module->text : NULL))
             continue;
         AUTO_FREE char *file_name = must_format("%s.class", class_name->text);
         thread_enter_safe(thread);

@@ -1,13 +1,12 @@
 // Where the boot loader finds class files: patches of a module, the JDK's image, and -Xbootclasspath/a.
 #pragma once
 
+#include "base/digest.h"
 #include "runtime/runtime.h"
 
-// Takes the value of a --patch-module option, MODULE=PATH. Called before classes_bootstrap.
-void boot_path_add_patch(const char *patch);
-
-void boot_path_open(void);
-Bytes boot_path_image(void); // The whole of lib/modules. // Exits if the JDK has no usable image.
+void boot_path_open(void);    // Exits if the JDK has no usable image.
+Bytes boot_path_image(void);  // The whole of lib/modules.
+Digest boot_path_stamp(void); // Jimage.stamp; or zero if a patch may hide classes of java.base.
 
 typedef struct BootFile {
     Bytes bytes; // `data` is NULL if there is no such class.

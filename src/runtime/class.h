@@ -100,6 +100,7 @@ struct Class {
     bool is_generated; // By the VM itself, for a call site.
     bool has_default_methods; // An interface that declares an instance method with a body.
     bool initialization_awaited;
+    _Atomic bool is_dormant; // See runtime/dormant.h.
 };
 
 static inline Class *object_class(Ref object)
@@ -172,6 +173,11 @@ static inline bool field_is(const Field *field, unsigned access)
 {
     return field->access & access;
 }
+
+// The three steps of booting. The first finds the JDK's release and classes, and interns no name. The second
+// makes the boot loader, unless that has come from the boot image.
+void classes_open_jdk(void);
+void classes_create_boot_loader(void);
 
 // Loads the classes that mirrors need, and makes the primitive classes and their arrays.
 // Needs the heap and an attached thread; runs no Java.

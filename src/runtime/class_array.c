@@ -79,6 +79,7 @@ static Class *make_array(Thread *thread, Class *element)
     };
     identity_compute(&draft);
     Class *array = class_place(thread, &draft);
+    class_join_hierarchy(thread, array);
     return set_array_supertypes(thread, array) && class_make_mirror(thread, array) ? array : NULL;
 }
 

@@ -13,6 +13,7 @@
 
 // Reads the JDK's version, and exits unless it is supported.
 void release_init(void);
+void release_bootstrap(Arena *arena);
 
 KnownClass release_identify(const Name *class_name); // Of a class of the boot loader, or NOT_KNOWN.
 void release_record_offsets(KnownClass known, const Class *class);
@@ -54,6 +55,9 @@ void hierarchy_bootstrap(void);
 // Moves a draft into its space, behind its virtual method table. Throws if it overrides a final method.
 Class *class_place(Thread *thread, const Class *draft);
 
+// Tells the supertypes of their new heir, and the methods that it overrides. Doing so twice does no harm.
+void class_join_hierarchy(Thread *thread, const Class *class);
+
 // Fills the display and the table of supertypes. `parent` is the nearest supertype that is not
 // among `others`, or NULL. A secondary type stays out of the display however shallow it is.
 void class_set_supertypes(Class *class, const Class *parent, Class *const *others, uint32_t other_count,
@@ -69,7 +73,11 @@ void arrays_bootstrap(Thread *thread);
 // ---- class_define.c ----
 
 ParseOptions class_parse_options(const Name *name, bool is_trusted, bool is_privileged);
-Class *class_define_from_boot_path(Thread *thread, const Name *name, BootFile file);
+
+// The first makes a class that nobody can find yet; with a NULL thread, only if its supertypes are loaded.
+// The second needs none of the file's bytes, and returns the class that holds the name.
+Class *class_derive_from_boot_path(Thread *thread, const Name *name, BootFile file);
+Class *class_publish_from_boot_path(Thread *thread, Class *class, BootFile file);
 
 // ---- loader.c ----
 

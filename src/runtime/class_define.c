@@ -5,6 +5,7 @@
 #include "base/scoped_lock.h"
 #include "runtime/access.h"
 #include "runtime/class_build.h"
+#include "runtime/dormant.h"
 #include "runtime/exception.h"
 #include "runtime/hooks.h"
 #include "runtime/identity.h"
@@ -212,21 +213,12 @@ static const Name *hidden_name(const Name *name, const ClassFile *file)
     return name_format("%s+0x%016x", name->text, low_pointer(file));
 }
 
-static bool attach_mirror(Thread *thread, Class *class, const ClassDefinition *definition)
-{
-    if (!class_make_mirror(thread, class))
-        return false;
-    SET_REF(class_mirror(class), Class, protection_domain, handle_ref(definition->protection_domain));
-    SET_REF(class_mirror(class), Class, classData, handle_ref(definition->class_data));
-    return true;
-}
-
 static KnownClass identify(const Loader *loader, const Name *name)
 {
     return loader == loader_boot() ? release_identify(name) : NOT_KNOWN;
 }
 
-// Makes a whole class, which nobody else can find yet.
+// Makes the part of a class that lies outside the heap, and changes no other class.
 static Class *derive(Thread *thread, const ClassDefinition *definition, Space *space, bool is_mapped)
 {
     const ClassFile *file = parse(thread, definition, space, is_mapped);
@@ -260,9 +252,26 @@ static Class *derive(Thread *thread, const ClassDefinition *definition, Space *s
     class->abi.has_finalizer = has_finalizer(class);
     class->is_accessor |= known == CLASS_MagicAccessorImpl;
     class->resolved = space_allocate(space, file->pool.count * sizeof(LowPointer));
-    if (known_classes[CLASS_Class] && !attach_mirror(thread, class, definition))
+    return class;
+}
+
+// Makes it whole, though nobody else can find it yet.
+static bool complete(Thread *thread, Class *class)
+{
+    class_join_hierarchy(thread, class);
+    if (known_classes[CLASS_Class] && !class_make_mirror(thread, class))
+        return false;
+    release_record_offsets(identify(class->loader, class->name), class);
+    return true;
+}
+
+static Class *build(Thread *thread, const ClassDefinition *definition, Space *space)
+{
+    Class *class = derive(thread, definition, space, false);
+    if (!class || !complete(thread, class))
         return NULL;
-    release_record_offsets(known, class);
+    SET_REF(class_mirror(class), Class, protection_domain, handle_ref(definition->protection_domain));
+    SET_REF(class_mirror(class), Class, classData, handle_ref(definition->class_data));
     return class;
 }
 
@@ -306,7 +315,8 @@ static Class *publish(Thread *thread, Class *class, const char *source)
             return NULL;
     }
     Class *recorded = loader_record(thread, loader, class, identify(loader, class->name));
-    if (recorded == class)
+    if (recorded == class &&
+        (dormant_find(class->name) != class || atomic_exchange(&class->is_dormant, false)))
         announce(class, source);
     return recorded;
 }
@@ -314,7 +324,7 @@ static Class *publish(Thread *thread, Class *class, const char *source)
 static Class *define_named(Thread *thread, const ClassDefinition *definition)
 {
     Loader *loader = definition->loader;
-    Class *class = derive(thread, definition, &loader->space, false);
+    Class *class = build(thread, definition, &loader->space);
     Class *recorded = class ? publish(thread, class, source_of(definition)) : NULL;
     if (recorded && recorded != class && loader != loader_boot()) {
         throw_duplicate(thread, loader, recorded);
@@ -333,7 +343,7 @@ static Class *define_hidden(Thread *thread, const ClassDefinition *definition)
         space = low_allocate(sizeof(Space));
         space_init(space, definition->loader);
     }
-    Class *class = derive(thread, definition, space, false);
+    Class *class = build(thread, definition, space);
     if (class) {
         class->nest_host = host ? host : class;
         if (host && host->is_hidden)
@@ -357,33 +367,52 @@ Class *loader_define(Thread *thread, const ClassDefinition *definition)
     return class;
 }
 
-// Threads may race to load one class. Each makes its own, and all take the first that was recorded.
-Class *class_define_from_boot_path(Thread *thread, const Name *name, BootFile file)
+// As -verbose:class and the list of classes to read ahead name it.
+static const char *source_of_boot_file(BootFile file)
 {
-    char url[sizeof "jrt:/" + (file.source ? 0 : file.module->length)];
-    if (!file.source)
-        stpcpy(stpcpy(url, "jrt:/"), file.module->text);
-    ClassDefinition definition = {.loader = loader_boot(),
-                                  .name = name,
-                                  .bytes = file.bytes,
-                                  .source = file.source ? file.source : url};
-    Class *class = derive(thread, &definition, &loader_boot()->space, !file.source);
-    if (!class)
+    if (file.source)
+        return file.source;
+    return file.module == module_java_base()->name ? "jrt:/java.base"
+                                                   : name_format("jrt:/%s", file.module->text)->text;
+}
+
+Class *class_derive_from_boot_path(Thread *thread, const Name *name, BootFile file)
+{
+    ClassDefinition definition = {
+        .loader = loader_boot(), .name = name, .bytes = file.bytes, .source = source_of_boot_file(file)};
+    return derive(thread, &definition, &loader_boot()->space, !file.source);
+}
+
+// Threads may race to load one class. Each makes its own, and all take the first that was recorded.
+Class *class_publish_from_boot_path(Thread *thread, Class *class, BootFile file)
+{
+    if (!complete(thread, class))
         return NULL;
     if (!class->package->boot_source)
         class->package->boot_source = file.source ? file.source : "jrt:/";
-    return publish(thread, class, definition.source);
+    return publish(thread, class, source_of_boot_file(file));
 }
 
-void classes_bootstrap(Thread *thread)
+// ---- Booting ----
+
+void classes_open_jdk(void)
 {
     start_nanos = os_monotonic_nanos();
     release_init();
     boot_path_open();
-    read_ahead_start();
+}
+
+void classes_create_boot_loader(void)
+{
     hierarchy_bootstrap();
     loader_bootstrap();
+    release_bootstrap(&loader_boot()->space.arena);
     modules_bootstrap();
+}
+
+void classes_bootstrap(Thread *thread)
+{
+    read_ahead_start();
 
     // A mirror is an instance of Class, so Class and its supertypes get theirs afterwards.
     CHECK(known_class(thread, CLASS_Class));

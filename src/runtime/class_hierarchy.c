@@ -5,13 +5,14 @@
 // index with the nearest of them, unless it is package-private: a method of another package may
 // then override the inherited method without overriding this one.
 
+#include "base/imaged.h"
 #include "runtime/class_build.h"
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
 #include "runtime/hooks.h"
 
 // A table of either kind with nothing in it.
-static LowPointer no_entries;
+static IMAGED LowPointer no_entries;
 
 void hierarchy_bootstrap(void)
 {
@@ -164,14 +165,30 @@ Class *class_place(Thread *thread, const Class *draft)
     Overrides found = {0};
     uint32_t length;
     Class *class = plan_vtable(thread, draft, &found, &length) ? allocate_with_vtable(draft, length) : NULL;
-    for (uint32_t i = 0; class && i < found.count; i++) {
+    for (uint32_t i = 0; class && i < found.count; i++)
         set_slot(class, found.items[i].inherited->vtable_index, found.items[i].method);
-        mark_overridden(thread, found.items[i].inherited, class);
-    }
     free(found.items);
-    if (class)
-        become_heir(thread, class);
     return class;
+}
+
+// Each method that has held the slot is overridden by the one that holds it now.
+static void override_slot(Thread *thread, const Class *class, uint32_t index)
+{
+    const Method *below = dispatch_virtual(class, index);
+    for (const Class *super = class->super; super && index < super->vtable_length; super = super->super) {
+        Method *inherited = dispatch_virtual(super, index);
+        if (inherited != below)
+            mark_overridden(thread, inherited, class);
+        below = inherited;
+    }
+}
+
+void class_join_hierarchy(Thread *thread, const Class *class)
+{
+    for (uint32_t i = 0; class->super && i < class->super->vtable_length; i++)
+        if (dispatch_virtual(class, i) != dispatch_virtual(class->super, i))
+            override_slot(thread, class, i);
+    become_heir(thread, class);
 }
 
 // ---- Supertypes ----

@@ -9,6 +9,7 @@
 #include "runtime/class_build.h"
 #include "runtime/constraint.h"
 #include "runtime/exception.h"
+#include "runtime/hooks.h"
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
 #include "runtime/resolve.h"
@@ -220,8 +221,17 @@ static void remember_failure(Thread *thread, Class *class)
     thread->abi.exception = *thrown;
 }
 
+static void note_launch(Thread *thread)
+{
+    void (*launched)(Thread *) = atomic_exchange(&hooks.launched, NULL);
+    if (launched)
+        launched(thread);
+}
+
 static bool run_initialization(Thread *thread, Class *class)
 {
+    if (UNLIKELY(hooks.launched) && !class->loader->is_privileged)
+        note_launch(thread);
     if (prepare_and_initialize_supertypes(thread, class)) {
         Method *initializer = class_declared_method(class, NAME("<clinit>"), NAME("()V"));
         if (initializer && method_is(initializer, ACC_STATIC))

@@ -157,6 +157,9 @@ bool class_make_mirror(Thread *thread, Class *class)
         GET(uint16_t, mirror, Class, modifiers) = class_modifiers(class);
         GET(bool, mirror, Class, primitive) = class->type != TYPE_REF;
     }
-    class->abi.mirror = low_pointer(root_set_add(&class->space->roots, mirror));
+
+    // Threads may race to wake a dormant class.
+    LowPointer none = 0, root = low_pointer(root_set_add(&class->space->roots, mirror));
+    __atomic_compare_exchange_n(&class->abi.mirror, &none, root, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
     return true;
 }

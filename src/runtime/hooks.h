@@ -22,6 +22,9 @@ typedef struct Hooks {
     // Likewise for each further heir of a type that `is_watched`, after it is recorded.
     void (*heir_added)(Thread *thread, Class *type, const Class *newcomer);
 
+    // The first class of a program is about to be initialized. Called at most once, if it is not NULL.
+    void (*_Atomic launched)(Thread *thread);
+
     // The world is stopped, and the classes of the dead spaces are about to be freed.
     void (*classes_unloading)(void);
 

@@ -1,10 +1,11 @@
 // The JDK's lib/modules, a "jimage" file, read in place.
 #pragma once
 
-#include "base/base.h"
+#include "base/digest.h"
 
 typedef struct Jimage {
-    Bytes file; // Of no length if a Java buffer could not hold it.
+    Bytes file;   // Of no length if a Java buffer could not hold it.
+    Digest stamp; // Equal in two processes only if they have the same bytes at the same address. May be zero.
     uint32_t table_length;
     const int32_t *redirects;
     const uint32_t *location_offsets;

@@ -1,8 +1,10 @@
 // Class loaders: what each has loaded, and asking one for a class (JVMS 5.3.1 to 5.3.3).
 
+#include "base/imaged.h"
 #include "base/scoped_lock.h"
 #include "runtime/class_build.h"
 #include "runtime/constraint.h"
+#include "runtime/dormant.h"
 #include "runtime/exception.h"
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
@@ -10,7 +12,7 @@
 
 pthread_mutex_t loading_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static Loader *boot_loader;
+static IMAGED Loader *boot_loader;
 
 static Loader *new_loader(Ref object, Ref unnamed_module)
 {
@@ -29,6 +31,11 @@ void loader_bootstrap(void)
     boot_loader->is_privileged = true;
     boot_loader->is_builtin = true;
     boot_loader->is_parallel = true;
+
+    // The boot image holds these tables. An arena is not thread-safe, so each lock has its own.
+    boot_loader->space.selectors.arena = &boot_loader->space.arena;
+    Arena *tables = boot_loader->packages.arena = low_allocate(sizeof(Arena));
+    tables->low = true;
 }
 
 Loader *loader_boot(void)
@@ -144,6 +151,9 @@ static Class *find_recorded(Loader *loader, const Name *name)
 
 static Class *load_from_boot_path(Thread *thread, const Name *name)
 {
+    Class *prepared = dormant_find(name);
+    if (prepared)
+        return dormant_wake(thread, prepared);
     const Package *package = package_find(boot_loader, package_name_of(name));
     const Module *module = package                 ? package->module
                            : modules_are_defined() ? &boot_loader->unnamed_module
@@ -151,10 +161,10 @@ static Class *load_from_boot_path(Thread *thread, const Name *name)
     BootFile file = boot_path_find(thread, module->name, name);
     if (!file.bytes.data)
         return NULL;
-    Class *class = class_define_from_boot_path(thread, name, file);
+    Class *class = class_derive_from_boot_path(thread, name, file);
     if (file.source)
         free((void *)file.bytes.data);
-    return class;
+    return class ? class_publish_from_boot_path(thread, class, file) : NULL;
 }
 
 static Class *call_load_class(Thread *thread, Loader *loader, const Name *name)

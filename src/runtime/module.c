@@ -1,10 +1,11 @@
 // The VM's copy of the module graph, which java.lang.Module keeps up to date.
 
+#include "base/imaged.h"
 #include "base/scoped_lock.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
 
-static Module *java_base;
+static IMAGED Module *java_base;
 static _Atomic bool java_base_defined;
 
 // Both who reads whom and what is exported to whom. The key is the reading module or the exported

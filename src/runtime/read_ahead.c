@@ -9,6 +9,7 @@
 #include "base/os.h"
 #include "base/scoped_lock.h"
 #include "runtime/class_build.h"
+#include "runtime/dormant.h"
 #include "runtime/hooks.h"
 
 #include <fcntl.h>
@@ -18,6 +19,7 @@ enum {
     // How far the thread may run ahead, in classes. It bounds what is wasted if this run goes another way.
     LEAD = 256,
     MAX_STEPS = 30000,
+    SHORTEST_LIST = 2 * KB, // A few classes do not pay for a thread.
     MAX_CLASS_SIZE = 1 * MB,
     STACK_SIZE = 256 * KB,
 
@@ -225,7 +227,7 @@ static void do_step(Reader *reader, Step *step)
 {
     step->is_done = true;
     const Name *name = name_of(step->name);
-    if (is_noted(name))
+    if (is_noted(name) || dormant_find(name))
         return;
     Digest deflated = {0};
     Bytes bytes =
@@ -298,7 +300,7 @@ void read_ahead_start(void)
     static ByteVector record;
     if (hooks.cache_find && hooks.cache_find(list_key(), &record))
         list = (Bytes){record.items, record.count};
-    if (list.length && options.processor_count > 1)
+    if (list.length >= SHORTEST_LIST && options.processor_count > 1)
         os_start_thread(run_reader, NULL, STACK_SIZE);
 }
 
@@ -348,6 +350,9 @@ static bool is_first_note(const Name *name)
 
 void read_ahead_note(const ClassFile *file, const ParseOptions *how, const Space *space, const Name *source)
 {
+    // Until the launch, the classes of java.base are the boot image's concern.
+    if (hooks.launched && source == NAME("jrt:/java.base"))
+        return;
     bool is_jar = after_prefix(source, file_scheme) && source->text[source->length - 1] != '/';
     if (!is_jar && !after_prefix(source, image_scheme))
         return;

@@ -1,5 +1,6 @@
 // The tables of runtime/release.h, and their filling as the JDK's classes load.
 
+#include "base/imaged.h"
 #include "base/java_home.h"
 #include "base/options.h"
 #include "runtime/class_build.h"
@@ -7,7 +8,7 @@
 
 int jdk_release;
 Class *_Atomic known_classes[KNOWN_CLASS_COUNT];
-uint32_t known_offsets[KNOWN_FIELD_COUNT];
+IMAGED uint32_t known_offsets[KNOWN_FIELD_COUNT];
 
 static const char *const class_names[] = {
 #define X(class, name) name,
@@ -51,7 +52,7 @@ static const struct {
 #undef X
 };
 
-static Map rows_by_name; // To elements of class_names. Fixed after release_init.
+static IMAGED Map classes_by_name; // To 1 + the KnownClass. Fixed after release_bootstrap.
 static Method *_Atomic known_methods[KNOWN_METHOD_COUNT];
 
 // 0 if the JDK does not say.
@@ -73,14 +74,19 @@ void release_init(void)
     if (!is_supported)
         exit_with_error("Error: %s is JDK %d, but Hearth supports JDK %d, %d and %d", options.java_home,
                         jdk_release, SUPPORTED_RELEASES);
+}
+
+void release_bootstrap(Arena *arena)
+{
+    classes_by_name.arena = arena;
     for (size_t i = 0; i < COUNT_OF(class_names); i++)
-        map_put(&rows_by_name, (uintptr_t)name_of(class_names[i]), (void *)&class_names[i]);
+        map_put(&classes_by_name, (uintptr_t)name_of(class_names[i]), (void *)(i + 1));
 }
 
 KnownClass release_identify(const Name *class_name)
 {
-    const char *const *row = map_get(&rows_by_name, (uintptr_t)class_name);
-    return row ? (KnownClass)(row - class_names) : NOT_KNOWN;
+    uintptr_t number = (uintptr_t)map_get(&classes_by_name, (uintptr_t)class_name);
+    return number ? (KnownClass)(number - 1) : NOT_KNOWN;
 }
 
 static bool row_applies(const MemberRow *row)

@@ -4,11 +4,15 @@
 // bits mark the other cases: a call that the JDK has linked, and a remembered error. It is written
 // once, so threads that race all take the first result. Failures of field and method lookups need
 // no remembering, as they would only be found again.
+//
+// With both bits set, a dormant class was resolved to the entry's contents. That stands once the class
+// that the entry names has woken.
 
 #include "runtime/resolve.h"
 
 #include "base/scoped_lock.h"
 #include "runtime/access.h"
+#include "runtime/dormant.h"
 #include "runtime/exception.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
@@ -17,7 +21,7 @@
 
 typedef LowPointer Outcome; // 0 if there is none yet.
 
-enum { OUTCOME_FAILURE = 1, OUTCOME_LINKED_SITE = 2, OUTCOME_MARKS = 3 };
+enum { OUTCOME_FAILURE = 1, OUTCOME_LINKED_SITE = 2, OUTCOME_SUSPENDED = 3, OUTCOME_MARKS = 3 };
 
 typedef struct LinkedSite {
     Method *adapter;
@@ -99,9 +103,34 @@ static Outcome defer_to(Thread *thread, Outcome first)
     return first;
 }
 
-static Outcome entry_outcome(const Class *from, uint32_t index)
+static bool is_suspended(Outcome outcome)
 {
-    return atomic_load_explicit(&from->resolved[index], memory_order_acquire);
+    return (outcome & OUTCOME_MARKS) == OUTCOME_SUSPENDED;
+}
+
+// The entry of the class in which a field or a method is looked up.
+static uint32_t owner_index(const Class *from, uint32_t index)
+{
+    return read_u16(pool_entry(&from->file->pool, index));
+}
+
+static bool wake_named_class(Thread *thread, Class *from, uint32_t index, Outcome suspended)
+{
+    if (pool_tag(&from->file->pool, index) != CONSTANT_CLASS)
+        return resolve_class(thread, from, owner_index(from, index));
+    Class *class = outcome_address(suspended);
+    return !class->is_dormant || (thread && dormant_wake(thread, class));
+}
+
+// Still suspended if the class cannot wake now. Unless the thread is NULL, that has thrown.
+static Outcome entry_outcome(Thread *thread, Class *from, uint32_t index)
+{
+    Outcome outcome = atomic_load_explicit(&from->resolved[index], memory_order_acquire);
+    if (UNLIKELY(is_suspended(outcome)) && wake_named_class(thread, from, index, outcome)) {
+        outcome -= OUTCOME_SUSPENDED;
+        atomic_store_explicit(&from->resolved[index], outcome, memory_order_release);
+    }
+    return outcome;
 }
 
 static Outcome settle(Thread *thread, Class *from, uint32_t index, Outcome outcome)
@@ -124,7 +153,9 @@ static Outcome find_class(Thread *thread, Class *from, uint32_t index)
 
 Class *resolve_class(Thread *thread, Class *from, uint32_t index)
 {
-    Outcome outcome = entry_outcome(from, index);
+    Outcome outcome = entry_outcome(thread, from, index);
+    if (UNLIKELY(is_suspended(outcome)))
+        return NULL;
     return unwrap(thread,
                   LIKELY(outcome) ? outcome : settle(thread, from, index, find_class(thread, from, index)));
 }
@@ -145,7 +176,7 @@ Handle resolve_constant(Thread *thread, Class *from, uint32_t index)
         const Class *class = resolve_class(thread, from, index);
         return class ? low_address(class->abi.mirror) : NULL;
     }
-    Outcome outcome = entry_outcome(from, index);
+    Outcome outcome = entry_outcome(thread, from, index);
     if (!outcome && thread)
         outcome = settle(thread, from, index, make_constant(thread, from, index));
     return unwrap(thread, outcome);
@@ -189,7 +220,10 @@ Field *resolve_field(Thread *thread, Method *from, uint32_t bci)
 {
     Opcode opcode = from->info->code[bci];
     uint32_t index = bytecode_pool_index(from->info->code, bci);
-    Field *field = low_address(entry_outcome(from->holder, index));
+    Outcome outcome = entry_outcome(thread, from->holder, index);
+    if (UNLIKELY(is_suspended(outcome)))
+        return NULL;
+    Field *field = low_address(outcome);
     if (!field) {
         MemberReference reference;
         if (!read_reference(thread, from->holder, index, &reference) ||
@@ -283,10 +317,12 @@ bool resolve_call(Thread *thread, Method *from, uint32_t bci, CallTarget *target
         return bind_site(resolve_dynamic(thread, class, instruction), target);
 
     uint32_t index = read_u16(instruction + 1);
-    Outcome outcome = entry_outcome(class, index);
+    Outcome outcome = entry_outcome(thread, class, index);
+    if (UNLIKELY(is_suspended(outcome)))
+        return false;
     if (!outcome && !(outcome = settle(thread, class, index, find_method(thread, class, index, opcode))))
         return false;
-    Class *named = low_address(entry_outcome(class, read_u16(pool_entry(&class->file->pool, index))));
+    Class *named = low_address(entry_outcome(thread, class, owner_index(class, index)));
     if (outcome & OUTCOME_LINKED_SITE) {
         const LinkedSite *site = outcome_address(outcome);
         return member_bind_call(thread, class, named, site->declared, opcode, target) &&
@@ -300,4 +336,44 @@ bool resolve_call(Thread *thread, Method *from, uint32_t bci, CallTarget *target
         target->method->info->name != NAME("<init>"))
         target->receiver_class = class;
     return true;
+}
+
+// ---- Dormant classes ----
+
+// The access check of a nestmate's private member loads their host, which must happen in its turn.
+static bool keep_unless_private(Class *from, uint32_t index, const Class *holder, unsigned access)
+{
+    if (holder != from && (access & ACC_PRIVATE))
+        from->resolved[index] = 0;
+    return from->resolved[index];
+}
+
+bool resolve_ahead(Method *from, uint32_t bci)
+{
+    Class *class = from->holder;
+    Opcode opcode = from->info->code[bci];
+    uint32_t index = bytecode_pool_index(from->info->code, bci);
+    if (pool_tag(&class->file->pool, index) == CONSTANT_CLASS)
+        return resolve_class(NULL, class, index);
+    if (opcode >= BC_GETSTATIC && opcode <= BC_PUTFIELD) {
+        const Field *field = resolve_field(NULL, from, bci);
+        return field && keep_unless_private(class, index, field->holder, field->access);
+    }
+    CallTarget target;
+    return opcode >= BC_INVOKEVIRTUAL && opcode <= BC_INVOKEINTERFACE &&
+           resolve_call(NULL, from, bci, &target) &&
+           keep_unless_private(class, index, target.method->holder, target.method->info->access);
+}
+
+// A class's supertypes wake before it, so what it has found in those needs no suspending.
+void resolve_suspend(Class *class)
+{
+    const ConstantPool *pool = &class->file->pool;
+    for (uint32_t i = 0; i < pool->count; i++) {
+        if (!class->resolved[i])
+            continue;
+        Outcome named = class->resolved[pool_tag(pool, i) == CONSTANT_CLASS ? i : owner_index(class, i)];
+        if (!class_is_subtype(class, outcome_address(named)))
+            class->resolved[i] |= OUTCOME_SUSPENDED;
+    }
 }

@@ -43,3 +43,8 @@ Field *resolve_named_field(Thread *thread, Class *from, Class *named, const Name
                            const Name *descriptor, Opcode opcode);
 bool resolve_named_call(Thread *thread, Class *from, Class *named, const Name *name, const Name *descriptor,
                         Opcode opcode, CallTarget *target);
+
+// For classes that are about to become dormant. The first resolves what it can of an instruction that names a
+// pool entry, and returns whether it did. After the second, each entry wakes the class that it names.
+bool resolve_ahead(Method *from, uint32_t bci);
+void resolve_suspend(Class *class);

@@ -7,6 +7,7 @@
 // class's subtypes have it in their tables. That leaves two kinds of weak pointer to purge when
 // a space dies: loader constraints and the edges of the module graph.
 
+#include "base/imaged.h"
 #include "base/options.h"
 #include "base/scoped_lock.h"
 #include "runtime/class_build.h"
@@ -17,7 +18,7 @@
 
 #include <stdio.h>
 
-static Space *_Atomic spaces;
+static IMAGED Space *_Atomic spaces;
 static _Atomic size_t loaded_count, unloaded_count;
 
 void space_init(Space *space, Loader *loader)

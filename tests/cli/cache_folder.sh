@@ -49,7 +49,7 @@ FOREIGN=(notes.txt hearth-notes.main hearth-0123456789abcdef.main)
 (cd cache && touch "${FOREIGN[@]}" && mkdir hearth-0123456789abcdef0123456789abcdef.main)
 vm --cache-info
 expect_status 0
-expect_matches stdout ' in 3 files'
+expect_matches stdout ' in 4 files'
 expect_matches stdout ' records  [0-9-]{10}  app.Sum \(main\)$'
 expect_matches stdout ' records  [0-9-]{10}  all programs \(jdk\)$'
 vm --cache-clear
@@ -67,9 +67,9 @@ for days in 1 2; do
     touch -d "$days days ago" "$old"
 done
 truncate -s 9M cache/notes.txt
-HEARTH_CACHE_MB=5 observe $SUM -cp base app.Other
+HEARTH_CACHE_MB=8 observe $SUM -cp base app.Other
 [[ -e ${old/2.main/1.main} && ! -e $old && -e cache/notes.txt ]] || fail "the wrong files were evicted"
 observe $SUM -cp base app.Sum
 expect_reused app.Sum.add
-HEARTH_CACHE_MB=5 vm --cache-info
-expect_contains stdout 'of at most 5 MB'
+HEARTH_CACHE_MB=8 vm --cache-info
+expect_contains stdout 'of at most 8 MB'

@@ -8,6 +8,7 @@ mkdir classes
 compile Main.java <<'END'
 public class Main {
     public static void main(String[] args) throws Exception {
+        String.format("%s", java.util.stream.Stream.of(args).count()); // Makes the list worth a thread.
         Thread.sleep(30); // Lets the reader get ahead.
         System.out.println(args.length > 0 ? "none" : Later.text());
     }
@@ -25,7 +26,7 @@ start() {
 }
 # Earlier in the boot, the JDK's own threads race to load a few.
 loaded() {
-    sed -En '/LauncherHelper/,$s/^.*\[class,load\] ([^ ]+) .*/\1/p' stdout
+    sed -En '/LauncherHelper/,$s/^.*\[class,load\] ([^ /]+).*/\1/p' stdout
 }
 
 pack
@@ -37,7 +38,7 @@ expect_contains stderr "read ahead: 0 of"
 start
 expect_matches stderr "read ahead: [1-9][0-9]* of"
 expect_matches stdout "^first$"
-loaded | cmp - order || fail "the order of classes differs"
+loaded | diff - order || fail "the order of classes differs"
 ! grep -rqF "$PWD" cache || fail "the cache names the jar's folder"
 
 LC_ALL=C sed -i 's/first/other/' classes/Later.class

@@ -1,0 +1,94 @@
+#include "runtime/dormant.h"
+
+#include "base/imaged.h"
+#include "runtime/class_build.h"
+#include "runtime/resolve.h"
+
+static IMAGED Map classes; // By Name. Fixed once they sleep.
+
+static BootFile file_of(const Name *name)
+{
+    const Name *module = module_java_base()->name;
+    return (BootFile){boot_path_peek(module->text, name->text), module, NULL};
+}
+
+static bool supertypes_can_be(const Class *class)
+{
+    for (uint32_t i = 0; i < class->interface_count; i++)
+        if (!dormant_can_be(class->interfaces[i]))
+            return false;
+    return !class->super || dormant_can_be(class->super);
+}
+
+// Calls of method handles and VarHandles are linked to adapters that live outside the image.
+bool dormant_can_be(const Class *class)
+{
+    if (class == known_classes[CLASS_MethodHandle] || class == known_classes[CLASS_VarHandle])
+        return false;
+    return class->file && class->file->bytes.data == file_of(class->name).bytes.data &&
+           supertypes_can_be(class);
+}
+
+void dormant_define(const Name *name)
+{
+    Class *class = class_derive_from_boot_path(NULL, name, file_of(name));
+    CHECK(class);
+    loader_record(NULL, loader_boot(), class, release_identify(name));
+}
+
+void dormant_put_to_sleep(void)
+{
+    Map *loaded = &loader_boot()->classes;
+    classes.arena = &loader_boot()->space.arena;
+    MAP_EACH (entry, *loaded) {
+        Class *class = entry->value;
+        class->is_dormant = true;
+        class->nest_host = NULL;
+        resolve_suspend(class);
+        map_put(&classes, entry->key, class);
+    }
+    map_free(loaded);
+    for (size_t i = 0; i < KNOWN_CLASS_COUNT; i++)
+        known_classes[i] = NULL;
+}
+
+Class *dormant_find(const Name *name)
+{
+    return map_get(&classes, (uintptr_t)name);
+}
+
+// The supertypes load in the order in which a definition asks for them.
+Class *dormant_wake(Thread *thread, Class *class)
+{
+    if (!class->is_dormant)
+        return class;
+    for (uint32_t i = 0; i < class->interface_count; i++)
+        if (!dormant_wake(thread, class->interfaces[i]))
+            return NULL;
+    if (class->super && !dormant_wake(thread, class->super))
+        return NULL;
+    return class_publish_from_boot_path(thread, class, (BootFile){.module = module_java_base()->name});
+}
+
+bool dormant_wake_all(Thread *thread)
+{
+    MAP_EACH (entry, classes)
+        if (!dormant_wake(thread, entry->value))
+            return false;
+    return true;
+}
+
+void dormant_for_each(void (*visit)(Class *class, void *context), void *context)
+{
+    MAP_EACH (entry, classes)
+        if (((const Class *)entry->value)->is_dormant)
+            visit(entry->value, context);
+}
+
+DormantCounts dormant_counts(void)
+{
+    DormantCounts counts = {.all = classes.count};
+    MAP_EACH (entry, classes)
+        counts.woken += !((const Class *)entry->value)->is_dormant;
+    return counts;
+}

@@ -1,0 +1,33 @@
+// Dormant classes: those of java.base that were parsed, laid out and resolved before the program asked.
+//
+// Nothing but the boot loader's search can find one, and it has no part in the heap or in the class
+// hierarchy. It wakes at the moment when it would have been loaded, so programs and the compiler see no
+// difference.
+#pragma once
+
+#include "runtime/class.h"
+
+// Whether another run could have this class dormant. Its bytes are then those of the JDK's image.
+bool dormant_can_be(const Class *class);
+
+// These two make them, before any class has loaded. Between them the classes can be resolved against each
+// other with a NULL thread. A class's supertypes come before it.
+void dormant_define(const Name *name);
+void dormant_put_to_sleep(void);
+
+// The class of this name that was made so, awake or not; or NULL.
+Class *dormant_find(const Name *name);
+
+// Loads it, unless another thread has. Returns NULL only if it threw.
+Class *dormant_wake(Thread *thread, Class *class);
+
+// For those who must see every class that may come to run, or change one.
+bool dormant_wake_all(Thread *thread);
+
+void dormant_for_each(void (*visit)(Class *class, void *context), void *context); // Those still asleep.
+
+typedef struct DormantCounts {
+    uint32_t all, woken;
+} DormantCounts;
+
+DormantCounts dormant_counts(void);
