@@ -194,6 +194,14 @@ static inline AttributeCursor attribute_cursor(const uint8_t *attributes)
     return (AttributeCursor){attributes + 2, read_u16(attributes)};
 }
 
+static inline const uint8_t *attributes_end(const uint8_t *attributes)
+{
+    const uint8_t *at = attributes + 2;
+    for (uint32_t left = read_u16(attributes); left; left--)
+        at += 6 + read_u32(at + 2);
+    return at;
+}
+
 // Like classfile_attribute, from the cursor on.
 Bytes classfile_next_attribute(const ClassFile *file, AttributeCursor *cursor, const char *name);
 

@@ -50,6 +50,7 @@ typedef struct MethodDescription {
     bool is_final;   // Nothing can override it.
     bool is_default; // It belongs to an interface.
     bool is_boot;    // It belongs to the boot loader.
+    bool is_altered; // An agent has given it other code than the JDK's.
 } MethodDescription;
 
 const ClassDescription *oracle_class(const Oracle *oracle, SymbolId class);

@@ -7,6 +7,7 @@
 #include "interpreter/interpreter.h"
 #include "jit/observer.h"
 #include "runtime/dispatch.h"
+#include "runtime/edition.h"
 #include "runtime/loader.h"
 
 // What a symbol stands for, in a form that needs no root.
@@ -71,11 +72,11 @@ Procedure *journal_procedure(const Method *method)
     Procedure *procedure = map_get(&procedures, (uintptr_t)method);
     if (procedure)
         return procedure;
-    const Name *source = classfile_source_file(method->holder->file);
+    const Name *source = classfile_source_file(method_file(method));
     procedure = ARENA_NEW(&journal.arena, Procedure);
     *procedure = (Procedure){
         .method = method,
-        .file = method->holder->file,
+        .file = method_file(method),
         .info = method->info,
         .name = name_of_referent(referent_of_method(method)),
         .source = source ? source->text : "",
@@ -256,7 +257,7 @@ static Ref tested_object(const Frame *frame)
     const uint8_t *code = frame->method->info->code;
     uint32_t bci = frame_bci(frame), depth = 1;
     if (code[bci] == BC_INVOKEVIRTUAL || code[bci] == BC_INVOKEINTERFACE) {
-        PoolMember callee = pool_member(&frame->method->holder->file->pool, bytecode_pool_index(code, bci));
+        PoolMember callee = pool_member(&method_file(frame->method)->pool, bytecode_pool_index(code, bci));
         depth += descriptor_signature(callee.descriptor)->parameter_slots;
     } else if (code[bci] == BC_AASTORE) {
         depth = 3;
@@ -287,9 +288,11 @@ static void note_invalidation(const Code *code, const Class *newcomer, const Cla
     SCOPED_LOCK(&lock);
     Entry *entry = entry_of(code);
     entry->assumed = name_of_referent((Referent){type, method, ""});
-    entry->invalidation = arena_format(
-        &journal.arena, "%s was loaded, and %s %s", name_of_referent((Referent){newcomer, NULL, ""}),
-        method ? "overrides" : "is a second implementation of", entry->assumed);
+    entry->invalidation =
+        !newcomer ? arena_format(&journal.arena, "an agent redefined %s", entry->assumed)
+                  : arena_format(&journal.arena, "%s was loaded, and %s %s",
+                                 name_of_referent((Referent){newcomer, NULL, ""}),
+                                 method ? "overrides" : "is a second implementation of", entry->assumed);
 }
 
 // ---- Unloading ----

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "classfile/listing.h"
 #include "interpreter/interpreter.h"
+#include "runtime/edition.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
 
@@ -28,7 +29,7 @@ static const MethodTypes *types_of(const Method *method)
     MethodTypes *types = map_get(&traced.types, (uintptr_t)method);
     if (!types) {
         types = ARENA_NEW(&traced.arena, MethodTypes);
-        *types = method_types_infer(&traced.arena, method->holder->file, method->info);
+        *types = method_types_infer(&traced.arena, method_file(method), method->info);
         map_put(&traced.types, (uintptr_t)method, types);
     }
     return types;
@@ -77,7 +78,7 @@ static bool trace(const Frame *frame)
     size_t size;
     FILE *out = open_memstream(&line, &size);
     CHECK(out);
-    const ClassFile *file = method->holder->file;
+    const ClassFile *file = method_file(method);
     uint32_t bci = frame_bci(frame);
     if (bci == 0) {
         AUTO_FREE char *name = method_external_name(method);

@@ -68,11 +68,11 @@ static void pop_frame(Thread *thread)
 // ---- Exceptions ----
 
 // A catch type that cannot be resolved replaces the exception with that error, and does not match.
-static bool catches(Thread *thread, Class *holder, uint32_t catch_type)
+static bool catches(Thread *thread, const Method *method, uint32_t catch_type)
 {
     HANDLE_SCOPE(thread);
     Handle exception = handle_new(thread, exception_take(thread));
-    const Class *class = resolve_class(thread, holder, catch_type);
+    const Class *class = resolve_class(thread, method_edition(method), catch_type);
     if (!class)
         return false;
     thread->abi.exception = *exception;
@@ -86,7 +86,7 @@ static uint32_t *find_handler(Thread *thread, const Frame *frame)
     for (uint32_t i = 0; i < method->info->handler_count; i++) {
         ExceptionHandler handler = method_info_handler(method->info, i);
         if (bci >= handler.start && bci < handler.end &&
-            (!handler.catch_type || catches(thread, method->holder, handler.catch_type)))
+            (!handler.catch_type || catches(thread, method, handler.catch_type)))
             return method->cells + handler.target;
     }
     return NULL;
@@ -242,6 +242,7 @@ Next call_method(Thread *thread, Method *method, uint32_t *resume)
         if (!method)
             return fail_call(thread, resume);
     }
+    method = method_current(method);
     uintptr_t entry = method->abi.entry;
     if (entry != stub_interpreter_entry &&
         (!thread->burst_calls || method->info->code_length > BURST_SIZE_LIMIT))
@@ -276,7 +277,7 @@ static Value run_to_exit(Thread *thread, Next next, const Slot *result, BasicTyp
 
 static Value interpret(Thread *thread, Method *method)
 {
-    if (method->kind == METHOD_NATIVE && has_room_for(thread, method)) {
+    if (method->kind == METHOD_NATIVE && !method->is_replaced && has_room_for(thread, method)) {
         // By way of slots, which leaves a narrow result in the form that compiled code expects.
         Slot slots[2];
         slots_write(slots, method->signature->result, run_native(thread, method, exit_cell));

@@ -24,6 +24,7 @@ typedef struct Body {
             bool is_synchronized;
             bool starts_burst;
             bool awaits_code;
+            bool is_replaced;
         };
         uint32_t needs_full_call; // Any of those.
     };
@@ -173,6 +174,7 @@ Next unwind_frames(Thread *thread);
 
 // Replaces runs of decoded instructions by operations that do several at once.
 void fuse_instructions(Method *method);
+void unfuse_instructions(Method *method);
 
 // The slots from a frame's locals to the end of its operand stack, which has room for an appendix.
 static inline size_t frame_slot_count(const Method *method)

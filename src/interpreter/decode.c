@@ -2,6 +2,7 @@
 
 #include "interpreter/cells.h"
 #include "runtime/box.h"
+#include "runtime/edition.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
 #include "runtime/resolve.h"
@@ -97,13 +98,13 @@ static bool is_number(const ConstantPool *pool, uint32_t index)
 
 static Operation decode_pool_constant(const Instruction *self)
 {
-    const ConstantPool *pool = &self->method->holder->file->pool;
+    const ConstantPool *pool = &method_file(self->method)->pool;
     uint32_t index = bytecode_pool_index(self->code, self->bci);
     ConstantTag tag = pool_tag(pool, index);
     if (is_number(pool, index))
         return number_constant(self, pool_number_bits(pool, index));
 
-    Handle root = resolve_constant(self->thread, self->method->holder, index);
+    Handle root = resolve_constant(self->thread, method_edition(self->method), index);
     if (!root)
         return OP_UNDECODED;
     BasicType type =
@@ -164,7 +165,8 @@ static Operation decode_switch(const Instruction *self)
 
 static Class *named_class(const Instruction *self)
 {
-    return resolve_class(self->thread, self->method->holder, bytecode_pool_index(self->code, self->bci));
+    return resolve_class(self->thread, method_edition(self->method),
+                         bytecode_pool_index(self->code, self->bci));
 }
 
 static Operation with_class(const Instruction *self, const Class *class, Operation operation)
@@ -199,9 +201,15 @@ static Operation decode_type_test(Instruction *self, Operation operation)
     cells->profile = new_type_profile(self, cells->profile);
     if (self->thread->frame->top[-1].ref)
         return with_class(self, named_class(self), operation);
-    Class *class = resolve_class(NULL, self->method->holder, bytecode_pool_index(self->code, self->bci));
+    Class *class =
+        resolve_class(NULL, method_edition(self->method), bytecode_pool_index(self->code, self->bci));
     self->is_settled = class != NULL;
     return class ? with_class(self, class, operation) : operation;
+}
+
+static bool is_object_constructor(const Method *method)
+{
+    return method->holder == known_classes[CLASS_Object] && method->info->name == NAME("<init>");
 }
 
 static Operation decode_direct_call(Instruction *self, const CallTarget *target)
@@ -217,7 +225,7 @@ static Operation decode_direct_call(Instruction *self, const CallTarget *target)
         return initialize(self, method->holder) ? OP_CALL_STATIC : OP_UNDECODED;
     if (method_is(method, ACC_STATIC))
         return OP_CALL_STATIC; // The adapter of a call site that has no appendix.
-    if (method->holder == known_classes[CLASS_Object] && method->info->name == NAME("<init>"))
+    if (is_object_constructor(method) && !method->is_replaced)
         return OP_CONSTRUCT_OBJECT;
     return target->receiver_class ? OP_SLOW : OP_CALL_DIRECT;
 }
@@ -349,4 +357,29 @@ Operation decode_instruction(Thread *thread)
                                       : OP_UNFINISHED);
     body_of(frame->method->cells)->has_unfused = true;
     return operation;
+}
+
+static void call_object_constructor(Method *method)
+{
+    if (method->kind != METHOD_BYTECODE || !method->cells)
+        return;
+    const MethodInfo *info = method->info;
+    for (uint32_t bci = 0; bci < info->code_length; bci += bytecode_length(info->code, bci)) {
+        if (cell_operation(method->cells + bci) == OP_CONSTRUCT_OBJECT) {
+            cell_set_operation(method->cells + bci, OP_CALL_DIRECT);
+            unfuse_instructions(method);
+        }
+    }
+}
+
+// A method that has no cells yet never gets calls left, as call_method passes its calls on.
+void interpreter_note_replaced(Method *method)
+{
+    if (method->kind == METHOD_BYTECODE && method->cells)
+        body_of(method->cells)->is_replaced = method->is_replaced;
+    Method *current = method_current(method); // An earlier replacement may have come back.
+    if (current->kind == METHOD_BYTECODE && current->cells)
+        body_of(current->cells)->is_replaced = false;
+    if (is_object_constructor(method) && !method->is_replacement)
+        methods_for_each(call_object_constructor);
 }

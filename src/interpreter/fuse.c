@@ -51,3 +51,12 @@ void fuse_instructions(Method *method)
         if (cell_operation(cells + bci) != OP_UNDECODED)
             fuse_from(info, cells, bci);
 }
+
+void unfuse_instructions(Method *method)
+{
+    const MethodInfo *info = method->info;
+    uint32_t *cells = method->cells;
+    for (uint32_t bci = 0; bci < info->code_length; bci += bytecode_length(info->code, bci))
+        cell_set_operation(cells + bci, first_part(cell_operation(cells + bci)));
+    body_of(cells)->has_unfused = true;
+}

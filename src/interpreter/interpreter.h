@@ -21,6 +21,9 @@ void interpreter_profile_callees(Method *method, bool is_on);
 // While this is on, the hook also hears of the method's calls between ticks, as if each were its first.
 void interpreter_await_code(Method *method, bool is_on);
 
+// Ends the shortcuts that lead into a method that a redefinition has replaced. The world is stopped.
+void interpreter_note_replaced(Method *method);
+
 static inline uint32_t frame_bci(const Frame *frame)
 {
     return (uint32_t)(frame->pc - frame->method->cells);

@@ -1,6 +1,7 @@
 #include "interpreter/profile.h"
 
 #include "interpreter/cells.h"
+#include "runtime/edition.h"
 #include "runtime/loader.h"
 
 bool profile_is_warm(const Method *method)
@@ -185,21 +186,18 @@ static void forget_dead_rows(TypeProfile *profile)
     }
 }
 
-static void forget_in_class(Class *class, UNUSED void *context)
+static void forget_in_method(Method *method)
 {
-    for (uint32_t i = 0; i < class->method_count; i++) {
-        const Method *method = &class->methods[i];
-        if (method->kind != METHOD_BYTECODE || !method->cells)
-            continue;
-        EACH_INSTRUCTION (bci, method) {
-            TypeProfile *profile = types_at(method, bci);
-            if (profile)
-                forget_dead_rows(profile);
-        }
+    if (method->kind != METHOD_BYTECODE || !method->cells)
+        return;
+    EACH_INSTRUCTION (bci, method) {
+        TypeProfile *profile = types_at(method, bci);
+        if (profile)
+            forget_dead_rows(profile);
     }
 }
 
 void profiles_forget_dead_classes(void)
 {
-    classes_for_each(forget_in_class, NULL);
+    methods_for_each(forget_in_method);
 }

@@ -20,6 +20,7 @@
 #include "runtime/allocate.h"
 #include "runtime/backtrace.h"
 #include "runtime/collect.h"
+#include "runtime/edition.h"
 #include "runtime/exception.h"
 #include "runtime/hooks.h"
 #include "runtime/invoke.h"
@@ -52,7 +53,7 @@ int64_t boot_uptime_nanos(void)
 static void print_frame(FILE *out, TraceFrame frame)
 {
     const Method *method = low_address(frame.method);
-    const ClassFile *file = method->holder->file;
+    const ClassFile *file = method_file(method);
     const Name *source = classfile_source_file(file);
     int line = frame.bci < 0 ? -1 : method_info_line(file, method->info, (uint32_t)frame.bci);
 

@@ -9,9 +9,10 @@
 
 static bool check_is_member(Thread *thread, const Class *outer, const Class *inner)
 {
-    for (InnerClasses list = inner_classes_of(outer); inner_classes_next(&list);)
-        if (inner_class_names(outer, list.entry.inner, inner->name) &&
-            inner_class_names(outer, list.entry.outer, outer->name))
+    const Edition *edition = class_latest(outer);
+    for (InnerClasses list = inner_classes_of(edition); inner_classes_next(&list);)
+        if (inner_class_names(edition, list.entry.inner, inner->name) &&
+            inner_class_names(edition, list.entry.outer, outer->name))
             return true;
     AUTO_FREE char *outer_name = class_external_name(outer);
     AUTO_FREE char *inner_name = class_external_name(inner);
@@ -24,28 +25,30 @@ JNIEXPORT jclass JVM_GetDeclaringClass(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
     Class *class = jni_class(mirror);
-    uint16_t index = inner_class_entry(class).outer;
-    Class *outer = index ? resolve_class(thread, class, index) : NULL;
+    const Edition *edition = class_latest(class);
+    uint16_t index = inner_class_entry(edition).outer;
+    Class *outer = index ? resolve_class(thread, edition, index) : NULL;
     return outer && check_is_member(thread, outer, class) ? jni_local(thread, class_mirror(outer)) : NULL;
 }
 
 JNIEXPORT jstring JVM_GetSimpleBinaryName(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
-    const Class *class = jni_class(mirror);
-    return jni_local(thread, reflect_pool_text(thread, class, inner_class_entry(class).name));
+    const Edition *edition = class_latest(jni_class(mirror));
+    return jni_local(thread, reflect_pool_text(thread, edition, inner_class_entry(edition).name));
 }
 
 JNIEXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
     Class *class = jni_class(mirror);
-    InnerClasses list = inner_classes_of(class);
+    const Edition *edition = class_latest(class);
+    InnerClasses list = inner_classes_of(edition);
     AUTO_FREE Class **members = must_allocate((list.left + 1) * sizeof *members);
     uint32_t count = 0;
     while (inner_classes_next(&list))
-        if (inner_class_names(class, list.entry.outer, class->name) &&
-            !(members[count++] = resolve_class(thread, class, list.entry.inner)))
+        if (inner_class_names(edition, list.entry.outer, class->name) &&
+            !(members[count++] = resolve_class(thread, edition, list.entry.inner)))
             return NULL;
     return jni_local(thread, construct_class_array(thread, members, count));
 }
@@ -54,16 +57,16 @@ JNIEXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *env, jclass mirror)
 JNIEXPORT jobjectArray JVM_GetEnclosingMethodInfo(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
-    Class *class = jni_class(mirror);
-    const uint8_t *attribute = class_attribute(class, "EnclosingMethod").data;
+    const Edition *edition = class_latest(jni_class(mirror));
+    const uint8_t *attribute = edition_attribute(edition, "EnclosingMethod").data;
     Handle info = attribute ? construct_array(thread, CLASS_Object, 3) : NULL;
     if (!info ||
-        !fill_element(thread, info, 0, mirror_or_null(resolve_class(thread, class, read_u16(attribute)))))
+        !fill_element(thread, info, 0, mirror_or_null(resolve_class(thread, edition, read_u16(attribute)))))
         return NULL;
     uint16_t method = read_u16(attribute + 2);
     for (int32_t i = 0; method && i < 2; i++) {
-        uint16_t text = read_u16(pool_entry(&class->file->pool, method) + 2 * i);
-        if (!fill_element(thread, info, 1 + i, reflect_pool_text(thread, class, text)))
+        uint16_t text = read_u16(pool_entry(&edition->file->pool, method) + 2 * i);
+        if (!fill_element(thread, info, 1 + i, reflect_pool_text(thread, edition, text)))
             return NULL;
     }
     return jni_local(thread, *info);
@@ -81,7 +84,7 @@ static Ref resolvable_classes(Thread *thread, Class *from, const uint8_t *table,
     if (is_nest)
         classes[count++] = from;
     for (uint32_t i = 0; i < length; i++) {
-        Class *class = resolve_class(thread, from, read_u16(table + 2 + 2 * i));
+        Class *class = resolve_class(thread, &from->edition, read_u16(table + 2 + 2 * i));
         if (class && class->file && (!is_nest || class_nest_host(thread, class) == from))
             classes[count++] = class;
         if (object_is(thread->abi.exception, CLASS_VirtualMachineError))
@@ -103,7 +106,7 @@ JNIEXPORT jobjectArray JVM_GetNestMembers(JNIEnv *env, jclass mirror)
     Class *host = class_nest_host(thread, jni_class(mirror));
     if (!host)
         return NULL;
-    const uint8_t *table = host->is_hidden ? NULL : class_attribute(host, "NestMembers").data;
+    const uint8_t *table = host->is_hidden ? NULL : edition_attribute(&host->edition, "NestMembers").data;
     return jni_local(thread, resolvable_classes(thread, host, table, true));
 }
 
@@ -121,7 +124,7 @@ JNIEXPORT jobjectArray JVM_GetPermittedSubclasses(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
     Class *class = jni_class(mirror);
-    const uint8_t *table = class_attribute(class, "PermittedSubclasses").data;
+    const uint8_t *table = edition_attribute(&class->edition, "PermittedSubclasses").data;
     return table ? jni_local(thread, resolvable_classes(thread, class, table, false)) : NULL;
 }
 
@@ -217,7 +220,7 @@ CLASS_QUERY(access_flags, "jdk/internal/reflect/Reflection", "getClassAccessFlag
 JNIEXPORT jint JVM_GetClassFileVersion(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
-    const ClassFile *file = jni_class(mirror)->file;
+    const ClassFile *file = class_latest(jni_class(mirror))->file;
     return file ? (jint)((uint32_t)file->minor_version << 16 | file->major_version)
                 : known_classes[CLASS_Object]->file->major_version;
 }

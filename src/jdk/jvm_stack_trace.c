@@ -5,6 +5,7 @@
 #include "jdk/entry.h"
 #include "jdk/reflection.h"
 #include "runtime/construct.h"
+#include "runtime/edition.h"
 #include "runtime/module.h"
 #include "runtime/null_message.h"
 
@@ -21,11 +22,12 @@ bool stack_describe_frame(Thread *thread, Handle element, TraceFrame frame)
     SET_REF(*element, StackTraceElement, declaringClassObject, class_mirror(class));
     SET_REF(*element, StackTraceElement, classLoaderName, loader ? GET(Ref, loader, ClassLoader, name) : 0);
     GET(int32_t, *element, StackTraceElement, lineNumber) =
-        method_is(method, ACC_NATIVE) ? NATIVE_LINE : method_info_line(class->file, method->info, frame.bci);
+        method_is(method, ACC_NATIVE) ? NATIVE_LINE
+                                      : method_info_line(method_file(method), method->info, frame.bci);
     return FILL(element, StackTraceElement, declaringClass, reflect_class_name(thread, class)) &&
            FILL(element, StackTraceElement, methodName, interned_name(thread, method->info->name)) &&
            FILL(element, StackTraceElement, fileName,
-                interned_name(thread, classfile_source_file(class->file))) &&
+                interned_name(thread, classfile_source_file(method_file(method)))) &&
            FILL(element, StackTraceElement, moduleName, interned_name(thread, module->name)) &&
            FILL(element, StackTraceElement, moduleVersion, interned_name(thread, module->version));
 }

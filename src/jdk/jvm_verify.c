@@ -16,7 +16,11 @@ typedef enum { VERDICT_REJECTED, VERDICT_ACCEPTED, VERDICT_OUT_OF_MEMORY, VERDIC
 
 typedef jboolean VerifyFunction(JNIEnv *env, jclass class, char *message, jint capacity, jint major_version);
 
-static _Thread_local OldTranscript *transcript; // Of the innermost class that is being verified.
+// The innermost verification that this thread is in.
+static _Thread_local struct Subject {
+    const Edition *edition;
+    OldTranscript *transcript; // NULL for a redefinition.
+} subject;
 
 static VerifyFunction *load_libverify(void)
 {
@@ -30,7 +34,7 @@ static VerifyFunction *load_libverify(void)
 }
 
 // Runs in a safe region, as native code does.
-static Verdict run_libverify(JNIEnv *env, const Class *class, char *message, jint capacity)
+static Verdict run_libverify(JNIEnv *env, const Edition *edition, char *message, jint capacity)
 {
     VerifyFunction *verify = load_libverify();
     if (!verify) {
@@ -40,23 +44,26 @@ static Verdict run_libverify(JNIEnv *env, const Class *class, char *message, jin
     if ((*env)->PushLocalFrame(env, 16) != JNI_OK)
         return VERDICT_OUT_OF_MEMORY;
     Verdict verdict =
-        verify(env, low_address(class->abi.mirror), message, capacity, class->file->major_version);
+        verify(env, low_address(edition->class->abi.mirror), message, capacity, edition->file->major_version);
     (*env)->PopLocalFrame(env, NULL);
     return verdict;
 }
 
-bool verify_with_libverify(Thread *thread, Class *class)
+bool verify_with_libverify(Thread *thread, const Edition *edition)
 {
-    if (old_transcript_replay(thread, class) || thread_has_exception(thread))
+    Class *class = edition->class;
+    bool is_first = edition == &class->edition;
+    if ((is_first && old_transcript_replay(thread, class)) || thread_has_exception(thread))
         return !thread_has_exception(thread);
-    OldTranscript own = old_transcript_begin(class), *outer = transcript;
-    transcript = &own;
+    OldTranscript own = old_transcript_begin(class);
+    struct Subject outer = subject;
+    subject = (struct Subject){edition, is_first ? &own : NULL};
     char message[1024] = "";
     thread_enter_safe(thread);
-    Verdict verdict = run_libverify(thread_env(thread), class, message, sizeof message);
+    Verdict verdict = run_libverify(thread_env(thread), edition, message, sizeof message);
     thread_leave_safe(thread);
-    transcript = outer;
-    old_transcript_end(&own, verdict == VERDICT_ACCEPTED && !thread_has_exception(thread));
+    subject = outer;
+    old_transcript_end(&own, is_first && verdict == VERDICT_ACCEPTED && !thread_has_exception(thread));
     if (thread_has_exception(thread))
         return false;
     if (verdict != VERDICT_ACCEPTED) {
@@ -76,12 +83,18 @@ static Class *class_of(JNIEnv *env, jclass mirror)
     return jni_class(mirror);
 }
 
+static const ClassFile *file_of(JNIEnv *env, jclass mirror)
+{
+    const Class *class = class_of(env, mirror);
+    return subject.edition && subject.edition->class == class ? subject.edition->file : class->file;
+}
+
 JNIEXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean initialize, jclass from)
 {
     VM_ENTER(env);
     Class *class = verification_find_class(thread, jni_class(from), name_of(name));
-    if (class && transcript && transcript->class == jni_class(from))
-        old_transcript_add(transcript, name_of(name), class);
+    if (class && subject.transcript && subject.edition->class == jni_class(from))
+        old_transcript_add(subject.transcript, name_of(name), class);
     return class && (!initialize || class_initialize(thread, class)) ? jni_local(thread, class_mirror(class))
                                                                      : NULL;
 }
@@ -104,24 +117,24 @@ JNIEXPORT jboolean JVM_IsSameClassPackage(JNIEnv *env, jclass first, jclass seco
 
 JNIEXPORT jint JVM_GetClassFieldsCount(JNIEnv *env, jclass class)
 {
-    return class_of(env, class)->file->field_count;
+    return file_of(env, class)->field_count;
 }
 
 JNIEXPORT jint JVM_GetClassMethodsCount(JNIEnv *env, jclass class)
 {
-    return class_of(env, class)->file->method_count;
+    return file_of(env, class)->method_count;
 }
 
 JNIEXPORT jint JVM_GetFieldIxModifiers(JNIEnv *env, jclass class, jint index)
 {
-    return class_of(env, class)->file->fields[index].access;
+    return file_of(env, class)->fields[index].access;
 }
 
 // ---- Methods, by their index in the file ----
 
 static const MethodInfo *method_at(JNIEnv *env, jclass class, jint index)
 {
-    return &class_of(env, class)->file->methods[index];
+    return &file_of(env, class)->methods[index];
 }
 
 #define METHOD_PROPERTY(Type, function, value)                      \
@@ -168,7 +181,7 @@ JNIEXPORT void JVM_GetMethodIxExceptionTableEntry(JNIEnv *env, jclass class, jin
 
 static Bytes declared_exceptions(JNIEnv *env, jclass class, jint index)
 {
-    const ClassFile *file = class_of(env, class)->file;
+    const ClassFile *file = file_of(env, class);
     return classfile_attribute(file, file->methods[index].attributes, "Exceptions");
 }
 
@@ -189,7 +202,7 @@ JNIEXPORT void JVM_GetMethodIxExceptionIndexes(JNIEnv *env, jclass class, jint i
 
 static const ConstantPool *pool_of(JNIEnv *env, jclass class)
 {
-    return &class_of(env, class)->file->pool;
+    return &file_of(env, class)->pool;
 }
 
 JNIEXPORT jint JVM_GetClassCPEntriesCount(JNIEnv *env, jclass class)

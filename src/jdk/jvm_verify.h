@@ -4,4 +4,4 @@
 #include "runtime/class.h"
 
 // The implementation of hooks.verify_old_class.
-bool verify_with_libverify(Thread *thread, Class *class);
+bool verify_with_libverify(Thread *thread, const Edition *edition);

@@ -168,7 +168,8 @@ static void allow_direct_calls(Method *method)
         ArgumentPlace place = argument_next(&cursor, type_is_float(type));
         references |= type == TYPE_REF && !place.on_stack ? 1U << place.index : 0;
     }
-    if (cursor.stack_words || cursor.integers > DIRECT_INTEGER_LIMIT || method_is(method, ACC_SYNCHRONIZED))
+    if (cursor.stack_words || cursor.integers > DIRECT_INTEGER_LIMIT || method_is(method, ACC_SYNCHRONIZED) ||
+        method->is_replaced)
         return;
     method->reference_arguments = references;
     atomic_thread_fence(memory_order_release);

@@ -2,6 +2,7 @@
 // Members come in the order of the class file, which is the same in every run.
 #include "jdk/reflection.h"
 
+#include "jdk/annotation_pool.h"
 #include "jdk/entry.h"
 #include "runtime/construct.h"
 #include "runtime/loader.h"
@@ -18,34 +19,37 @@ Ref reflect_array(Thread *thread, KnownClass element, int32_t length, ElementMak
     return handle_ref(array);
 }
 
-Ref reflect_pool_text(Thread *thread, const Class *class, uint32_t index)
+Ref reflect_pool_text(Thread *thread, const Edition *edition, uint32_t index)
 {
-    return index ? string_intern_bytes(thread, pool_utf8(&class->file->pool, index)) : 0;
+    return index ? string_intern_bytes(thread, pool_utf8(&edition->file->pool, index)) : 0;
 }
 
-static Ref attribute_bytes(Thread *thread, const Class *class, const uint8_t *attributes, const char *name)
+static Ref attribute_bytes(Thread *thread, const Edition *edition, const uint8_t *attributes,
+                           const char *name, AnnotationForm form)
 {
-    Bytes contents = classfile_attribute(class->file, attributes, name);
+    Bytes contents = classfile_attribute(edition->file, attributes, name);
     Ref array = contents.data ? allocate_array(thread, class_primitive_array(TYPE_BYTE), contents.length) : 0;
     if (array)
-        memcpy(ELEMENTS(uint8_t, array), contents.data, contents.length);
+        annotation_pool_renumber(
+            edition, form, memcpy(ELEMENTS(uint8_t, array), contents.data, contents.length), contents.length);
     return array;
 }
 
-static Ref generic_signature(Thread *thread, const Class *class, const uint8_t *attributes)
+static Ref generic_signature(Thread *thread, const Edition *edition, const uint8_t *attributes)
 {
-    Bytes signature = classfile_attribute(class->file, attributes, "Signature");
-    return signature.data ? reflect_pool_text(thread, class, read_u16(signature.data)) : 0;
+    Bytes signature = classfile_attribute(edition->file, attributes, "Signature");
+    return signature.data ? reflect_pool_text(thread, edition, read_u16(signature.data)) : 0;
 }
 
-static Ref annotations(Thread *thread, const Class *class, const uint8_t *attributes)
+static Ref annotations(Thread *thread, const Edition *edition, const uint8_t *attributes)
 {
-    return attribute_bytes(thread, class, attributes, "RuntimeVisibleAnnotations");
+    return attribute_bytes(thread, edition, attributes, "RuntimeVisibleAnnotations", FORM_ANNOTATIONS);
 }
 
-static Ref type_annotations(Thread *thread, const Class *class, const uint8_t *attributes)
+static Ref type_annotations(Thread *thread, const Edition *edition, const uint8_t *attributes)
 {
-    return attribute_bytes(thread, class, attributes, "RuntimeVisibleTypeAnnotations");
+    return attribute_bytes(thread, edition, attributes, "RuntimeVisibleTypeAnnotations",
+                           FORM_TYPE_ANNOTATIONS);
 }
 
 static Ref type_mirror(Thread *thread, const Class *from, const char *type)
@@ -55,7 +59,7 @@ static Ref type_mirror(Thread *thread, const Class *from, const char *type)
 
 // A position in a class's descriptors or attributes, for the makers of elements to advance.
 typedef struct Cursor {
-    Class *class;
+    const Edition *edition;
     union {
         const char *type;
         const uint8_t *at;
@@ -67,22 +71,21 @@ static Ref next_parameter_type(Thread *thread, void *context, UNUSED int32_t ind
     Cursor *cursor = context;
     const char *type = cursor->type;
     cursor->type = descriptor_skip_type(type);
-    return type_mirror(thread, cursor->class, type);
+    return type_mirror(thread, cursor->edition->class, type);
 }
 
 static Ref exception_type(Thread *thread, void *context, int32_t index)
 {
     Cursor *table = context;
-    const Name *name = pool_class_name(&table->class->file->pool, read_u16(table->at + 2 + 2 * index));
-    return mirror_or_null(loader_resolve(thread, table->class->loader, name));
+    const Name *name = pool_class_name(&table->edition->file->pool, read_u16(table->at + 2 + 2 * index));
+    return mirror_or_null(loader_resolve(thread, table->edition->class->loader, name));
 }
 
-static Ref exception_types(Thread *thread, const Method *method)
+static Ref exception_types(Thread *thread, const Edition *edition, const uint8_t *attributes)
 {
-    const uint8_t *table =
-        classfile_attribute(method->holder->file, method->info->attributes, "Exceptions").data;
+    const uint8_t *table = classfile_attribute(edition->file, attributes, "Exceptions").data;
     return reflect_array(thread, CLASS_Class, table ? read_u16(table) : 0, exception_type,
-                         &(Cursor){method->holder, .at = table});
+                         &(Cursor){edition, .at = table});
 }
 
 // ---- Fields and methods ----
@@ -90,7 +93,7 @@ static Ref exception_types(Thread *thread, const Method *method)
 bool reflect_is_record(const Class *class)
 {
     return (class->access & ACC_FINAL) && class->super && class->super->name == NAME("java/lang/Record") &&
-           class_attribute(class, "Record").data;
+           edition_attribute(&class->edition, "Record").data;
 }
 
 bool reflect_is_trusted_final(const Field *field)
@@ -99,11 +102,17 @@ bool reflect_is_trusted_final(const Field *field)
            (field_is(field, ACC_STATIC) || field->holder->is_hidden || reflect_is_record(field->holder));
 }
 
+static const FieldInfo *edition_field_info(const Edition *edition, const Field *field)
+{
+    return &edition->file->fields[field - field->holder->fields];
+}
+
 Ref reflect_field(Thread *thread, const Field *field)
 {
     HANDLE_SCOPE(thread);
     const Class *holder = field->holder;
-    const FieldInfo *info = field->info;
+    const Edition *edition = class_latest(holder);
+    const FieldInfo *info = edition_field_info(edition, field);
     Handle object = construct_instance(thread, CLASS_Field);
     if (!object)
         return 0;
@@ -113,8 +122,8 @@ Ref reflect_field(Thread *thread, const Field *field)
     bool filled = FILL(object, Field, clazz, class_mirror(holder)) &&
                   FILL(object, Field, name, interned_name(thread, info->name)) &&
                   FILL(object, Field, type, type_mirror(thread, holder, info->descriptor->text)) &&
-                  FILL(object, Field, signature, generic_signature(thread, holder, info->attributes)) &&
-                  FILL(object, Field, annotations, annotations(thread, holder, info->attributes));
+                  FILL(object, Field, signature, generic_signature(thread, edition, info->attributes)) &&
+                  FILL(object, Field, annotations, annotations(thread, edition, info->attributes));
     return filled ? *object : 0;
 }
 
@@ -125,30 +134,33 @@ Ref reflect_method(Thread *thread, const Method *method)
 {
     HANDLE_SCOPE(thread);
     Class *holder = method->holder;
-    const uint8_t *attributes = method->info->attributes;
+    const Edition *edition = class_latest(holder);
+    const uint8_t *attributes = edition_method_info(edition, method)->attributes;
     bool is_constructor = method->info->name->text[0] == '<';
     Handle object = construct_instance(thread, is_constructor ? CLASS_Constructor : CLASS_Method);
     if (!object)
         return 0;
-    FIELD(int32_t, *object, EXECUTABLE(slot)) = method - holder->methods;
+    FIELD(int32_t, *object, EXECUTABLE(slot)) = method_original(method) - holder->methods;
     FIELD(int32_t, *object, EXECUTABLE(modifiers)) = reflect_method_modifiers(method);
 
-    Cursor types = {holder, .type = method->info->descriptor->text + 1};
+    Cursor types = {edition, .type = method->info->descriptor->text + 1};
     bool filled =
         fill_field(thread, object, EXECUTABLE(clazz), class_mirror(holder)) &&
         fill_field(thread, object, EXECUTABLE(parameterTypes),
                    reflect_array(thread, CLASS_Class, method->signature->parameter_count, next_parameter_type,
                                  &types)) &&
-        fill_field(thread, object, EXECUTABLE(exceptionTypes), exception_types(thread, method)) &&
-        fill_field(thread, object, EXECUTABLE(signature), generic_signature(thread, holder, attributes)) &&
-        fill_field(thread, object, EXECUTABLE(annotations), annotations(thread, holder, attributes)) &&
+        fill_field(thread, object, EXECUTABLE(exceptionTypes),
+                   exception_types(thread, edition, attributes)) &&
+        fill_field(thread, object, EXECUTABLE(signature), generic_signature(thread, edition, attributes)) &&
+        fill_field(thread, object, EXECUTABLE(annotations), annotations(thread, edition, attributes)) &&
         fill_field(thread, object, EXECUTABLE(parameterAnnotations),
-                   attribute_bytes(thread, holder, attributes, "RuntimeVisibleParameterAnnotations"));
+                   attribute_bytes(thread, edition, attributes, "RuntimeVisibleParameterAnnotations",
+                                   FORM_PARAMETER_ANNOTATIONS));
     if (filled && !is_constructor)
         filled = FILL(object, Method, name, interned_name(thread, method->info->name)) &&
                  FILL(object, Method, returnType, type_mirror(thread, holder, types.type + 1)) &&
                  FILL(object, Method, annotationDefault,
-                      attribute_bytes(thread, holder, attributes, "AnnotationDefault"));
+                      attribute_bytes(thread, edition, attributes, "AnnotationDefault", FORM_ELEMENT_VALUE));
     return filled ? *object : 0;
 }
 
@@ -228,14 +240,6 @@ JNIEXPORT jobjectArray JVM_GetClassDeclaredConstructors(JNIEnv *env, jclass mirr
 
 // ---- Record components (JVMS 4.7.30) ----
 
-static const uint8_t *skip_attributes(const uint8_t *attributes)
-{
-    const uint8_t *at = attributes + 2;
-    for (uint32_t left = read_u16(attributes); left; left--)
-        at += 6 + read_u32(at + 2);
-    return at;
-}
-
 static Ref component_accessor(Thread *thread, const Class *record, const Name *name, const Name *type)
 {
     AUTO_FREE char *descriptor = must_format("()%s", type->text);
@@ -247,11 +251,12 @@ static Ref next_component(Thread *thread, void *context, UNUSED int32_t index)
 {
     HANDLE_SCOPE(thread);
     Cursor *cursor = context;
-    const Class *record = cursor->class;
-    const Name *name = pool_name(&record->file->pool, read_u16(cursor->at));
-    const Name *type = pool_name(&record->file->pool, read_u16(cursor->at + 2));
+    const Edition *edition = cursor->edition;
+    const Class *record = edition->class;
+    const Name *name = pool_name(&edition->file->pool, read_u16(cursor->at));
+    const Name *type = pool_name(&edition->file->pool, read_u16(cursor->at + 2));
     const uint8_t *attributes = cursor->at + 4;
-    cursor->at = skip_attributes(attributes);
+    cursor->at = attributes_end(attributes);
 
     Handle object = construct_instance(thread, CLASS_RecordComponent);
     bool filled =
@@ -259,20 +264,20 @@ static Ref next_component(Thread *thread, void *context, UNUSED int32_t index)
         FILL(object, RecordComponent, name, interned_name(thread, name)) &&
         FILL(object, RecordComponent, type, type_mirror(thread, record, type->text)) &&
         FILL(object, RecordComponent, accessor, component_accessor(thread, record, name, type)) &&
-        FILL(object, RecordComponent, signature, generic_signature(thread, record, attributes)) &&
-        FILL(object, RecordComponent, annotations, annotations(thread, record, attributes)) &&
-        FILL(object, RecordComponent, typeAnnotations, type_annotations(thread, record, attributes));
+        FILL(object, RecordComponent, signature, generic_signature(thread, edition, attributes)) &&
+        FILL(object, RecordComponent, annotations, annotations(thread, edition, attributes)) &&
+        FILL(object, RecordComponent, typeAnnotations, type_annotations(thread, edition, attributes));
     return filled ? *object : 0;
 }
 
 JNIEXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
-    Class *class = jni_class(mirror);
-    const uint8_t *table = class_attribute(class, "Record").data;
+    const Edition *edition = class_latest(jni_class(mirror));
+    const uint8_t *table = edition_attribute(edition, "Record").data;
     if (!table)
         return NULL;
-    Cursor cursor = {class, .at = table + 2};
+    Cursor cursor = {edition, .at = table + 2};
     return jni_local(thread,
                      reflect_array(thread, CLASS_RecordComponent, read_u16(table), next_component, &cursor));
 }
@@ -281,6 +286,7 @@ JNIEXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass mirror)
 
 typedef struct ParameterTable {
     jobject executable;
+    const Edition *edition;
     const uint8_t *entries;
 } ParameterTable;
 
@@ -288,13 +294,12 @@ static Ref parameter_at(Thread *thread, void *context, int32_t index)
 {
     HANDLE_SCOPE(thread);
     const ParameterTable *table = context;
-    const Class *holder = reflected_method(jni_ref(table->executable))->holder;
     const uint8_t *entry = table->entries + 4 * index;
     uint16_t name = read_u16(entry);
-    if (name && !reflect_check_pool_index(thread, holder, name, 1 << CONSTANT_UTF8))
+    if (name && !reflect_check_pool_index(thread, table->edition, name, 1 << CONSTANT_UTF8))
         return 0;
     Handle object = construct_instance(thread, CLASS_Parameter);
-    if (!object || !FILL(object, Parameter, name, reflect_pool_text(thread, holder, name)))
+    if (!object || !FILL(object, Parameter, name, reflect_pool_text(thread, table->edition, name)))
         return 0;
     SET_REF(*object, Parameter, executable, jni_ref(table->executable));
     GET(int32_t, *object, Parameter, modifiers) = read_u16(entry + 2);
@@ -306,23 +311,26 @@ JNIEXPORT jobjectArray JVM_GetMethodParameters(JNIEnv *env, jobject executable)
 {
     VM_ENTER(env);
     const Method *method = reflected_method(jni_ref(executable));
+    const Edition *edition = class_latest(method->holder);
     const uint8_t *table =
-        classfile_attribute(method->holder->file, method->info->attributes, "MethodParameters").data;
+        classfile_attribute(edition->file, edition_method_info(edition, method)->attributes,
+                            "MethodParameters")
+            .data;
     if (!table)
         return NULL;
     return jni_local(thread, reflect_array(thread, CLASS_Parameter, table[0], parameter_at,
-                                           &(ParameterTable){executable, table + 1}));
+                                           &(ParameterTable){executable, edition, table + 1}));
 }
 
 // ---- Annotations and signatures that are read on demand ----
 
-typedef Ref AttributeReader(Thread *thread, const Class *class, const uint8_t *attributes);
+typedef Ref AttributeReader(Thread *thread, const Edition *edition, const uint8_t *attributes);
 
 static jobject read_class_attribute(JNIEnv *env, jclass mirror, AttributeReader *read)
 {
     VM_ENTER(env);
-    const Class *class = jni_class(mirror);
-    return class->file ? jni_local(thread, read(thread, class, class->file->attributes)) : NULL;
+    const Edition *edition = class_latest(jni_class(mirror));
+    return edition->file ? jni_local(thread, read(thread, edition, edition->file->attributes)) : NULL;
 }
 
 JNIEXPORT jstring JVM_GetClassSignature(JNIEnv *env, jclass mirror)
@@ -344,12 +352,16 @@ JNIEXPORT jbyteArray JVM_GetFieldTypeAnnotations(JNIEnv *env, jobject object)
 {
     VM_ENTER(env);
     const Field *field = reflected_field(jni_ref(object));
-    return jni_local(thread, type_annotations(thread, field->holder, field->info->attributes));
+    const Edition *edition = class_latest(field->holder);
+    return jni_local(thread,
+                     type_annotations(thread, edition, edition_field_info(edition, field)->attributes));
 }
 
 JNIEXPORT jbyteArray JVM_GetMethodTypeAnnotations(JNIEnv *env, jobject executable)
 {
     VM_ENTER(env);
     const Method *method = reflected_method(jni_ref(executable));
-    return jni_local(thread, type_annotations(thread, method->holder, method->info->attributes));
+    const Edition *edition = class_latest(method->holder);
+    return jni_local(thread,
+                     type_annotations(thread, edition, edition_method_info(edition, method)->attributes));
 }

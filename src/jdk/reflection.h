@@ -1,7 +1,7 @@
 // Fields and methods as the objects of java.lang.reflect, whose `slot` is the member's index in its class.
 #pragma once
 
-#include "runtime/class.h"
+#include "runtime/edition.h"
 
 // A new Field; a new Method, or Constructor for an initializer. They load the types that the member names.
 Ref reflect_field(Thread *thread, const Field *field);
@@ -17,12 +17,12 @@ Method *reflected_method(Ref method_or_constructor);
 typedef Ref ElementMaker(Thread *thread, void *context, int32_t index);
 Ref reflect_array(Thread *thread, KnownClass element, int32_t length, ElementMaker *make, void *context);
 
-// The interned text of a UTF-8 entry of the class's pool, or null for index 0.
-Ref reflect_pool_text(Thread *thread, const Class *class, uint32_t index);
+// The interned text of a UTF-8 entry of the edition's pool, or null for index 0.
+Ref reflect_pool_text(Thread *thread, const Edition *edition, uint32_t index);
 
 // Checks an index that no one has checked before. Throws IllegalArgumentException unless its
 // tag is among `tags`, which has a bit for each.
-bool reflect_check_pool_index(Thread *thread, const Class *class, int32_t index, uint32_t tags);
+bool reflect_check_pool_index(Thread *thread, const Edition *edition, int32_t index, uint32_t tags);
 
 // As Class.getName gives it.
 Ref reflect_class_name(Thread *thread, const Class *class);
@@ -38,7 +38,8 @@ static inline int32_t reflect_field_modifiers(const Field *field)
 
 static inline int32_t reflect_method_modifiers(const Method *method)
 {
-    return method->info->access & ~(ACC_INTERFACE | ACC_ANNOTATION | ACC_ENUM | ACC_MODULE);
+    return method_current((Method *)method)->info->access &
+           ~(ACC_INTERFACE | ACC_ANNOTATION | ACC_ENUM | ACC_MODULE);
 }
 
 bool reflect_is_record(const Class *class);
@@ -47,9 +48,9 @@ bool reflect_is_record(const Class *class);
 bool reflect_is_trusted_final(const Field *field);
 
 // An attribute of the class itself. Arrays and primitives have none.
-static inline Bytes class_attribute(const Class *class, const char *name)
+static inline Bytes edition_attribute(const Edition *edition, const char *name)
 {
-    return class->file ? classfile_attribute(class->file, class->file->attributes, name) : (Bytes){0};
+    return edition->file ? classfile_attribute(edition->file, edition->file->attributes, name) : (Bytes){0};
 }
 
 static inline bool method_is_constructor(const Method *method)

@@ -2,6 +2,7 @@
 #include "jdk/thread_dump.h"
 
 #include "runtime/blocking.h"
+#include "runtime/edition.h"
 #include "runtime/java_string.h"
 #include "runtime/lock_graph.h"
 
@@ -48,7 +49,7 @@ static const char *dotted_name(char text[NAME_LIMIT], const Class *class)
 static void print_frame(int file, const Method *method, int32_t bci)
 {
     char class_name[NAME_LIMIT];
-    const ClassFile *class_file = method->holder->file;
+    const ClassFile *class_file = method_file(method);
     const Name *source = bci < 0 ? NULL : classfile_source_file(class_file);
     int line = source ? method_info_line(class_file, method->info, (uint32_t)bci) : -1;
     char line_text[16] = "";

@@ -1,7 +1,8 @@
 // A function for each question of compiler/query.h.
 //
 // Once a question has an answer it keeps it, so that a unit can be bound some time after it was
-// compiled. The exceptions are the revocable ones, and fields that the JDK replaces with equivalents.
+// compiled. The exceptions are the revocable ones, redefined methods, and fields that the JDK replaces with
+// equivalents.
 //
 // The compiler also asks about code that can never run, such as what follows a cast that is sure
 // to fail. So nothing here trusts an object to be of the class that the question implies.
@@ -11,6 +12,7 @@
 #include "jit/history.h"
 #include "runtime/access.h"
 #include "runtime/box.h"
+#include "runtime/edition.h"
 #include "runtime/loader.h"
 #include "runtime/method_handle.h"
 
@@ -37,6 +39,12 @@ static Reply thing_or_unknown(void *thing)
     return (Reply){.is_known = thing != NULL, .thing = thing};
 }
 
+// The compiler only meets the code that a call would run now, so a redefinition changes these answers.
+static Reply method_or_unknown(Method *method)
+{
+    return thing_or_unknown(method ? method_current(method) : NULL);
+}
+
 static Reply object_reply(Ref object)
 {
     return (Reply){.is_known = true, .object = object};
@@ -51,7 +59,7 @@ static Reply root_or_unknown(const Ref *root)
 
 static Reply answer_not_overridden(Method *method, UNUSED Argument none)
 {
-    return yes_or_unknown(!class_is_interface(method->holder) && !method->overridden);
+    return yes_or_unknown(!class_is_interface(method->holder) && !method_original(method)->overridden);
 }
 
 static Reply answer_holder(Method *method, UNUSED Argument none)
@@ -61,12 +69,12 @@ static Reply answer_holder(Method *method, UNUSED Argument none)
 
 static Reply answer_pool_class(Method *method, Argument index)
 {
-    return thing_or_unknown(resolve_class(NULL, method->holder, index.number));
+    return thing_or_unknown(resolve_class(NULL, method_edition(method), index.number));
 }
 
 static Reply answer_pool_object(Method *method, Argument index)
 {
-    return root_or_unknown(resolve_constant(NULL, method->holder, index.number));
+    return root_or_unknown(resolve_constant(NULL, method_edition(method), index.number));
 }
 
 static Reply field_reply(const Field *field)
@@ -101,7 +109,7 @@ static CallTarget call_at(Method *method, Argument bci)
 static Reply answer_callee(Method *method, Argument bci)
 {
     CallTarget target = call_at(method, bci);
-    Reply reply = thing_or_unknown(target.method);
+    Reply reply = method_or_unknown(target.method);
     reply.number = (target.kind == CALL_VIRTUAL ? CALLEE_VIRTUAL : 0) |
                    (target.kind == CALL_INTERFACE ? CALLEE_INTERFACE : 0) |
                    (target.appendix ? CALLEE_HAS_APPENDIX : 0) |
@@ -116,7 +124,7 @@ static Reply answer_selector(Method *method, Argument bci)
 
 static Reply answer_own_selector(Method *method, UNUSED Argument none)
 {
-    return thing_or_unknown(selector_of(method->holder, method));
+    return thing_or_unknown(selector_of(method->holder, method_original(method)));
 }
 
 static Reply answer_appendix(Method *method, Argument bci)
@@ -145,7 +153,7 @@ static Reply declared_class(const Method *method, const char *type)
 
 static Reply answer_member_class(Method *method, Argument index)
 {
-    const char *type = pool_member(&method->holder->file->pool, index.number).descriptor->text;
+    const char *type = pool_member(&method_file(method)->pool, index.number).descriptor->text;
     if (*type == '(') {
         for (type++; *type != ')';)
             type = descriptor_skip_type(type);
@@ -187,14 +195,14 @@ static bool can_dispatch(const Class *class, const Class *named)
 
 static Reply answer_select_virtual(Class *class, Argument argument)
 {
-    Method *method = argument.thing;
-    return can_dispatch(class, method->holder) ? thing_or_unknown(dispatch(NULL, class, method)) : UNKNOWN;
+    Method *method = method_original(argument.thing);
+    return can_dispatch(class, method->holder) ? method_or_unknown(dispatch(NULL, class, method)) : UNKNOWN;
 }
 
 static Reply answer_select_interface(Class *class, Argument argument)
 {
     Selector *selector = argument.thing;
-    return can_dispatch(class, selector->named) ? thing_or_unknown(dispatch_interface(NULL, class, selector))
+    return can_dispatch(class, selector->named) ? method_or_unknown(dispatch_interface(NULL, class, selector))
                                                 : UNKNOWN;
 }
 
@@ -365,7 +373,7 @@ static Reply answer_unboxed(Handle object, Argument type)
 
 static Reply member_target(Ref member)
 {
-    return object_is(member, CLASS_MemberName) ? thing_or_unknown(member_name_method(member)) : UNKNOWN;
+    return object_is(member, CLASS_MemberName) ? method_or_unknown(member_name_method(member)) : UNKNOWN;
 }
 
 static Reply answer_handle_entry(Handle object, UNUSED Argument none)

@@ -1,6 +1,7 @@
 #include "jit/bind.h"
 
 #include "runtime/dispatch.h"
+#include "runtime/edition.h"
 #include "runtime/loader.h"
 #include "runtime/thread.h"
 
@@ -23,6 +24,8 @@ const Class *symbol_owner(SymbolKind kind, const void *thing)
 // The primitives of method handles are made for each descriptor, and are not among their holder's methods.
 static uint64_t method_fingerprint(const Method *method)
 {
+    if (UNLIKELY(method->is_replacement))
+        return ((const Replacement *)method)->fingerprint;
     const Class *holder = method->holder;
     uint64_t which = method->kind < METHOD_INVOKE_BASIC
                          ? (uint64_t)(method - holder->methods)

@@ -7,12 +7,14 @@
 #include "base/options.h"
 #include "base/scoped_lock.h"
 #include "compiler/query.h"
+#include "interpreter/interpreter.h"
 #include "jit/bind.h"
 #include "jit/observer.h"
 #include "jit/saved.h"
 #include "jit/stats.h"
 #include "jit/stubs.h"
 #include "runtime/dispatch.h"
+#include "runtime/edition.h"
 #include "runtime/loader.h"
 #include "runtime/stubs.h"
 #include "runtime/thread.h"
@@ -65,7 +67,10 @@ static void set_entry(Method *method, Code *code, bool is_diverted)
     MethodRecord *record = method->jit;
     record->code = code;
     record->is_diverted = is_diverted;
-    method->abi.entry = entry;
+    if (UNLIKELY(method->is_replaced))
+        return;
+    method_original(method)->abi.entry = method->abi.entry =
+        entry; // Tables and handles lead to the original.
     method->calls_left = 0;
     for (const Link *link = low_address(record->callers); link; link = low_address(link->next))
         patch_call_target(low_address(link->call), entry);
@@ -147,6 +152,29 @@ void invalidate_dependents_of_type(Thread *thread, Class *type, const Class *new
     invalidate_all(thread, newcomer, type, NULL);
 }
 
+static void invalidate_if_it_names(Code *code, const void *replaced)
+{
+    for (SymbolId id = 0; id < code->symbol_count && !code->is_invalidated; id++) {
+        const Method *method = map_get(replaced, code->symbols[id]);
+        if (!method)
+            continue;
+        if (observer)
+            observer->invalidated(code, NULL, method->holder, method);
+        invalidate(code);
+    }
+}
+
+// Redefinitions are rare, so they search all code, and no unit keeps a list for them.
+void invalidate_replaced(const Map *methods)
+{
+    code_for_each(invalidate_if_it_names, methods);
+    MAP_EACH (entry, *methods) {
+        Method *method = entry->value;
+        method_original(method)->abi.entry = method->abi.entry = stub_interpreter_entry;
+        interpreter_note_replaced(method);
+    }
+}
+
 void reclaim_code(void)
 {
     code_find_orphans(retire);
@@ -192,6 +220,7 @@ static void copy_tables(Code *code, const Unit *unit, uint32_t root_count)
         sites.data = append(&cursor, sites.data, sites.data_size);
     }
     code->sites = sites;
+    code->symbol_count = unit->symbol_count;
     jit_stats.table_bytes += size;
 }
 
@@ -244,7 +273,7 @@ static bool is_revocable(const Fact *fact)
 
 static LowPointer *dependents_of(const Fact *revocable, void *subject)
 {
-    return revocable->question == ASK_NOT_OVERRIDDEN ? &method_record(subject)->dependents
+    return revocable->question == ASK_NOT_OVERRIDDEN ? &method_record(method_original(subject))->dependents
                                                      : &((Class *)subject)->heirs.dependents;
 }
 
@@ -253,8 +282,9 @@ static LowPointer *dependents_of(const Fact *revocable, void *subject)
 static bool watch(const Fact *revocable, void *subject)
 {
     if (revocable->question == ASK_NOT_OVERRIDDEN) {
-        method_record(subject);
-        return !((Method *)subject)->overridden;
+        Method *method = method_original(subject);
+        method_record(method);
+        return !method->overridden;
     }
     Heirs *heirs = &((Class *)subject)->heirs;
     heirs->is_watched = true;
@@ -310,7 +340,7 @@ InstallResult install_unit(const Unit *unit, void **bound, struct Version *versi
     SCOPED_LOCK(&jit_lock);
     Method *method = bound[SYMBOL_ROOT];
     const Code *old = installed_code(method_record(method), unit->entry_bci);
-    if (old && old->effort > unit->effort)
+    if ((old && old->effort > unit->effort) || (method->is_replaced && unit->entry_bci == BCI_METHOD_ENTRY))
         return INSTALL_IS_NEEDLESS;
     if (!assumptions_hold(unit, bound))
         return INSTALL_IS_STALE;

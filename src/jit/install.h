@@ -1,6 +1,7 @@
 // Units become running code here, and stop being so. Fresh code and cached code come the same way.
 #pragma once
 
+#include "base/map.h"
 #include "jit/record.h"
 
 typedef enum { INSTALLED, INSTALL_IS_NEEDLESS, INSTALL_IS_STALE, INSTALL_HAS_NO_ROOM } InstallResult;
@@ -27,4 +28,5 @@ void invalidate_code(Thread *thread, Code *code);
 // The hooks of runtime/hooks.h.
 void invalidate_dependents(Thread *thread, Method *method, const Class *newcomer);
 void invalidate_dependents_of_type(Thread *thread, Class *type, const Class *newcomer);
+void invalidate_replaced(const Map *methods);
 void reclaim_code(void);

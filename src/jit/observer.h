@@ -13,7 +13,8 @@ typedef struct Observer {
     // The thread's innermost frame is the interpreted one that takes over.
     void (*trapped)(const Thread *thread, const Code *code, uint32_t position, TrapReason reason);
 
-    // The newcomer overrides the method or, if that is NULL, is a further heir of the type.
+    // The newcomer overrides the method or, if that is NULL, is a further heir of the type. With no newcomer,
+    // the method was redefined.
     void (*invalidated)(const Code *code, const Class *newcomer, const Class *type, const Method *method);
 
     void (*classes_unloading)(void);

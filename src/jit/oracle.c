@@ -12,6 +12,7 @@
 #include "jit/privacy.h"
 #include "jit/saved.h"
 #include "runtime/dispatch.h"
+#include "runtime/edition.h"
 #include "runtime/loader.h"
 #include "runtime/thread.h"
 
@@ -70,7 +71,7 @@ static ClassDescription describe_class(const Class *class)
 static MethodDescription describe_method(const Method *method)
 {
     return (MethodDescription){
-        .file = method->holder->file,
+        .file = method_file(method),
         .info = method->info,
         .signature = method->signature,
         .vtable_index = method->vtable_index,
@@ -78,6 +79,7 @@ static MethodDescription describe_method(const Method *method)
         .is_final = method_is(method, ACC_FINAL | ACC_PRIVATE) || (method->holder->access & ACC_FINAL),
         .is_default = class_is_interface(method->holder),
         .is_boot = method->holder->loader == loader_boot(),
+        .is_altered = method->is_altered,
     };
 }
 
@@ -290,7 +292,8 @@ void oracle_finish(Oracle *oracle, Unit *unit)
         if (symbol->kind == SYMBOL_OBJECT)
             continue;
         fingerprints[id] = symbol_fingerprint(symbol->kind, symbol->thing);
-        unit->is_of_jdk &= symbol_owner(symbol->kind, symbol->thing)->loader == loader_boot();
+        const Class *owner = symbol_owner(symbol->kind, symbol->thing);
+        unit->is_of_jdk &= owner->loader == loader_boot() && !owner->revisions;
     }
     unit->symbols = kinds;
     unit->fingerprints = fingerprints;

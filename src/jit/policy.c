@@ -126,7 +126,7 @@ static uintptr_t tick(Thread *thread, Method *method, uint32_t bci, uint32_t tic
     MethodRecord *record = method->jit;
     if (record && record->is_diverted) {
         tick_while_profiling(thread, method, record);
-    } else {
+    } else if (!method->is_replaced) { // Then only the loops of its last frames are worth compiling.
         bool awaits_code = saved_is_on() && (ticks == 0 || record) && look_for_saved_code(thread, method);
         if (ticks < thresholds->compile_ticks && options.mode != MODE_COMPILE)
             return 0;
@@ -278,6 +278,7 @@ void jit_init(void)
     interpreter_init(options.mode == MODE_INTERPRET ? NULL : tick);
     hooks.method_overridden = invalidate_dependents;
     hooks.heir_added = invalidate_dependents_of_type;
+    hooks.methods_replaced = invalidate_replaced;
     hooks.classes_unloading = classes_unloading;
     hooks.collection_ended = reclaim_code;
 }

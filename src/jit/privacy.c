@@ -1,6 +1,7 @@
 #include "jit/privacy.h"
 
 #include "runtime/box.h"
+#include "runtime/edition.h"
 #include "runtime/loader.h"
 
 // The JDK's own static constants that are this small are offsets, shifts, sizes and flags.
@@ -63,7 +64,7 @@ bool privacy_spares_object(Question question, void *subject, bool is_subject_pub
                            Ref answer)
 {
     if (question == ASK_POOL_OBJECT)
-        return pool_tag(&((const Method *)subject)->holder->file->pool, argument) == CONSTANT_STRING;
+        return pool_tag(&method_file(subject)->pool, argument) == CONSTANT_STRING;
     if (question != ASK_CONTENT_OBJECT || !class_is_array(object_class(answer)))
         return false;
 

@@ -86,7 +86,7 @@ ALWAYS_INLINE int32_t find_member(MemberList list, const uint16_t *table, Member
     return table[at] - 1;
 }
 
-static void init_method(Method *method, const MethodInfo *info)
+void method_init(Method *method, const MethodInfo *info)
 {
     atomic_init(&method->abi.entry, stub_interpreter_entry);
     method->info = info;
@@ -114,7 +114,7 @@ void class_make_members(Class *draft)
     draft->methods = space_allocate(draft->space, file->method_count * sizeof(Method));
     draft->method_table = make_table(draft->space, methods_of(file));
     for (uint32_t i = 0; i < file->method_count; i++) {
-        init_method(&draft->methods[i], &file->methods[i]);
+        method_init(&draft->methods[i], &file->methods[i]);
         if (class_is_interface(draft) && !method_is(&draft->methods[i], ACC_ABSTRACT | ACC_STATIC))
             draft->has_default_methods = true;
     }
@@ -219,7 +219,7 @@ static Class *find_nest_host(Thread *thread, Class *class)
         class->file ? classfile_attribute(class->file, class->file->attributes, "NestHost") : (Bytes){0};
     if (!attribute.data)
         return class;
-    Class *host = resolve_class(thread, class, read_u16(attribute.data));
+    Class *host = resolve_class(thread, &class->edition, read_u16(attribute.data));
     if (host)
         return hosts(host, class) ? host : class;
     if (!thread || object_is(thread->abi.exception, CLASS_VirtualMachineError))

@@ -40,6 +40,7 @@ void space_add_class(Class *class);
 
 // Makes the fields and methods of a draft, and the tables that find them.
 void class_make_members(Class *draft);
+void method_init(Method *method, const MethodInfo *info); // Of a zeroed one.
 
 // ---- class_layout.c ----
 
@@ -73,6 +74,8 @@ void arrays_bootstrap(Thread *thread);
 // ---- class_define.c ----
 
 ParseOptions class_parse_options(const Name *name, bool is_trusted, bool is_privileged);
+const ClassFile *class_parse_into(Thread *thread, Space *space, Bytes bytes, bool is_mapped,
+                                  const ParseOptions *how);
 
 // The first makes a class that nobody can find yet; with a NULL thread, only if its supertypes are loaded.
 // The second needs none of the file's bytes, and returns the class that holds the name.

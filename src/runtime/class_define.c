@@ -11,6 +11,7 @@
 #include "runtime/identity.h"
 #include "runtime/invoke.h"
 #include "runtime/read_ahead.h"
+#include "runtime/redefine.h"
 
 #include <stdio.h>
 
@@ -39,8 +40,8 @@ ParseOptions class_parse_options(const Name *name, bool is_trusted, bool is_priv
     };
 }
 
-static const ClassFile *parse_into(Thread *thread, Space *space, Bytes bytes, bool is_mapped,
-                                   const ParseOptions *how)
+const ClassFile *class_parse_into(Thread *thread, Space *space, Bytes bytes, bool is_mapped,
+                                  const ParseOptions *how)
 {
     ClassError error;
     pthread_mutex_lock(&space->lock);
@@ -61,7 +62,7 @@ static const ClassFile *parse(Thread *thread, const ClassDefinition *definition,
                                            definition->loader->is_privileged || definition->reads_hints);
     const ClassFile *file = read_ahead_take(definition->name, definition->bytes, &how);
     if (!file)
-        file = parse_into(thread, space, definition->bytes, is_mapped, &how);
+        file = class_parse_into(thread, space, definition->bytes, is_mapped, &how);
     if (file && hooks.cache_find && definition->source)
         read_ahead_note(file, &how, space, name_of(definition->source));
     return file;
@@ -219,9 +220,9 @@ static KnownClass identify(const Loader *loader, const Name *name)
 }
 
 // Makes the part of a class that lies outside the heap, and changes no other class.
-static Class *derive(Thread *thread, const ClassDefinition *definition, Space *space, bool is_mapped)
+static Class *derive_from(Thread *thread, const ClassDefinition *definition, Space *space,
+                          const ClassFile *file, bool is_transformed)
 {
-    const ClassFile *file = parse(thread, definition, space, is_mapped);
     if (!file || !check_name(thread, definition, file))
         return NULL;
     const Name *name = definition->name ? definition->name : file->name;
@@ -234,6 +235,7 @@ static Class *derive(Thread *thread, const ClassDefinition *definition, Space *s
         .access = file->access,
         .type = TYPE_REF,
         .is_hidden = definition->is_hidden,
+        .is_transformed = is_transformed,
     };
     if (!load_supertypes(thread, &draft))
         return NULL;
@@ -251,7 +253,24 @@ static Class *derive(Thread *thread, const ClassDefinition *definition, Space *s
     class->abi.layout.owner = unloads ? &space->roots : NULL;
     class->abi.has_finalizer = has_finalizer(class);
     class->is_accessor |= known == CLASS_MagicAccessorImpl;
-    class->resolved = space_allocate(space, file->pool.count * sizeof(LowPointer));
+    class->edition =
+        (Edition){class, file, space_allocate(space, file->pool.count * sizeof(LowPointer)), NULL};
+    return class;
+}
+
+static Class *derive(Thread *thread, const ClassDefinition *definition, Space *space, bool is_mapped)
+{
+    Transformed changed = UNLIKELY(hooks.transform_class) && !definition->is_hidden
+                              ? hooks.transform_class(thread, definition)
+                              : (Transformed){0};
+    if (!changed.bytes.data)
+        return derive_from(thread, definition, space, parse(thread, definition, space, is_mapped), false);
+    ParseOptions how = class_parse_options(definition->name, false, definition->loader->is_privileged);
+    Class *class = derive_from(thread, definition, space,
+                               class_parse_into(thread, space, changed.bytes, false, &how), true);
+    if (class)
+        class_note_transformed(class, definition->bytes, changed.base);
+    transformed_free(&changed);
     return class;
 }
 
@@ -277,9 +296,11 @@ static Class *build(Thread *thread, const ClassDefinition *definition, Space *sp
 
 // ---- Publishing ----
 
-static void announce(Class *class, const char *source)
+static void announce(Thread *thread, Class *class, const char *source)
 {
     space_add_class(class);
+    if (UNLIKELY(hooks.class_defined))
+        hooks.class_defined(thread, class);
     if (!options.verbose_class)
         return;
     AUTO_FREE char *name = class_external_name(class);
@@ -317,7 +338,7 @@ static Class *publish(Thread *thread, Class *class, const char *source)
     Class *recorded = loader_record(thread, loader, class, identify(loader, class->name));
     if (recorded == class &&
         (dormant_find(class->name) != class || atomic_exchange(&class->is_dormant, false)))
-        announce(class, source);
+        announce(thread, class, source);
     return recorded;
 }
 
@@ -348,7 +369,7 @@ static Class *define_hidden(Thread *thread, const ClassDefinition *definition)
         class->nest_host = host ? host : class;
         if (host && host->is_hidden)
             root_set_add(&space->roots, class_mirror(host));
-        announce(class, source_of(definition));
+        announce(thread, class, source_of(definition));
     }
     if (!definition->is_strong)
         space_allow_unloading(space);

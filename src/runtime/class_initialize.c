@@ -110,10 +110,12 @@ bool class_link(Thread *thread, Class *class)
         if (!class_link(thread, class->interfaces[i]))
             return false;
     bool is_trusted = class->is_generated && options.verify != VERIFY_ALL;
-    if (!(is_trusted || class_verify(thread, class)) || !constrain_overrides(thread, class))
+    if (!(is_trusted || class_verify(thread, &class->edition)) || !constrain_overrides(thread, class))
         return false;
     uint32_t loaded = CLASS_LOADED;
-    atomic_compare_exchange_strong(&class->abi.state, &loaded, CLASS_LINKED);
+    if (atomic_compare_exchange_strong(&class->abi.state, &loaded, CLASS_LINKED) &&
+        UNLIKELY(hooks.class_linked))
+        hooks.class_linked(thread, class);
     return true;
 }
 
@@ -163,7 +165,7 @@ static bool set_constant_value(Thread *thread, Class *class, const Field *field)
 {
     uint32_t index = field->info->constant_value;
     if (field->type == TYPE_REF) {
-        Handle string = resolve_constant(thread, class, index);
+        Handle string = resolve_constant(thread, &class->edition, index);
         if (string)
             object_store_ref(class_mirror(class), field->offset, *string);
         return string != NULL;

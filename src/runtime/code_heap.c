@@ -105,6 +105,18 @@ size_t code_heap_bytes_in_use(void)
     return used_granules * GRANULE_SIZE;
 }
 
+void code_for_each(void (*visit)(Code *code, const void *context), const void *context)
+{
+    for (size_t at = FIRST_GRANULE, left = used_granules; left > 0;) {
+        Code *code = low_address(granule_owners[at]);
+        size_t count = code ? granules_of(code->size) : 0;
+        at += MAX(count, 1);
+        left -= count;
+        if (code)
+            visit(code, context);
+    }
+}
+
 LowPointer code_add_root(Code *code, Ref object)
 {
     uint32_t index = free_roots.count ? VECTOR_POP(free_roots) : root_count++;

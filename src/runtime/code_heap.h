@@ -11,6 +11,7 @@ typedef struct Code {
     SiteTables sites;
     LowPointer *symbols; // By SymbolId. An object's is the address of its root.
     LowPointer *roots;   // Weak: of its objects, and of the mirrors of classes that may be unloaded.
+    uint32_t symbol_count;
     uint32_t root_count;
     uint32_t size;
     uint32_t frame_size;
@@ -48,6 +49,9 @@ uint8_t *code_heap_init(void);
 Code *code_allocate(uint32_t size);
 void code_free(Code *code);
 size_t code_heap_bytes_in_use(void);
+
+// The world is stopped. `visit` frees no code.
+void code_for_each(void (*visit)(Code *code, const void *context), const void *context);
 
 // `code->roots` must have room for it. Returns the root's address.
 LowPointer code_add_root(Code *code, Ref object);

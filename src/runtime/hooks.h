@@ -2,8 +2,11 @@
 #pragma once
 
 #include "base/digest.h"
+#include "base/map.h"
 #include "base/vector.h"
 #include "runtime/runtime.h"
+
+struct ClassDefinition;
 
 typedef struct Hooks {
     // Runs a method whose arguments are at the top of the thread's interpreter stack.
@@ -13,7 +16,16 @@ typedef struct Hooks {
     Value (*call_native)(Thread *thread, Method *method, Slot *arguments);
 
     // Verifies a class that has no usable stack maps.
-    bool (*verify_old_class)(Thread *thread, Class *class);
+    bool (*verify_old_class)(Thread *thread, const Edition *edition);
+
+    // These three are NULL until an agent asks for them. The first offers it the bytes of a class that is not
+    // hidden, before they are parsed; see runtime/redefine.h. All may run Java code, but never throw.
+    struct Transformed (*transform_class)(Thread *thread, const struct ClassDefinition *definition);
+    void (*class_defined)(Thread *thread, Class *class);
+    void (*class_linked)(Thread *thread, Class *class);
+
+    // The world is stopped, and a redefinition has just replaced the methods that are the values of the map.
+    void (*methods_replaced)(const Map *methods);
 
     // A class that overrides `method` is about to be published. Called after `overridden` is set,
     // with no lock held, for each override of a method that has a `jit` record. May reach a safepoint.

@@ -48,7 +48,8 @@ static Digest identity_of_file(const Class *class)
 {
     Digest digest =
         has_serial_number(class) ? digest_without_serial_number(class->file) : classfile_digest(class->file);
-    bool standing[] = {class->loader == loader_boot(), class->loader->is_privileged, class->is_hidden};
+    bool standing[] = {class->loader == loader_boot(), class->loader->is_privileged, class->is_hidden,
+                       class->is_transformed};
     digest = digest_add(digest, standing, sizeof standing);
     if (class->super)
         digest = digest_add(digest, &class->super->identity, sizeof(Digest));

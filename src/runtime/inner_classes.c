@@ -6,9 +6,9 @@ enum {
                       ACC_ANNOTATION | ACC_ENUM,
 };
 
-InnerClasses inner_classes_of(const Class *class)
+InnerClasses inner_classes_of(const Edition *edition)
 {
-    const ClassFile *file = class->file;
+    const ClassFile *file = edition->file;
     const uint8_t *table = file ? classfile_attribute(file, file->attributes, "InnerClasses").data : NULL;
     return table ? (InnerClasses){.next = table + 2, .left = read_u16(table)} : (InnerClasses){0};
 }
@@ -25,17 +25,17 @@ bool inner_classes_next(InnerClasses *list)
 }
 
 // By its text, so that nothing is interned.
-bool inner_class_names(const Class *from, uint32_t index, const Name *name)
+bool inner_class_names(const Edition *from, uint32_t index, const Name *name)
 {
     const ConstantPool *pool = &from->file->pool;
     Bytes text = index ? pool_utf8(pool, read_u16(pool_entry(pool, index))) : (Bytes){0};
     return index && text.length == name->length && memcmp(text.data, name->text, text.length) == 0;
 }
 
-InnerClass inner_class_entry(const Class *class)
+InnerClass inner_class_entry(const Edition *edition)
 {
-    for (InnerClasses list = inner_classes_of(class); inner_classes_next(&list);)
-        if (inner_class_names(class, list.entry.inner, class->file->name))
+    for (InnerClasses list = inner_classes_of(edition); inner_classes_next(&list);)
+        if (inner_class_names(edition, list.entry.inner, edition->file->name))
             return list.entry;
     return (InnerClass){0};
 }
@@ -46,6 +46,6 @@ uint16_t class_modifiers(const Class *class)
         return (class_modifiers(class_element(class)) & VISIBILITY) | ACC_ABSTRACT | ACC_FINAL;
     if (class->type != TYPE_REF)
         return ACC_PUBLIC | ACC_ABSTRACT | ACC_FINAL;
-    InnerClass entry = inner_class_entry(class);
+    InnerClass entry = inner_class_entry(&class->edition);
     return (entry.inner ? entry.access : class->access) & CLASS_MODIFIERS;
 }

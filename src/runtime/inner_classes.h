@@ -14,13 +14,13 @@ typedef struct InnerClasses {
     InnerClass entry;
 } InnerClasses;
 
-InnerClasses inner_classes_of(const Class *class);
+InnerClasses inner_classes_of(const Edition *edition);
 bool inner_classes_next(InnerClasses *list);
 
-// Whether an index of one of the class's entries names this class.
-bool inner_class_names(const Class *from, uint32_t index, const Name *name);
+// Whether an index of one of the edition's entries names this class.
+bool inner_class_names(const Edition *from, uint32_t index, const Name *name);
 
 // What the class says of itself. All zero for a top-level class.
-InnerClass inner_class_entry(const Class *class);
+InnerClass inner_class_entry(const Edition *edition);
 
 uint16_t class_modifiers(const Class *class); // As Class.getModifiers gives them.

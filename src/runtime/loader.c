@@ -5,6 +5,7 @@
 #include "runtime/class_build.h"
 #include "runtime/constraint.h"
 #include "runtime/dormant.h"
+#include "runtime/edition.h"
 #include "runtime/exception.h"
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
@@ -199,11 +200,11 @@ static Class *ask_loader(Thread *thread, Loader *loader, const Name *name)
 static Class *load(Thread *thread, Loader *loader, const Name *name);
 
 // The JDK's own loaders hand each package of the boot loader's modules straight to it, unless a security
-// manager objects, so they need not be asked. Modules made for proxies are not among those, and have no
-// location.
+// manager objects or an agent watches, so they need not be asked. Modules made for proxies are not among
+// those, and have no location.
 static Class *load_by_delegation(Thread *thread, Loader *loader, const Name *name)
 {
-    if (jdk_has_security_manager())
+    if (jdk_has_security_manager() || (thread && jdk_is_instrumented))
         return NULL;
     if (!thread) // This leaves no record, so it is only for names that no constraint can touch.
         return name_has_prefix(name, "java/") ? find_recorded(boot_loader, name) : NULL;

@@ -136,7 +136,7 @@ static bool link_name_and_type(Thread *thread, Class *from, PoolMember member, N
     return *result->name;
 }
 
-static bool check_method_tag(Thread *thread, Class *from, const Class *named, uint32_t index)
+static bool check_method_tag(Thread *thread, const Edition *from, const Class *named, uint32_t index)
 {
     const ConstantPool *pool = &from->file->pool;
     bool is_interface = class_is_interface(named);
@@ -152,7 +152,7 @@ static bool check_method_tag(Thread *thread, Class *from, const Class *named, ui
     return false;
 }
 
-static Ref link_method_handle(Thread *thread, Class *from, const uint8_t *entry)
+static Ref link_method_handle(Thread *thread, const Edition *from, const uint8_t *entry)
 {
     HANDLE_SCOPE(thread);
     uint32_t member_index = read_u16(entry + 1);
@@ -160,10 +160,10 @@ static Ref link_method_handle(Thread *thread, Class *from, const uint8_t *entry)
     Class *named = resolve_class(thread, from, member.owner);
     NameAndType linked;
     if (!named || !check_method_tag(thread, from, named, member_index) ||
-        !link_name_and_type(thread, from, member, &linked))
+        !link_name_and_type(thread, from->class, member, &linked))
         return 0;
     return INVOKE_KNOWN(thread, METHOD_MethodHandleNatives_linkMethodHandleConstant,
-                        {.ref = class_mirror(from)}, {.i = entry[0]}, {.ref = class_mirror(named)},
+                        {.ref = class_mirror(from->class)}, {.i = entry[0]}, {.ref = class_mirror(named)},
                         {.ref = *linked.name}, {.ref = *linked.type})
         .ref;
 }
@@ -171,7 +171,7 @@ static Ref link_method_handle(Thread *thread, Class *from, const uint8_t *entry)
 // ---- Bootstrap methods ----
 
 // Any loadable constant, boxed if it is a number.
-static Ref boxed_constant(Thread *thread, Class *from, uint32_t index)
+static Ref boxed_constant(Thread *thread, const Edition *from, uint32_t index)
 {
     const ConstantPool *pool = &from->file->pool;
     BasicType type;
@@ -186,7 +186,7 @@ static Ref boxed_constant(Thread *thread, Class *from, uint32_t index)
 }
 
 // The JDK takes null for no argument, the argument itself if that is not ambiguous, or an Object[].
-static Ref bootstrap_arguments(Thread *thread, Class *from, const uint8_t *table)
+static Ref bootstrap_arguments(Thread *thread, const Edition *from, const uint8_t *table)
 {
     int32_t count = read_u16(table);
     Handle arguments = count ? construct_array(thread, CLASS_Object, count) : NULL;
@@ -200,7 +200,8 @@ static Ref bootstrap_arguments(Thread *thread, Class *from, const uint8_t *table
 }
 
 // Links the call site or dynamic constant at `index`. Only a call site has an `appendix`.
-static Ref run_bootstrap(Thread *thread, Class *from, uint32_t index, KnownMethod linker, Handle appendix)
+static Ref run_bootstrap(Thread *thread, const Edition *from, uint32_t index, KnownMethod linker,
+                         Handle appendix)
 {
     // A dynamic constant that is among its own arguments recurses without running any Java.
     if (thread_stack_is_full(thread)) {
@@ -212,7 +213,7 @@ static Ref run_bootstrap(Thread *thread, Class *from, uint32_t index, KnownMetho
     const uint8_t *entry = from->file->bootstrap_methods[member.owner];
     Handle method = resolve_constant(thread, from, read_u16(entry));
     NameAndType linked;
-    if (!method || !link_name_and_type(thread, from, member, &linked))
+    if (!method || !link_name_and_type(thread, from->class, member, &linked))
         return 0;
     Handle arguments = handle_new(thread, bootstrap_arguments(thread, from, entry + 2));
     if (thread_has_exception(thread))
@@ -220,8 +221,12 @@ static Ref run_bootstrap(Thread *thread, Class *from, uint32_t index, KnownMetho
     Method *link = known_method(thread, linker);
     if (!link)
         return 0;
-    Value values[] = {{.ref = class_mirror(from)},  {.i = (int32_t)index}, {.ref = *method},
-                      {.ref = *linked.name},        {.ref = *linked.type}, {.ref = *arguments},
+    Value values[] = {{.ref = class_mirror(from->class)},
+                      {.i = (int32_t)index},
+                      {.ref = *method},
+                      {.ref = *linked.name},
+                      {.ref = *linked.type},
+                      {.ref = *arguments},
                       {.ref = handle_ref(appendix)}};
     bool takes_index = jdk_release < 21;
     if (!takes_index)
@@ -247,7 +252,7 @@ static bool finish_call(Thread *thread, Ref member_name, Handle appendix, Linked
     return true;
 }
 
-bool link_call_site(Thread *thread, Class *from, uint32_t index, LinkedCall *result)
+bool link_call_site(Thread *thread, const Edition *from, uint32_t index, LinkedCall *result)
 {
     if (bootstrap_link(thread, from, index, result))
         return true;
@@ -276,12 +281,12 @@ bool link_polymorphic_call(Thread *thread, Class *from, Class *named, const Name
     return finish_call(thread, member_name.ref, appendix, result);
 }
 
-Ref link_constant(Thread *thread, Class *from, uint32_t index)
+Ref link_constant(Thread *thread, const Edition *from, uint32_t index)
 {
     const ConstantPool *pool = &from->file->pool;
     const uint8_t *entry = pool_entry(pool, index);
     switch (pool_tag(pool, index)) {
-    case CONSTANT_METHOD_TYPE: return link_method_type(thread, from, pool_name(pool, read_u16(entry)));
+    case CONSTANT_METHOD_TYPE: return link_method_type(thread, from->class, pool_name(pool, read_u16(entry)));
     case CONSTANT_METHOD_HANDLE: return link_method_handle(thread, from, entry);
     default: {
         Ref constant =

@@ -32,9 +32,9 @@ typedef struct LinkedCall {
     Ref appendix;    // Or null.
 } LinkedCall;
 
-bool link_call_site(Thread *thread, Class *from, uint32_t index, LinkedCall *result);
+bool link_call_site(Thread *thread, const Edition *from, uint32_t index, LinkedCall *result);
 bool link_polymorphic_call(Thread *thread, Class *from, Class *named, const Name *name,
                            const Name *descriptor, LinkedCall *result);
 
 // A method type, a method handle or a dynamic constant. May be null without an exception.
-Ref link_constant(Thread *thread, Class *from, uint32_t index);
+Ref link_constant(Thread *thread, const Edition *from, uint32_t index);

@@ -162,6 +162,7 @@ extern int jdk_release; // Of the running JDK.
     X(Class, classLoader, 17, ANY_RELEASE)     \
     X(Class, module, 17, ANY_RELEASE)          \
     X(Class, componentType, 17, ANY_RELEASE)   \
+    X(Class, classRedefinedCount, 17, ANY_RELEASE) \
     X(Class, classData, 17, ANY_RELEASE)       \
     X(Throwable, backtrace, 17, ANY_RELEASE)   \
     X(Throwable, depth, 17, ANY_RELEASE)       \

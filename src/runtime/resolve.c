@@ -60,14 +60,15 @@ static ThrownSummary summarize(Space *space, Ref thrown)
 }
 
 // The outcome of a resolution that threw. Only linkage errors are final.
-static Outcome failure_outcome(Thread *thread, Class *from)
+static Outcome failure_outcome(Thread *thread, const Edition *from)
 {
     if (!thread || !object_is(thread->abi.exception, CLASS_LinkageError))
         return 0;
     Ref error = thread->abi.exception;
     Ref cause = GET(Ref, error, Throwable, cause);
-    Failure *failure = space_allocate(from->space, sizeof(Failure));
-    *failure = (Failure){summarize(from->space, error), summarize(from->space, cause == error ? 0 : cause)};
+    Space *space = from->class->space;
+    Failure *failure = space_allocate(space, sizeof(Failure));
+    *failure = (Failure){summarize(space, error), summarize(space, cause == error ? 0 : cause)};
     return low_pointer(failure) | OUTCOME_FAILURE;
 }
 
@@ -109,12 +110,12 @@ static bool is_suspended(Outcome outcome)
 }
 
 // The entry of the class in which a field or a method is looked up.
-static uint32_t owner_index(const Class *from, uint32_t index)
+static uint32_t owner_index(const Edition *from, uint32_t index)
 {
     return read_u16(pool_entry(&from->file->pool, index));
 }
 
-static bool wake_named_class(Thread *thread, Class *from, uint32_t index, Outcome suspended)
+static bool wake_named_class(Thread *thread, const Edition *from, uint32_t index, Outcome suspended)
 {
     if (pool_tag(&from->file->pool, index) != CONSTANT_CLASS)
         return resolve_class(thread, from, owner_index(from, index));
@@ -123,7 +124,7 @@ static bool wake_named_class(Thread *thread, Class *from, uint32_t index, Outcom
 }
 
 // Still suspended if the class cannot wake now. Unless the thread is NULL, that has thrown.
-static Outcome entry_outcome(Thread *thread, Class *from, uint32_t index)
+static Outcome entry_outcome(Thread *thread, const Edition *from, uint32_t index)
 {
     Outcome outcome = atomic_load_explicit(&from->resolved[index], memory_order_acquire);
     if (UNLIKELY(is_suspended(outcome)) && wake_named_class(thread, from, index, outcome)) {
@@ -133,7 +134,7 @@ static Outcome entry_outcome(Thread *thread, Class *from, uint32_t index)
     return outcome;
 }
 
-static Outcome settle(Thread *thread, Class *from, uint32_t index, Outcome outcome)
+static Outcome settle(Thread *thread, const Edition *from, uint32_t index, Outcome outcome)
 {
     Outcome first = 0;
     if (!outcome || atomic_compare_exchange_strong(&from->resolved[index], &first, outcome))
@@ -143,15 +144,15 @@ static Outcome settle(Thread *thread, Class *from, uint32_t index, Outcome outco
 
 // ---- Classes and constants ----
 
-static Outcome find_class(Thread *thread, Class *from, uint32_t index)
+static Outcome find_class(Thread *thread, const Edition *from, uint32_t index)
 {
     const Name *name = pool_class_name(&from->file->pool, index);
-    Class *class = name == from->file->name ? from : loader_resolve(thread, from->loader, name);
-    return class && access_check_class(thread, from, class) ? low_pointer(class)
-                                                            : failure_outcome(thread, from);
+    Class *class = name == from->file->name ? from->class : loader_resolve(thread, from->class->loader, name);
+    return class && access_check_class(thread, from->class, class) ? low_pointer(class)
+                                                                   : failure_outcome(thread, from);
 }
 
-Class *resolve_class(Thread *thread, Class *from, uint32_t index)
+Class *resolve_class(Thread *thread, const Edition *from, uint32_t index)
 {
     Outcome outcome = entry_outcome(thread, from, index);
     if (UNLIKELY(is_suspended(outcome)))
@@ -160,17 +161,17 @@ Class *resolve_class(Thread *thread, Class *from, uint32_t index)
                   LIKELY(outcome) ? outcome : settle(thread, from, index, find_class(thread, from, index)));
 }
 
-static Outcome make_constant(Thread *thread, Class *from, uint32_t index)
+static Outcome make_constant(Thread *thread, const Edition *from, uint32_t index)
 {
     const ConstantPool *pool = &from->file->pool;
     Ref value = pool_tag(pool, index) == CONSTANT_STRING
                     ? string_intern_bytes(thread, pool_utf8(pool, read_u16(pool_entry(pool, index))))
                     : link_constant(thread, from, index);
     return thread_has_exception(thread) ? failure_outcome(thread, from)
-                                        : low_pointer(root_set_add(&from->space->roots, value));
+                                        : low_pointer(root_set_add(&from->class->space->roots, value));
 }
 
-Handle resolve_constant(Thread *thread, Class *from, uint32_t index)
+Handle resolve_constant(Thread *thread, const Edition *from, uint32_t index)
 {
     if (pool_tag(&from->file->pool, index) == CONSTANT_CLASS) {
         const Class *class = resolve_class(thread, from, index);
@@ -184,11 +185,11 @@ Handle resolve_constant(Thread *thread, Class *from, uint32_t index)
 
 // ---- Fields ----
 
-static bool read_reference(Thread *thread, Class *from, uint32_t index, MemberReference *reference)
+static bool read_reference(Thread *thread, const Edition *from, uint32_t index, MemberReference *reference)
 {
     PoolMember member = pool_member(&from->file->pool, index);
-    *reference =
-        (MemberReference){from, resolve_class(thread, from, member.owner), member.name, member.descriptor};
+    *reference = (MemberReference){from->class, resolve_class(thread, from, member.owner), member.name,
+                                   member.descriptor};
     return reference->named != NULL;
 }
 
@@ -197,7 +198,7 @@ static bool check_final_write(Thread *thread, const Method *from, const Field *f
     bool is_static = field_is(field, ACC_STATIC);
     const Name *initializer = is_static ? NAME("<clinit>") : NAME("<init>");
     bool in_holder = from->holder == field->holder;
-    if (in_holder && (from->info->name == initializer || from->holder->file->major_version < VERSION_JAVA_9))
+    if (in_holder && (from->info->name == initializer || method_file(from)->major_version < VERSION_JAVA_9))
         return true;
 
     const char *kind = is_static ? "static" : "non-static";
@@ -220,16 +221,17 @@ Field *resolve_field(Thread *thread, Method *from, uint32_t bci)
 {
     Opcode opcode = from->info->code[bci];
     uint32_t index = bytecode_pool_index(from->info->code, bci);
-    Outcome outcome = entry_outcome(thread, from->holder, index);
+    const Edition *edition = method_edition(from);
+    Outcome outcome = entry_outcome(thread, edition, index);
     if (UNLIKELY(is_suspended(outcome)))
         return NULL;
     Field *field = low_address(outcome);
     if (!field) {
         MemberReference reference;
-        if (!read_reference(thread, from->holder, index, &reference) ||
+        if (!read_reference(thread, edition, index, &reference) ||
             !(field = member_find_field(thread, &reference)))
             return NULL;
-        atomic_store_explicit(&from->holder->resolved[index], low_pointer(field), memory_order_release);
+        atomic_store_explicit(&edition->resolved[index], low_pointer(field), memory_order_release);
     }
     bool writes_final = (opcode == BC_PUTFIELD || opcode == BC_PUTSTATIC) && field_is(field, ACC_FINAL);
     return member_check_field_use(thread, field, opcode) &&
@@ -269,22 +271,22 @@ static Outcome offer_to_instruction(Space *space, const uint8_t *instruction, Ou
 }
 
 // Each invokedynamic instruction is a call site of its own, even if several share an entry.
-static LinkedSite *resolve_dynamic(Thread *thread, Class *from, const uint8_t *instruction)
+static LinkedSite *resolve_dynamic(Thread *thread, const Edition *from, const uint8_t *instruction)
 {
-    Outcome outcome = offer_to_instruction(from->space, instruction, 0);
+    Outcome outcome = offer_to_instruction(from->class->space, instruction, 0);
     if (!outcome && thread) {
         LinkedCall call;
         Outcome own = link_call_site(thread, from, read_u16(instruction + 1), &call)
-                          ? site_outcome(from, &call, NULL)
+                          ? site_outcome(from->class, &call, NULL)
                           : failure_outcome(thread, from);
-        outcome = offer_to_instruction(from->space, instruction, own);
+        outcome = offer_to_instruction(from->class->space, instruction, own);
         if (outcome != own)
             defer_to(thread, outcome);
     }
     return unwrap(thread, outcome);
 }
 
-static Outcome find_method(Thread *thread, Class *from, uint32_t index, Opcode opcode)
+static Outcome find_method(Thread *thread, const Edition *from, uint32_t index, Opcode opcode)
 {
     MemberReference reference;
     if (!read_reference(thread, from, index, &reference))
@@ -302,27 +304,28 @@ static Outcome find_method(Thread *thread, Class *from, uint32_t index, Opcode o
     if (!method || !method_is_polymorphic(method))
         return low_pointer(method);
     LinkedCall call;
-    if (!thread ||
-        !link_polymorphic_call(thread, from, reference.named, reference.name, reference.descriptor, &call))
+    if (!thread || !link_polymorphic_call(thread, from->class, reference.named, reference.name,
+                                          reference.descriptor, &call))
         return 0;
-    return site_outcome(from, &call, method);
+    return site_outcome(from->class, &call, method);
 }
 
 bool resolve_call(Thread *thread, Method *from, uint32_t bci, CallTarget *target)
 {
     Class *class = from->holder;
+    const Edition *edition = method_edition(from);
     const uint8_t *instruction = from->info->code + bci;
     Opcode opcode = *instruction;
     if (opcode == BC_INVOKEDYNAMIC)
-        return bind_site(resolve_dynamic(thread, class, instruction), target);
+        return bind_site(resolve_dynamic(thread, edition, instruction), target);
 
     uint32_t index = read_u16(instruction + 1);
-    Outcome outcome = entry_outcome(thread, class, index);
+    Outcome outcome = entry_outcome(thread, edition, index);
     if (UNLIKELY(is_suspended(outcome)))
         return false;
-    if (!outcome && !(outcome = settle(thread, class, index, find_method(thread, class, index, opcode))))
+    if (!outcome && !(outcome = settle(thread, edition, index, find_method(thread, edition, index, opcode))))
         return false;
-    Class *named = low_address(entry_outcome(thread, class, owner_index(class, index)));
+    Class *named = low_address(entry_outcome(thread, edition, owner_index(edition, index)));
     if (outcome & OUTCOME_LINKED_SITE) {
         const LinkedSite *site = outcome_address(outcome);
         return member_bind_call(thread, class, named, site->declared, opcode, target) &&
@@ -341,11 +344,11 @@ bool resolve_call(Thread *thread, Method *from, uint32_t bci, CallTarget *target
 // ---- Dormant classes ----
 
 // The access check of a nestmate's private member loads their host, which must happen in its turn.
-static bool keep_unless_private(Class *from, uint32_t index, const Class *holder, unsigned access)
+static bool keep_unless_private(Class *class, uint32_t index, const Class *holder, unsigned access)
 {
-    if (holder != from && (access & ACC_PRIVATE))
-        from->resolved[index] = 0;
-    return from->resolved[index];
+    if (holder != class && (access & ACC_PRIVATE))
+        class->edition.resolved[index] = 0;
+    return class->edition.resolved[index];
 }
 
 bool resolve_ahead(Method *from, uint32_t bci)
@@ -354,7 +357,7 @@ bool resolve_ahead(Method *from, uint32_t bci)
     Opcode opcode = from->info->code[bci];
     uint32_t index = bytecode_pool_index(from->info->code, bci);
     if (pool_tag(&class->file->pool, index) == CONSTANT_CLASS)
-        return resolve_class(NULL, class, index);
+        return resolve_class(NULL, &class->edition, index);
     if (opcode >= BC_GETSTATIC && opcode <= BC_PUTFIELD) {
         const Field *field = resolve_field(NULL, from, bci);
         return field && keep_unless_private(class, index, field->holder, field->access);
@@ -370,10 +373,12 @@ void resolve_suspend(Class *class)
 {
     const ConstantPool *pool = &class->file->pool;
     for (uint32_t i = 0; i < pool->count; i++) {
-        if (!class->resolved[i])
+        if (!class->edition.resolved[i])
             continue;
-        Outcome named = class->resolved[pool_tag(pool, i) == CONSTANT_CLASS ? i : owner_index(class, i)];
+        Outcome named =
+            class->edition
+                .resolved[pool_tag(pool, i) == CONSTANT_CLASS ? i : owner_index(&class->edition, i)];
         if (!class_is_subtype(class, outcome_address(named)))
-            class->resolved[i] |= OUTCOME_SUSPENDED;
+            class->edition.resolved[i] |= OUTCOME_SUSPENDED;
     }
 }

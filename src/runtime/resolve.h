@@ -7,15 +7,16 @@
 
 #include "classfile/bytecode.h"
 #include "runtime/dispatch.h"
+#include "runtime/edition.h"
 
-Class *resolve_class(Thread *thread, Class *from, uint32_t index);
+Class *resolve_class(Thread *thread, const Edition *from, uint32_t index);
 
 // For the field instruction at `bci`. Checks static against instance, and writes to finals.
 Field *resolve_field(Thread *thread, Method *from, uint32_t bci);
 
 // For ldc of anything but a number: a root that holds the object for as long as `from` lives.
 // A dynamic constant may be null, and is boxed if its type is primitive.
-Handle resolve_constant(Thread *thread, Class *from, uint32_t index);
+Handle resolve_constant(Thread *thread, const Edition *from, uint32_t index);
 
 typedef enum {
     CALL_DIRECT,    // `method` runs. Also for calls of private and final methods, and in final classes.

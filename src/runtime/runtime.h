@@ -12,6 +12,7 @@
 #include "code/abi.h"
 
 typedef struct Class Class;
+typedef struct Edition Edition;
 typedef struct Field Field;
 typedef struct Frame Frame;
 typedef struct Loader Loader;

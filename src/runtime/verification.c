@@ -13,6 +13,7 @@
 typedef struct Verification {
     Thread *thread;
     Class *class;
+    const ClassFile *file;
     ByteVector transcript; // For each question: its kind, its answer, and its names, each ending in a zero.
 } Verification;
 
@@ -99,16 +100,20 @@ static Answer ask_protected(void *context, const Name *owner, const Name *name, 
 }
 
 // An identity may leave out part of the class's own name, which matters here.
-static Digest transcript_key(const Class *class)
+static Digest transcript_key(const Verification *verification)
 {
-    return digest_add_text(class->identity, class->file->name->text);
+    const Class *class = verification->class;
+    Digest key = digest_add_text(class->identity, class->file->name->text);
+    return verification->file == class->file
+               ? key
+               : digest_add(key, verification->file->bytes.data, verification->file->bytes.length);
 }
 
 // Whether there is a transcript, and every answer is still the same. One that fails has thrown.
 static bool replay(const Verification *verification)
 {
     AUTO_BYTES transcript = {0};
-    if (!hooks.cache_find || !hooks.cache_find(transcript_key(verification->class), &transcript))
+    if (!hooks.cache_find || !hooks.cache_find(transcript_key(verification), &transcript))
         return false;
     for (const uint8_t *at = transcript.items; at < transcript.items + transcript.count;) {
         Asked asked = *at++;
@@ -125,16 +130,16 @@ static bool replay(const Verification *verification)
     return true;
 }
 
-static bool verify_by_stack_maps(Thread *thread, Class *class, ClassError *error)
+static bool verify_by_stack_maps(Thread *thread, const Edition *edition, ClassError *error)
 {
-    Verification verification = {.thread = thread, .class = class};
+    Verification verification = {.thread = thread, .class = edition->class, .file = edition->file};
     if (replay(&verification) || thread_has_exception(thread))
         return !thread_has_exception(thread);
     verified_count++;
     bool verified = classfile_verify(
-        class->file, &(VerifierQuestions){&verification, ask_assignable, ask_protected}, error);
+        edition->file, &(VerifierQuestions){&verification, ask_assignable, ask_protected}, error);
     if (verified && hooks.cache_add)
-        hooks.cache_add(transcript_key(class),
+        hooks.cache_add(transcript_key(&verification),
                         (Bytes){verification.transcript.items, verification.transcript.count});
     free(verification.transcript.items);
     return verified;
@@ -147,30 +152,35 @@ void verification_print_stats(FILE *out)
 
 // ---- Which classes, and by which verifier ----
 
-static bool needs_verification(const Class *class)
+// What agents make of the JDK's classes is verified as far as HotSpot does.
+static bool needs_verification(const Edition *edition)
 {
-    if (!class->file || class->is_accessor || options.verify == VERIFY_NONE)
+    const Class *class = edition->class;
+    if (!edition->file || class->is_accessor || options.verify == VERIFY_NONE)
         return false;
-    return options.verify == VERIFY_ALL || !class->loader->is_privileged;
+    if (options.verify == VERIFY_ALL || !class->loader->is_privileged)
+        return true;
+    return class->revisions &&
+           (class->loader != loader_boot() || (edition != &class->edition && jdk_release >= 25));
 }
 
-bool class_verify(Thread *thread, Class *class)
+bool class_verify(Thread *thread, const Edition *edition)
 {
-    if (!needs_verification(class))
+    if (!needs_verification(edition))
         return true;
-    unsigned version = class->file->major_version;
+    unsigned version = edition->file->major_version;
     if (version < VERSION_JAVA_6)
-        return hooks.verify_old_class(thread, class);
+        return hooks.verify_old_class(thread, edition);
 
     ClassError error = {0};
-    bool verified = verify_by_stack_maps(thread, class, &error);
+    bool verified = verify_by_stack_maps(thread, edition, &error);
     if (!error.class_name)
         return verified;
 
     // In version 50 alone the stack maps are optional (JVMS 4.10). If inference rejects the class
     // too, it is the first error that HotSpot reports.
     if (version == VERSION_JAVA_6) {
-        verified = hooks.verify_old_class(thread, class);
+        verified = hooks.verify_old_class(thread, edition);
         if (verified || !object_is(thread->abi.exception, CLASS_VerifyError)) {
             free(error.message);
             return verified;

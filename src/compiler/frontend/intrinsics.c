@@ -366,7 +366,7 @@ static void make_index(void)
 const Intrinsic *intrinsic_find(const MethodDescription *method)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!method->is_boot)
+    if (!method->is_boot || method->is_altered)
         return NULL;
     pthread_once(&once, make_index);
     for (const IndexEntry *entry = map_get(&index_by_name, (uintptr_t)method->info->name); entry;

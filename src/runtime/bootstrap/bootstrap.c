@@ -30,8 +30,16 @@ static const Bootstrap bootstraps[] = {
      link_record_method},
 };
 
+// An agent that changes a bootstrap method expects it to run.
+static bool is_instrumented(const Bootstrap *bootstrap)
+{
+    const Class *class =
+        jdk_is_instrumented ? loader_find_loaded(loader_boot(), name_of(bootstrap->class)) : NULL;
+    return class && class->revisions;
+}
+
 // Only the JDK defines classes in java.*, so the name settles it. A program's own loader may still refuse it.
-static const Bootstrap *recognize(Thread *thread, Class *from, const uint8_t *handle)
+static const Bootstrap *recognize(Thread *thread, const Edition *from, const uint8_t *handle)
 {
     const ConstantPool *pool = &from->file->pool;
     if (handle[0] != REF_INVOKE_STATIC || pool_tag(pool, read_u16(handle + 1)) != CONSTANT_METHOD)
@@ -41,11 +49,14 @@ static const Bootstrap *recognize(Thread *thread, Class *from, const uint8_t *ha
         if (strcmp(member.name->text, row->name) == 0 &&
             strcmp(member.descriptor->text, row->descriptor) == 0 &&
             strcmp(pool_class_name(pool, member.owner)->text, row->class) == 0)
-            return from->loader->is_builtin || resolve_class(thread, from, member.owner) ? row : NULL;
+            return !is_instrumented(row) &&
+                           (from->class->loader->is_builtin || resolve_class(thread, from, member.owner))
+                       ? row
+                       : NULL;
     return NULL;
 }
 
-bool bootstrap_link(Thread *thread, Class *from, uint32_t index, LinkedCall *result)
+bool bootstrap_link(Thread *thread, const Edition *from, uint32_t index, LinkedCall *result)
 {
     const ConstantPool *pool = &from->file->pool;
     PoolMember member = pool_member(pool, index);
@@ -57,7 +68,8 @@ bool bootstrap_link(Thread *thread, Class *from, uint32_t index, LinkedCall *res
     HANDLE_SCOPE(thread);
     Arena arena = {0};
     DynamicSite site = {.thread = thread,
-                        .from = from,
+                        .from = from->class,
+                        .edition = from,
                         .arena = &arena,
                         .name = member.name,
                         .arguments = entry + 4,
@@ -74,7 +86,7 @@ bool bootstrap_link(Thread *thread, Class *from, uint32_t index, LinkedCall *res
 static uint32_t take_index(DynamicSite *site, ConstantTag tag)
 {
     uint32_t index = site->argument_count ? read_u16(site->arguments) : 0;
-    if (pool_tag(&site->from->file->pool, index) != tag)
+    if (pool_tag(&site->edition->file->pool, index) != tag)
         return 0;
     site->arguments += 2;
     site->argument_count--;
@@ -84,13 +96,13 @@ static uint32_t take_index(DynamicSite *site, ConstantTag tag)
 const uint8_t *site_take(DynamicSite *site, ConstantTag tag)
 {
     uint32_t index = take_index(site, tag);
-    return index ? pool_entry(&site->from->file->pool, index) : NULL;
+    return index ? pool_entry(&site->edition->file->pool, index) : NULL;
 }
 
 Class *site_take_class(DynamicSite *site)
 {
     uint32_t index = take_index(site, CONSTANT_CLASS);
-    return index ? resolve_class(site->thread, site->from, index) : NULL;
+    return index ? resolve_class(site->thread, site->edition, index) : NULL;
 }
 
 bool site_resolve_type(DynamicSite *site, const Name *descriptor, MethodType *type)

@@ -12,7 +12,7 @@
 #include "runtime/method_handle.h"
 
 // Returns false if it declines the call site at pool entry `index`, or if loading or initializing threw.
-bool bootstrap_link(Thread *thread, Class *from, uint32_t index, LinkedCall *result);
+bool bootstrap_link(Thread *thread, const Edition *from, uint32_t index, LinkedCall *result);
 
 // ---- What the files of this folder share. Each function that can fail does so as bootstrap_link does. ----
 
@@ -26,6 +26,7 @@ typedef struct MethodType {
 typedef struct DynamicSite {
     Thread *thread;
     Class *from;
+    const Edition *edition; // Of that class.
     Arena *arena;
     const Name *name;
     MethodType type;

@@ -30,7 +30,7 @@ static void append(DynamicSite *site, Text *text, Bytes more)
 static Bytes take_string(DynamicSite *site)
 {
     const uint8_t *entry = site_take(site, CONSTANT_STRING);
-    return entry ? pool_utf8(&site->from->file->pool, read_u16(entry)) : (Bytes){0};
+    return entry ? pool_utf8(&site->edition->file->pool, read_u16(entry)) : (Bytes){0};
 }
 
 // The texts around the arguments, or NULL if the recipe does not fit the site.

@@ -19,7 +19,7 @@ enum { MAX_SLOTS = 250 };
 static bool take_method_type(DynamicSite *site, MethodType *type)
 {
     const uint8_t *entry = site_take(site, CONSTANT_METHOD_TYPE);
-    return entry && site_resolve_type(site, pool_name(&site->from->file->pool, read_u16(entry)), type);
+    return entry && site_resolve_type(site, pool_name(&site->edition->file->pool, read_u16(entry)), type);
 }
 
 static bool take_method(Lambda *self)
@@ -91,14 +91,14 @@ static void complete_target_type(Lambda *self)
 static bool take_target(Lambda *self)
 {
     DynamicSite *site = self->site;
-    const ConstantPool *pool = &site->from->file->pool;
+    const ConstantPool *pool = &site->edition->file->pool;
     const uint8_t *handle = site_take(site, CONSTANT_METHOD_HANDLE);
     if (!handle || handle[0] < REF_INVOKE_VIRTUAL)
         return false;
     self->kind = handle[0];
     PoolMember member = pool_member(pool, read_u16(handle + 1));
     bool in_interface = pool_tag(pool, read_u16(handle + 1)) == CONSTANT_INTERFACE_METHOD;
-    self->named = resolve_class(site->thread, site->from, member.owner);
+    self->named = resolve_class(site->thread, site->edition, member.owner);
     if (!self->named || class_is_array(self->named) || class_is_interface(self->named) != in_interface ||
         !site_resolve_type(site, member.descriptor, &self->target_type))
         return false;

@@ -25,8 +25,8 @@ static const Field *take_getter(DynamicSite *site)
     if (!handle || handle[0] != REF_GET_FIELD)
         return NULL;
     Class *from = site->from;
-    PoolMember member = pool_member(&from->file->pool, read_u16(handle + 1));
-    if (resolve_class(site->thread, from, member.owner) != from ||
+    PoolMember member = pool_member(&site->edition->file->pool, read_u16(handle + 1));
+    if (resolve_class(site->thread, site->edition, member.owner) != from ||
         !loader_resolve_type(site->thread, from->loader, member.descriptor->text))
         return NULL;
     const Field *field = class_declared_field(from, member.name, member.descriptor);
@@ -39,7 +39,7 @@ static bool read_components(Record *self)
     const uint8_t *names = site_take_class(site) == site->from ? site_take(site, CONSTANT_STRING) : NULL;
     if (!names)
         return false;
-    self->names = pool_name(&site->from->file->pool, read_u16(names))->text;
+    self->names = pool_name(&site->edition->file->pool, read_u16(names))->text;
     self->count = site->argument_count;
     self->fields = ARENA_ARRAY(site->arena, const Field *, self->count);
     for (uint32_t i = 0; i < self->count; i++)
