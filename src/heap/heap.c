@@ -23,9 +23,10 @@ static size_t peak_committed_bytes;
 void heap_initialize(void)
 {
     size_t max_bytes = options.max_heap;
-    if (!max_bytes)
-        max_bytes =
-            MAX(MIN(os_physical_memory() / DEFAULT_HEAP_DIVISOR, MAX_HEAP_BYTES), options.initial_heap);
+    if (!max_bytes) {
+        size_t share = os_physical_memory() / DEFAULT_HEAP_DIVISOR;
+        max_bytes = MAX(MIN(share, MAX_HEAP_BYTES), options.initial_heap);
+    }
     const char *problem = NULL;
     if (max_bytes < MIN_HEAP_BYTES)
         problem = "Too small maximum heap";

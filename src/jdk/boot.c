@@ -163,7 +163,7 @@ Thread *boot_vm(void)
 
     if (!options.processor_count)
         options.processor_count = os_processor_count();
-    low_memory_prepare(OS_HUGE_PAGE_SIZE);
+    low_memory_prepare(BOOT_METADATA_SIZE);
     options.java_home = locate_jdk();
     hooks.call_native = native_call;
     hooks.verify_old_class = verify_with_libverify;
@@ -172,7 +172,6 @@ Thread *boot_vm(void)
     explain_init();
     jit_init();
     collector_init();
-    low_memory_prepare(BOOT_METADATA_SIZE);
     classes_open_jdk();
     cache_open();
     Thread *thread = thread_attach();

@@ -39,11 +39,6 @@ static const History *history_of(const Method *method)
     return record ? record->history : NULL;
 }
 
-size_t history_size(const History *history)
-{
-    return sizeof *history + history->word_count * sizeof(uint64_t) + history->note_count * sizeof(Note);
-}
-
 static Notes notes_at(const Method *method, uint32_t bci)
 {
     const History *history = history_of(method);

@@ -22,4 +22,3 @@ typedef struct History History;
 // Appends a History, whose size is a multiple of 8. An `outline` says only which ways were taken, for other
 // programs to start from. Returns whether this run has seen the method do anything new.
 bool history_write(const Method *method, bool is_outline, ByteVector *out);
-size_t history_size(const History *history);

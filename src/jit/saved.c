@@ -1,4 +1,5 @@
-// A method's record in the cache is its History, followed by its packed units from the best to the worst.
+// A method has up to two records in the cache: its packed units, from the best to the worst, and its History,
+// which only a compilation needs.
 
 #include "jit/saved.h"
 
@@ -45,7 +46,8 @@ struct Version {
 typedef struct SavedMethod {
     Method *method;
     Version *_Atomic versions;
-    uint64_t checksum; // Of its record.
+    uint64_t checksum; // Of the record of its units.
+    _Atomic bool has_read_history;
     struct SavedMethod *next_changed[SHELF_COUNT];
     bool is_changed[SHELF_COUNT];
     bool has_new_code[SHELF_COUNT];
@@ -109,6 +111,11 @@ static Digest key_of(const Method *method)
     return digest_add_number(method->holder->identity, symbol_fingerprint(SYMBOL_METHOD, method));
 }
 
+static Digest history_key_of(const Method *method)
+{
+    return digest_add_text(key_of(method), "history");
+}
+
 static Version *new_version(const Method *method, const void *packed)
 {
     Unit unit = unit_unpack(packed);
@@ -123,7 +130,7 @@ static Version *new_version(const Method *method, const void *packed)
 static void read_versions(SavedMethod *saved, Bytes record)
 {
     Version *_Atomic *link = &saved->versions;
-    for (size_t at = history_size((const History *)record.data); at < record.length;) {
+    for (size_t at = 0; at < record.length;) {
         Version *version = *link = new_version(saved->method, record.data + at);
         version->offset = (uint32_t)at;
         at += version->size;
@@ -146,11 +153,8 @@ static SavedMethod *saved_method(Method *method, bool is_needed, ByteVector *byt
         SavedMethod *saved = space_allocate(method->holder->space, sizeof *saved);
         saved->method = method;
         saved->checksum = checksum;
-        if (checksum) {
-            size_t size = history_size((const History *)bytes->items);
-            record->history = memcpy(space_allocate(method->holder->space, size), bytes->items, size);
+        if (checksum)
             read_versions(saved, (Bytes){bytes->items, bytes->count});
-        }
         record->saved = saved;
     }
     if (record->saved->checksum != checksum)
@@ -268,13 +272,32 @@ static void mark_changed(SavedMethod *saved, Shelf shelf)
     changed[shelf] = saved;
 }
 
+// NULL if the cache has nothing, unless it `is_needed`.
+static SavedMethod *saved_method_with_history(Method *method, bool is_needed)
+{
+    SavedMethod *saved = method->jit ? method->jit->saved : NULL;
+    if (saved && saved->has_read_history)
+        return saved;
+    AUTO_BYTES history = {0};
+    AUTO_BYTES units = {0};
+    bool is_found = hooks.cache_find(history_key_of(method), &history);
+    if (!is_found && !is_needed)
+        return NULL;
+    saved = saved_method(method, true, &units);
+    SCOPED_LOCK(&jit_lock);
+    if (is_found && !saved->has_read_history)
+        method->jit->history =
+            memcpy(space_allocate(method->holder->space, history.count), history.items, history.count);
+    saved->has_read_history = true;
+    return saved;
+}
+
 void saved_consult(Method *method)
 {
     if (method->kind != METHOD_BYTECODE)
         return;
-    AUTO_BYTES bytes = {0};
-    SavedMethod *saved = saved_method(method, method->cells != NULL, &bytes);
-    if (!checkpoint || !method->cells)
+    SavedMethod *saved = saved_method_with_history(method, method->cells != NULL);
+    if (!checkpoint || !saved || !method->cells)
         return;
     SCOPED_LOCK(&jit_lock);
     mark_changed(saved, SHELF_PROGRAM);
@@ -299,8 +322,8 @@ Version *saved_add(Method *method, Unit *unit)
 {
     if (checkpoint)
         report(unit->holds_constants ? "private" : "compiled", method, unit, NULL);
-    AUTO_BYTES bytes = {0};
-    SavedMethod *saved = checkpoint && !unit->holds_constants ? saved_method(method, true, &bytes) : NULL;
+    SavedMethod *saved =
+        checkpoint && !unit->holds_constants ? saved_method_with_history(method, true) : NULL;
     if (!saved || saved->added_count >= NEW_VERSIONS_PER_RUN)
         return NULL;
     void *packed = space_allocate(method->holder->space, unit_packed_size(unit));
@@ -351,59 +374,82 @@ static void write_versions(const SavedMethod *saved, Shelf shelf, ByteVector *ou
     }
 }
 
-// Takes a method off the list. Leaves `out` empty if it has nothing new after all.
-static Digest take_record(SavedMethod **link, Shelf shelf, ByteVector *out)
+typedef struct Records {
+    Digest history_key, units_key;
+    ByteVector history, units; // Each is empty if it has nothing new.
+} Records;
+
+static void take_off_list(SavedMethod **link, Shelf shelf, Records *out)
 {
     SavedMethod *saved = *link;
     *link = saved->next_changed[shelf];
-    if (history_write(saved->method, shelf == SHELF_JDK, out) || saved->has_new_code[shelf])
-        write_versions(saved, shelf, out);
-    else
-        out->count = 0;
+    out->history_key = history_key_of(saved->method);
+    out->units_key = key_of(saved->method);
+    out->history.count = out->units.count = 0;
+    if (!history_write(saved->method, shelf == SHELF_JDK, &out->history) && !saved->has_new_code[shelf])
+        out->history.count = 0;
+    if (saved->has_new_code[shelf])
+        write_versions(saved, shelf, &out->units);
     saved->is_changed[shelf] = saved->has_new_code[shelf] = false;
-    return key_of(saved->method);
 }
 
-// Returns false at the end of the list.
-static bool take_changed(Shelf shelf, Digest *key, ByteVector *out)
+static void hand_over(const Records *records, RecordSink *add, void *context)
 {
-    SCOPED_LOCK(&jit_lock);
-    if (!changed[shelf])
-        return false;
-    *key = take_record(&changed[shelf], shelf, out);
-    return true;
+    if (records->history.count)
+        add(context, records->history_key, (Bytes){records->history.items, records->history.count});
+    if (records->units.count)
+        add(context, records->units_key, (Bytes){records->units.items, records->units.count});
+}
+
+static void free_records(Records *records)
+{
+    free(records->history.items);
+    free(records->units.items);
+}
+
+static void add_pending(UNUSED void *context, Digest key, Bytes record)
+{
+    hooks.cache_add(key, record);
 }
 
 // The next run will define these classes again, so the program keeps their records.
 void saved_forget_dead_methods(void)
 {
-    AUTO_BYTES record = {0};
+    Records records = {0};
     for (Shelf shelf = 0; shelf < SHELF_COUNT; shelf++) {
-        for (SavedMethod **link = &changed[shelf]; *link; record.count = 0) {
+        for (SavedMethod **link = &changed[shelf]; *link;) {
             if (!(*link)->method->holder->space->roots.dead) {
                 link = &(*link)->next_changed[shelf];
                 continue;
             }
-            Digest key = take_record(link, shelf, &record);
-            if (record.count && shelf == SHELF_PROGRAM)
-                hooks.cache_add(key, (Bytes){record.items, record.count});
+            take_off_list(link, shelf, &records);
+            if (shelf == SHELF_PROGRAM)
+                hand_over(&records, add_pending, NULL);
         }
     }
+    free_records(&records);
 }
 
-void saved_write(Thread *thread, Shelf shelf, void (*add)(void *context, Digest key, Bytes record),
-                 void *context)
+// Returns false at the end of the list.
+static bool take_changed(Thread *thread, Shelf shelf, Records *out)
+{
+    thread_leave_safe(thread);
+    pthread_mutex_lock(&jit_lock);
+    bool has_any = changed[shelf];
+    if (has_any)
+        take_off_list(&changed[shelf], shelf, out);
+    pthread_mutex_unlock(&jit_lock);
+    thread_enter_safe(thread);
+    return has_any;
+}
+
+void saved_write(Thread *thread, Shelf shelf, RecordSink *add, void *context)
 {
     news[shelf] = 0;
-    AUTO_BYTES record = {0};
-    for (bool has_more = true; has_more; record.count = 0) {
-        Digest key;
-        thread_leave_safe(thread);
-        has_more = take_changed(shelf, &key, &record);
-        thread_enter_safe(thread);
-        if (record.count)
-            add(context, key, (Bytes){record.items, record.count});
-    }
+    Records records = {0};
+    while (take_changed(thread, shelf, &records))
+        hand_over(&records, add, context);
+    free_records(&records);
 }
 
 void saved_keep_time(Thread *thread)

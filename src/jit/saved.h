@@ -48,8 +48,9 @@ typedef enum { SHELF_PROGRAM, SHELF_JDK, SHELF_COUNT } Shelf;
 // The bytes of code that the shelf has not been given yet.
 size_t saved_news(Shelf shelf);
 
+typedef void RecordSink(void *context, Digest key, Bytes record);
+
 // Gives `add` each record that has changed. The thread is in a safe region, also while `add` runs.
-void saved_write(Thread *thread, Shelf shelf, void (*add)(void *context, Digest key, Bytes record),
-                 void *context);
+void saved_write(Thread *thread, Shelf shelf, RecordSink *add, void *context);
 
 void saved_print_stats(FILE *out);

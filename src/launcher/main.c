@@ -13,6 +13,7 @@
 #include "launcher/package/package.h"
 
 #include <dlfcn.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -63,8 +64,8 @@ static Jli load_jli(const char *java_home)
 
 static char *find_root(void)
 {
-    AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
-    char *root = program ? java_home_of(program) : NULL;
+    char *root = realpath("/proc/self/exe", NULL);
+    root = root ? dirname(dirname(root)) : NULL;
     if (!root)
         exit_with_error("Error: could not find this program's location in /proc/self/exe");
     return root;

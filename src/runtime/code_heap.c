@@ -10,12 +10,16 @@
 
 #define GRANULE_SIZE 64
 #define GRANULE_COUNT (LOW_CODE_SIZE / GRANULE_SIZE)
-#define FIRST_GRANULE (CODE_STUBS_SIZE / GRANULE_SIZE)
+
+// A launch needs less code than this, and so is spared the clearing of a huge page.
+#define SMALL_PAGES_SIZE (192 * KB)
+#define FIRST_GRANULE ((OS_HUGE_PAGE_SIZE - SMALL_PAGES_SIZE) / GRANULE_SIZE)
 #define ROOT_CAPACITY (LOW_CODE_ROOTS_SIZE / sizeof(Ref))
 
 // The search for room starts over when this share of what lies behind it has been freed.
 #define REUSE_DIVISOR 4
 
+_Static_assert(CODE_STUBS_SIZE <= FIRST_GRANULE * GRANULE_SIZE, "the stubs come first");
 _Static_assert(GRANULE_SIZE % UNIT_ALIGNMENT == 0, "granules keep units aligned");
 
 uintptr_t stub_interpreter_entry, stub_selector_entry, stub_null_check_entry;
@@ -40,7 +44,7 @@ uint8_t *code_heap_init(void)
     if (!granule_owners)
         exit_with_error("Error: there is not enough native memory for compiled code");
     root_owners = granule_owners + GRANULE_COUNT;
-    os_prefer_huge_pages(start, LOW_CODE_SIZE);
+    os_prefer_huge_pages(start + OS_HUGE_PAGE_SIZE, LOW_CODE_SIZE - OS_HUGE_PAGE_SIZE);
     return start;
 }
 
