@@ -31,6 +31,20 @@ unsigned machine_detect_features(void);
 
 // ---- Vectors. A machine that has any can do all of ir/vector.h, but for what these deny. ----
 
+// What the target's instructions favor.
+typedef struct VectorStyle {
+    bool works_in_halves; // They change the width of lanes one level at a time, and compute as they do.
+    bool groups_accesses; // They load and store several vectors, adjacent or interleaved, and take no index.
+    bool has_java_extremes; // Of floating point: MIN and MAX are one instruction.
+    uint8_t mask_bits_log2; // Of VECTOR_BITS, for each byte.
+    uint8_t masked_store_cost;
+} VectorStyle;
+
+extern const VectorStyle machine_vector_style;
+
+// Roughly in instructions, for one whole vector.
+unsigned machine_lane_cost(LaneOperation operation, BasicType type);
+
 unsigned machine_vector_size(const Machine *machine); // In bytes, or 0.
 bool machine_operates_on_lanes(const Machine *machine, LaneOperation operation, BasicType type);
 bool machine_converts_lanes(const Machine *machine, BasicType from, BasicType to);

@@ -237,6 +237,9 @@ unsigned registers_define_last(Generator *gen, IrRef ref);
 unsigned registers_define_from(Generator *gen, IrRef ref, IrRef operand);
 void registers_define_as(Generator *gen, unsigned reg);
 
+// Gives a register that the node has claimed to a later node of the block, whose work it does too.
+void registers_define_early(Generator *gen, IrRef ref, unsigned reg);
+
 // Saves what outlives a call and is not in a `preserved` register, and passes the arguments. The
 // first operand goes to METHOD_REGISTER if it is an IR_CALL. Then nothing is in the other registers.
 void registers_prepare_call(Generator *gen, const IrNode *call, RegisterSet preserved);

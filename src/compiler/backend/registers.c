@@ -345,6 +345,13 @@ void registers_define_as(Generator *gen, unsigned reg)
     gen->locked |= register_bit(reg);
 }
 
+void registers_define_early(Generator *gen, IrRef ref, unsigned reg)
+{
+    if (UNLIKELY(gen->checker))
+        check_define(gen, reg, ref);
+    registers_assign(gen, ref, reg, true);
+}
+
 unsigned registers_define(Generator *gen, IrRef ref)
 {
     registers_define_as(gen, take(gen, ref, value_of(gen, ref)->kind));

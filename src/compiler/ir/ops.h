@@ -98,11 +98,12 @@ enum {
     X(VECTOR_CONSTANT, "vector.constant", 0, OP_PURE) /* number: its index in IrGraph.vector_constants */  \
     X(VECTOR_SPLAT,  "vector.splat",   1, OP_PURE)   /* The value in each lane. */                         \
     X(VECTOR,        "vector",         IR_ANY_COUNT, OP_PURE)                                              \
-    X(VECTOR_CONVERT,"vector.convert", 1, OP_PURE)   /* As a cast does. */                                 \
+    X(VECTOR_CONVERT,"vector.convert", IR_ANY_COUNT, OP_PURE) /* As a cast does. */                        \
     X(VECTOR_REDUCE, "vector.reduce",  1, OP_PURE)   /* To a number, whose bits beyond a lane mean nothing. */ \
-    X(VECTOR_BITS,   "vector.bits",    1, OP_PURE)   /* An int with a bit for each byte of a mask. */      \
+    X(VECTOR_BITS,   "vector.bits",    1, OP_PURE)   /* An integer with bits for each byte of a mask. */   \
     X(VECTOR_LOAD,   "vector.load",    2, OP_READS)  /* (address, index); it may widen */                  \
     /* (address, index, a vector for each element of a stride). Only interleaving may narrow. */           \
+    /* Where the machine `groups_accesses`, further such groups may follow, as they do in memory. */       \
     X(VECTOR_STORE,  "vector.store",   IR_ANY_COUNT, OP_EFFECT)                                            \
     X(VECTOR_STORE_IF, "vector.store.if", 4, OP_EFFECT) /* (address, index, vector, mask) */               \
     X(VECTOR_END,    "vector.end",     0, OP_EFFECT) /* No vector lives on after it. */                    \

@@ -135,6 +135,8 @@ static void print_vector_form(FILE *out, const IrNode *node)
             form.is_unsigned ? " unsigned" : "");
     if (form.other && form.other != node->detail)
         fprintf(out, " as %s", type_keyword(form.other));
+    if (form.is_upper)
+        fputs(" upper", out);
     if (form.stride > 1)
         fprintf(out, " stride %d", form.stride);
     if (form.number)

@@ -3,6 +3,10 @@
 // A vector is only bits: each operation says as which lanes it sees them, by a BasicType in `detail`. A
 // vector may be smaller than a register, whose other bits then mean nothing. A mask has all ones or zero in
 // each lane.
+//
+// Where the machine `works_in_halves`, conversions, SATURATE, ADD, SUB, MUL and constant shifts may have
+// operands of an `other` type that is half or twice as wide. Narrower operands are extended first, from the
+// lower or the upper half of their register. Of wider ones there may be two, which fill the result in turn.
 #pragma once
 
 #include "classfile/descriptor.h"
@@ -21,12 +25,16 @@ enum { VECTOR_SIZE_LIMIT = 32 };
     X(MIN,            "min")            /* As in Math. */                                           \
     X(MAX,            "max")                                                                          \
     X(ABS,            "abs")            /* Integers only. */                                        \
+    X(DISTANCE,       "distance")       /* |a - b|, without a sign. */                                \
+    X(SATURATE,       "saturate")       /* Narrows signed lanes to the nearest value that fits. */    \
     X(FMA,            "fma")                                                                          \
     X(SQRT,           "sqrt")                                                                         \
     X(ROUND,          "round")          /* number: a Rounding */                                      \
     X(SHL,            "shl")            /* By `number`, by an int or lane by lane. It is not masked. */ \
     X(SHR,            "shr")                                                                          \
     X(USHR,           "ushr")                                                                         \
+    X(SHIFT,          "shift")          /* Left by each lane of b, or right if that is negative. */   \
+    X(ABOVE,          "above")          /* GREATER without a sign. */                                 \
     X(EQUAL,          "equal")          /* These four give masks, which are zero for NaN. */          \
     X(GREATER,        "greater")                                                                      \
     X(AT_LEAST,       "at.least")       /* Floating point only, as is the next. */                    \
@@ -37,8 +45,8 @@ enum { VECTOR_SIZE_LIMIT = 32 };
     X(REVERSE_BYTES,  "reverse.bytes")                                                                \
     X(MUL_HIGH,       "mul.high")       /* Of signed ints, or of unsigned shorts. */                  \
     X(MUL_HALVES,     "mul.halves")     /* Of longs: the product of their low ints. */                \
-    X(DOT,            "dot")            /* Of shorts: ints that each sum two products. */             \
-    X(SUM_BYTES,      "sum.bytes")      /* Of unsigned bytes: longs that each sum eight. */           \
+    X(DOT,            "dot")            /* These two give ints with the same total as the  */          \
+    X(SUM,            "sum")            /* products of bytes or shorts, or as the lanes. */           \
     X(REVERSE,        "reverse")        /* The order of the lanes. */                                 \
     X(SLIDE,          "slide")          /* The last lane of a, then all but the last of b. */         \
     X(RUNNING_SUM,    "running.sum")    /* Of ints or longs: each lane plus those before it. */       \
@@ -57,10 +65,12 @@ typedef union VectorForm {
     struct {
         int32_t number; // Of an access: the offset of element 0.
         LaneOperation operation;
-        BasicType other;         // The type in memory, or that of the operand of a conversion.
+        BasicType other;         // The type in memory, or that of the operands if it differs.
         uint8_t size;            // In bytes, of the lanes as `detail` has them.
-        uint8_t stride : 7;      // Of an access: the elements from one lane to the next.
-        uint8_t is_unsigned : 1; // Of MIN, MAX and MUL_HALVES, and of whatever is widened.
+        uint8_t stride : 3;      // Of an access: the elements from one lane to the next.
+        uint8_t part : 2;        // Of a load: it may read whole strides that start so many elements before.
+        uint8_t is_upper : 1;    // Of narrower operands.
+        uint8_t is_unsigned : 1; // Of extremes, products, sums and shifts, and of whatever changes width.
     };
     int64_t bits;
 } VectorForm;

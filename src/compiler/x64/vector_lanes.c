@@ -381,7 +381,7 @@ static void lanes_unary(Lanes lanes, LaneOperation operation, unsigned to, unsig
         reverse_within(lanes, to, from, lanes.form.size, lane_size);
     else if (operation == LANE_REVERSE_BYTES)
         reverse_within(lanes, to, from, lane_size, 1);
-    else if (operation == LANE_SUM_BYTES)
+    else if (operation == LANE_SUM)
         vector_binary(lanes, V_SUM_DIFFERENCES, to, from, vector_repeated(lanes, 0), NO_IMMEDIATE);
     else if (operation == LANE_BIT_COUNT)
         count_bits(lanes, to, from);
@@ -444,9 +444,19 @@ void select_reduction(Lanes lanes, IrRef ref, const IrNode *node)
 
 // ---- What the vectorizer asks ----
 
+const VectorStyle machine_vector_style = {.masked_store_cost = 5};
+
+unsigned machine_lane_cost(LaneOperation operation, BasicType type)
+{
+    bool is_long_sequence = operation == LANE_MUL_HIGH || operation == LANE_RUNNING_SUM ||
+                            operation == LANE_BIT_COUNT || (operation == LANE_MUL && type == TYPE_LONG);
+    return is_long_sequence ? 5 : operation == LANE_SPREAD ? 2 : 1;
+}
+
 bool machine_operates_on_lanes(const Machine *machine, LaneOperation operation, BasicType type)
 {
-    bool needs_instruction = operation == LANE_LEADING_ZEROS || (operation == LANE_MUL && type == TYPE_BYTE);
+    bool needs_instruction = operation == LANE_LEADING_ZEROS || operation == LANE_ABOVE ||
+                             (operation == LANE_MUL && type == TYPE_BYTE);
     return !needs_instruction || find_instruction(machine, operation, type, false);
 }
 

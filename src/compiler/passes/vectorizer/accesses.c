@@ -167,7 +167,7 @@ static void finish_store(Plan *plan, Access *store)
         plan_fail(plan, "it stores under a condition, which the processor cannot do with such vectors");
     else
         store->mask = (Mask){mask_lanes(plan, store->mask, size_log2), false};
-    if (abs(store->elements.index.step) == 1)
+    if (abs(store->elements.index.step) == 1 || machine_vector_style.works_in_halves)
         store->value = step_convert(plan, store->value, integer_type(size_log2), false);
 }
 
@@ -180,10 +180,27 @@ static Access *find_part(const Plan *plan, const Access *store, int64_t distance
     return NULL;
 }
 
+// Loads of neighbors share one instruction, which reads whole strides. Past an array that does no harm, but
+// outside the heap it must stay within what the loop reads.
+static void group_load(Plan *plan, Access *load)
+{
+    int32_t stride = abs(load->elements.index.step), distance = 0;
+    for (int32_t next = 1; next < distance + stride; next++)
+        distance = find_part(plan, load, -next) ? next : distance;
+    load->part = (uint8_t)(distance % stride);
+    if (!is_raw(load) || find_part(plan, load, stride - 1 - load->part))
+        return;
+    plan->reads_ahead = true;
+    if (load->elements.index.step < 0)
+        plan_fail(plan, "it reads a buffer backward, with gaps");
+}
+
 void plan_interleaving(Plan *plan)
 {
     VECTOR_EACH (each, plan->accesses) {
         Access *store = *each;
+        if (!store->is_store && abs(store->elements.index.step) > 1 && machine_vector_style.groups_accesses)
+            group_load(plan, *each);
         if (!store->is_store)
             continue;
         finish_store(plan, store);

@@ -262,7 +262,8 @@ static void widen_sum(Plan *plan, Carried *carried, Contribution sum, Kind kind)
             carried->parts[1] =
                 step_refined(plan, (Step){.operation = LANE_SHR, .type = TYPE_INT, .number = 16}, *part, 0);
     } else if (carried->type == TYPE_BYTE && lanes_hold(TYPE_BYTE, sum.interval, true)) {
-        *part = step_operate(plan, LANE_SUM_BYTES, TYPE_BYTE, *part, 0);
+        *part = step_refined(plan, (Step){.operation = LANE_SUM, .type = TYPE_BYTE, .is_unsigned = true},
+                             *part, 0);
     } else if (carried->type == TYPE_SHORT && (kind == KIND_INT || is_small) &&
                is_product_of_shorts(plan, sum.term)) {
         StepId left = lanes_of(plan, flow_operand(plan->flow, sum.term, 0));

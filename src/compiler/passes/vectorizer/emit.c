@@ -1,6 +1,9 @@
 // From a plan to stages: several vectors at a time, then one, then halves and quarters of one.
 //
 // Vectors and accumulators begin and end within a stage, or within a strip of it.
+//
+// A stage has some copies of the steps, each for as many iterations as the widest step has lanes. On a
+// machine that works in halves a narrower step fills its register too, so one vector spans several copies.
 #include "compiler/passes/vectorizer/plan.h"
 
 enum { FEWEST_LANES = 4, FEWEST_BYTES = 8, ACCUMULATOR_LIMIT = 8, PART_COUNT = 2, ALIGNED_VECTORS = 48 };
@@ -24,16 +27,28 @@ static IrRef emit_step(Emitter *emitter, StepId id, uint32_t copy);
 
 // ---- Nodes ----
 
+// The copies that one vector serves.
+static uint32_t span_of(const Emitter *emitter, unsigned width_log2)
+{
+    uint32_t room = machine_vector_size(emitter->plan->machine) / (emitter->lanes << width_log2);
+    return machine_vector_style.works_in_halves ? MAX(MIN(room, emitter->copy_count), 1u) : 1;
+}
+
+static uint32_t step_span(const Emitter *emitter, StepId id)
+{
+    return span_of(emitter, plan_step(emitter->plan, id)->width_log2);
+}
+
 static VectorForm form_of(const Emitter *emitter, unsigned width_log2)
 {
-    return (VectorForm){.size = (uint8_t)(emitter->lanes << width_log2)};
+    return (VectorForm){.size = (uint8_t)(emitter->lanes * span_of(emitter, width_log2) << width_log2)};
 }
 
 static IrRef add_vector(Cursor at, IrOp op, BasicType type, VectorForm form, const IrRef *operands,
                         uint32_t count)
 {
-    Kind kind = op == IR_VECTOR_REDUCE             ? kind_of_type(type)
-                : op == IR_VECTOR_BITS             ? KIND_INT
+    Kind kind = op == IR_VECTOR_REDUCE ? kind_of_type(type)
+                : op == IR_VECTOR_BITS ? (machine_vector_style.mask_bits_log2 ? KIND_LONG : KIND_INT)
                 : ir_op_properties[op] & OP_EFFECT ? KIND_VOID
                                                    : KIND_VECTOR;
     return cursor_add(at, (IrNode){.op = op, .kind = kind, .detail = type, .immediate = form.bits}, operands,
@@ -86,10 +101,30 @@ static int64_t power(int64_t base, uint32_t exponent)
 
 // ---- Accesses ----
 
-static Element lowest_element(Emitter *emitter, const Access *access, uint32_t copy)
+// Of some copies, counted in iterations from the stage's first.
+static int64_t lowest_iteration(const Emitter *emitter, const Access *access, uint32_t copy, uint32_t count)
 {
-    return stage_element(&emitter->stage, &access->elements,
-                         copy * emitter->lanes + (access->elements.index.step < 0 ? emitter->lanes - 1 : 0));
+    return access->elements.index.step < 0 ? (copy + count) * emitter->lanes - 1 : copy * emitter->lanes;
+}
+
+// An access of several vectors has no offset either, so its address is that of the first of them.
+static Element lowest_element(Emitter *emitter, const Access *access, uint32_t copy, uint32_t count)
+{
+    Stage *stage = &emitter->stage;
+    int64_t iteration = lowest_iteration(emitter, access, copy, count);
+    if (!machine_vector_style.groups_accesses)
+        return stage_element(stage, &access->elements, iteration);
+    unsigned size_log2 = type_size_log2(access->elements.type);
+    int64_t size = 1 << size_log2, pitch = size * access->elements.index.step, start = 0;
+    Element first = stages_first_element(stage->setup, &access->elements);
+    if (emitter->copy_count > span_of(emitter, size_log2) || abs(access->elements.index.step) > 1)
+        start = first.offset + lowest_iteration(emitter, access, 0, emitter->copy_count) * pitch -
+                access->part * size;
+    IrRef base = cursor_with(stage->setup, IR_ADD, first.address, start),
+          distance = cursor_with(stage->at, IR_MUL, stage->done, llabs(pitch));
+    return (Element){cursor_binary(stage->at, pitch < 0 ? IR_SUB : IR_ADD, base, distance),
+                     cursor_constant(stage->at, KIND_LONG, 0),
+                     (int32_t)(first.offset + iteration * pitch - start)};
 }
 
 static VectorForm access_form(const Emitter *emitter, const Access *access, BasicType type, Element element)
@@ -127,33 +162,38 @@ static IrRef emit_load(Emitter *emitter, const Step *step, uint32_t copy)
     const Access *access = emitter->plan->accesses.items[step->number];
     if (step->is_uniform)
         return emit_uniform_load(emitter, step, access);
-    Element element = lowest_element(emitter, access, copy);
+    Element element = lowest_element(emitter, access, copy, span_of(emitter, step->width_log2));
     VectorForm form = access_form(emitter, access, step->type, element);
     form.is_unsigned = step->is_unsigned;
+    form.part = access->part & 3;
     return orient(emitter, access, step->type,
                   add_vector(emitter->stage.at, IR_VECTOR_LOAD, step->type, form,
                              INPUTS(element.address, element.index)));
 }
 
-static void emit_store(Emitter *emitter, const Access *store, uint32_t copy)
+// For some copies from `first` on.
+static void emit_store(Emitter *emitter, const Access *store, uint32_t first, uint32_t copy_count)
 {
     BasicType type = integer_type(plan_step(emitter->plan, store->value)->width_log2);
-    Element element = lowest_element(emitter, store, copy);
-    IrRef operands[2 + VECTOR_STRIDE_LIMIT] = {element.address, element.index};
+    Element element = lowest_element(emitter, store, first, copy_count);
+    IrRef operands[2 + PLAN_COPY_LIMIT * VECTOR_STRIDE_LIMIT] = {element.address, element.index};
     uint32_t count = 2;
-    for (const Access *part = store; part; part = part->next_part)
-        operands[count++] = orient(emitter, store, type, emit_step(emitter, part->value, copy));
+    for (uint32_t i = 0; i < copy_count; i += step_span(emitter, store->value)) {
+        uint32_t copy = first + (store->elements.index.step < 0 ? copy_count - 1 - i : i);
+        for (const Access *part = store; part; part = part->next_part)
+            operands[count++] = orient(emitter, store, type, emit_step(emitter, part->value, copy));
+    }
     if (store->mask.step)
-        operands[count++] = orient(emitter, store, type, emit_step(emitter, store->mask.step, copy));
+        operands[count++] = orient(emitter, store, type, emit_step(emitter, store->mask.step, first));
     add_vector(emitter->stage.at, store->mask.step ? IR_VECTOR_STORE_IF : IR_VECTOR_STORE, type,
                access_form(emitter, store, type, element), operands, count);
 }
 
 // ---- Steps ----
 
-static uint32_t sum_index(const Emitter *emitter, uint32_t carried, uint32_t part, uint32_t copy)
+static uint32_t sum_index(const Emitter *emitter, uint32_t carried, uint32_t part, uint32_t accumulator)
 {
-    return (carried * PART_COUNT + part) * emitter->accumulator_count + copy % emitter->accumulator_count;
+    return (carried * PART_COUNT + part) * emitter->accumulator_count + accumulator;
 }
 
 static IrRef emit_test(const Emitter *emitter, const Step *step, VectorForm form)
@@ -174,10 +214,26 @@ static IrRef emit_induction(const Emitter *emitter, const Step *step, VectorForm
     int64_t by = induction->step, first = by * copy * emitter->lanes;
     bool descends = emitter->plan->descends;
     IrRef offsets = add_series(emitter, stage->setup, step->type, form,
-                               descends ? first : first + by * (emitter->lanes - 1), 1, descends ? by : -by);
+                               descends ? first : first + by * ((form.size >> step->width_log2) - 1), 1,
+                               descends ? by : -by);
     IrRef base = splat(stage->at, step->type, form,
                        stages_induction(stage->stages, stage->at, induction, stage->done, 0));
     return operate(stage->at, LANE_ADD, step->type, form, INPUTS(base, offsets));
+}
+
+// The step's input has another width, so a vector of the one may be two of the other.
+static void match_halves(Emitter *emitter, const Step *step, uint32_t copy, VectorForm *form, IrRef *operands,
+                         uint32_t *count)
+{
+    uint32_t own = span_of(emitter, step->width_log2), other = step_span(emitter, step->inputs[0]);
+    bool descends = emitter->plan->descends;
+    form->other = step->from;
+    form->is_upper = other > own && (copy / own % 2 == 1) != descends;
+    if (other < own) {
+        operands[descends] = operands[0];
+        operands[!descends] = emit_step(emitter, step->inputs[0], copy + other);
+        *count = 2;
+    }
 }
 
 static IrRef emit_operation(Emitter *emitter, const Step *step, VectorForm form, uint32_t copy)
@@ -191,10 +247,10 @@ static IrRef emit_operation(Emitter *emitter, const Step *step, VectorForm form,
             cursor_with(emitter->stage.setup, IR_AND, step->scalar, step->type == TYPE_LONG ? 63 : 31);
     Cursor at = step->is_uniform ? emitter->stage.setup : emitter->stage.at;
     form.is_unsigned = step->is_unsigned;
-    if (step->kind == STEP_CONVERT) {
-        form.other = (BasicType)step->number;
+    if (step->from)
+        match_halves(emitter, step, copy, &form, operands, &count);
+    if (step->kind == STEP_CONVERT)
         return add_vector(at, IR_VECTOR_CONVERT, step->type, form, operands, count);
-    }
     form.number = (int32_t)step->number;
     return operate(at, step->operation, step->type, form, operands, count);
 }
@@ -228,7 +284,8 @@ static IrRef make_step(Emitter *emitter, const Step *step, uint32_t copy)
 static IrRef emit_step(Emitter *emitter, StepId id, uint32_t copy)
 {
     const Step *step = plan_step(emitter->plan, id);
-    IrRef *value = &emitter->values[step->is_uniform ? 0 : copy][id];
+    copy = step->is_uniform ? 0 : copy - copy % span_of(emitter, step->width_log2);
+    IrRef *value = &emitter->values[copy][id];
     if (!*value)
         *value = make_step(emitter, step, copy);
     return *value;
@@ -245,7 +302,17 @@ static VectorForm carried_form(const Emitter *emitter, const Carried *carried)
 
 static uint32_t accumulators_of(const Emitter *emitter, const Carried *carried, uint32_t part)
 {
-    return !carried->parts[part] ? 0 : carried->operation == LANE_LAST ? 1 : emitter->accumulator_count;
+    return !carried->parts[part] ? 0
+           : carried->operation == LANE_LAST
+               ? 1
+               : MIN(emitter->accumulator_count,
+                     emitter->copy_count / step_span(emitter, carried->parts[part]));
+}
+
+// What a hash code is multiplied by over so many of its vectors.
+static int64_t factor_over(const Emitter *emitter, const Carried *carried, uint32_t vectors)
+{
+    return power(carried->factor, vectors * emitter->lanes * step_span(emitter, carried->parts[0]));
 }
 
 // A hash code starts in the lane of the latest iteration, as if that had just added it.
@@ -255,7 +322,7 @@ static IrRef initial_vector(const Emitter *emitter, uint32_t index, uint32_t acc
     Cursor at = emitter->stage.setup;
     VectorForm form = carried_form(emitter, carried);
     if (carried->operation != LANE_LAST &&
-        (carried->factor == 1 || accumulator < emitter->accumulator_count - 1))
+        (carried->factor == 1 || accumulator + 1 < accumulators_of(emitter, carried, 0)))
         return add_constant(emitter, carried->type, form, carried_identity(carried));
     IrRef start = splat(at, carried->type, form, emitter->stage.values[1 + index]);
     if (carried->operation == LANE_LAST)
@@ -289,10 +356,12 @@ static void accumulate(Emitter *emitter, uint32_t index, uint32_t part, uint32_t
 {
     const Carried *carried = &emitter->plan->carried[index];
     VectorForm form = carried_form(emitter, carried);
-    IrRef *sum = &emitter->sums[sum_index(emitter, index, part, carried->operation == LANE_LAST ? 0 : copy)];
+    uint32_t count = accumulators_of(emitter, carried, part), span = step_span(emitter, carried->parts[part]);
+    if (!count || copy % span)
+        return;
+    IrRef *sum = &emitter->sums[sum_index(emitter, index, part, copy / span % count)];
     if (carried->factor != 1) {
-        IrRef factor = add_constant(emitter, carried->type, form,
-                                    power(carried->factor, emitter->accumulator_count * emitter->lanes));
+        IrRef factor = add_constant(emitter, carried->type, form, factor_over(emitter, carried, count));
         *sum = operate(emitter->stage.at, LANE_MUL, carried->type, form, INPUTS(*sum, factor));
     }
     IrRef added = emit_step(emitter, carried->parts[part], copy);
@@ -310,9 +379,8 @@ static IrRef reduce(const Emitter *emitter, uint32_t index, uint32_t part)
     uint32_t count = accumulators_of(emitter, carried, part);
     IrRef *sums = &emitter->sums[sum_index(emitter, index, part, 0)];
     for (uint32_t k = 0; k < count && carried->factor != 1; k++) {
-        IrRef weights =
-            add_series(emitter, at, carried->type, form,
-                       power(carried->factor, (count - 1 - k) * emitter->lanes), carried->factor, 0);
+        IrRef weights = add_series(emitter, at, carried->type, form,
+                                   factor_over(emitter, carried, count - 1 - k), carried->factor, 0);
         sums[k] = operate(at, LANE_MUL, carried->type, form, INPUTS(sums[k], weights));
     }
     for (uint32_t half = count / 2; half > 0; half /= 2) {
@@ -389,14 +457,17 @@ static void emit_exits(Emitter *emitter, IrRef *scratch)
     unsigned width_log2 = plan_step(plan, plan->exits.step)->width_log2;
     VectorForm form = form_of(emitter, width_log2);
     IrRef mask = emit_step(emitter, plan->exits.step, 0);
-    for (uint32_t copy = 1; copy < emitter->copy_count; copy++) {
+    uint32_t span = span_of(emitter, width_log2);
+    for (uint32_t copy = span; copy < emitter->copy_count; copy += span) {
         IrRef next = emit_step(emitter, plan->exits.step, copy);
         mask = operate(stage->at, plan->exits.is_negated ? LANE_AND : LANE_OR, TYPE_BYTE, form,
                        INPUTS(mask, next));
     }
     IrRef bits = add_vector(stage->at, IR_VECTOR_BITS, TYPE_BYTE, form, INPUTS(mask));
-    IrRef none =
-        cursor_constant(stage->at, KIND_INT, plan->exits.is_negated ? ((int64_t)1 << form.size) - 1 : 0);
+    unsigned bits_log2 = machine_vector_style.mask_bits_log2;
+    uint64_t all = UINT64_MAX >> (64 - (form.size << bits_log2));
+    IrRef none = cursor_constant(stage->at, flow_node(plan->flow, bits)->kind,
+                                 plan->exits.is_negated ? (int64_t)all : 0);
     Cursor found = stage_fork(stage, (Relation){bits, none, IF_EQ});
     if (emitter->copy_count > 1 || plan->has_stores || emitter->sum_count) {
         stage_break(stage, found, scratch, pack(emitter, emitter->phis, scratch));
@@ -407,26 +478,32 @@ static void emit_exits(Emitter *emitter, IrRef *scratch)
                              INPUTS(cursor_binary(found, IR_XOR, bits, none)));
     stage_abandon(
         stage, found,
-        cursor_binary(found, IR_ADD, stage->done,
-                      cursor_convert(found, cursor_with(found, IR_USHR, first, width_log2), KIND_LONG)));
+        cursor_binary(
+            found, IR_ADD, stage->done,
+            cursor_convert(found, cursor_with(found, IR_USHR, first, width_log2 + bits_log2), KIND_LONG)));
 }
 
 static void emit_copy(Emitter *emitter, uint32_t copy)
 {
     const Plan *plan = emitter->plan;
-    for (uint32_t i = 0; i < plan->stages->carried.count * PART_COUNT; i++) {
-        if (plan->carried[i / PART_COUNT].parts[i % PART_COUNT])
-            accumulate(emitter, i / PART_COUNT, i % PART_COUNT, copy);
-    }
+    for (uint32_t i = 0; i < plan->stages->carried.count * PART_COUNT; i++)
+        accumulate(emitter, i / PART_COUNT, i % PART_COUNT, copy);
     VECTOR_EACH (access, plan->accesses) {
         if ((*access)->mask.step)
             emit_step(emitter, (*access)->mask.step, copy);
         if ((*access)->is_store)
             emit_step(emitter, (*access)->value, copy);
     }
-    VECTOR_EACH (access, plan->accesses) {
-        if ((*access)->is_store && !(*access)->part)
-            emit_store(emitter, *access, copy);
+}
+
+// The stores of some copies, once those have made all their loads.
+static void emit_stores(Emitter *emitter, uint32_t first, uint32_t count)
+{
+    VECTOR_EACH (each, emitter->plan->accesses) {
+        const Access *store = *each;
+        uint32_t together = store->mask.step ? step_span(emitter, store->value) : count;
+        for (uint32_t copy = first; store->is_store && !store->part && copy < first + count; copy += together)
+            emit_store(emitter, store, copy, together);
     }
 }
 
@@ -443,8 +520,13 @@ static void emit_stage(Plan *plan, Repetition repetition, uint32_t lanes, uint32
     IrRef *packed = ARENA_ARRAY(arena, IrRef, emitter.sum_count);
     if (plan->has_exits)
         emit_exits(&emitter, packed);
-    for (uint32_t copy = 0; copy < copy_count; copy++)
+    for (uint32_t copy = 0; copy < copy_count; copy++) {
         emit_copy(&emitter, copy);
+        if (!machine_vector_style.groups_accesses)
+            emit_stores(&emitter, copy, 1);
+    }
+    if (machine_vector_style.groups_accesses)
+        emit_stores(&emitter, 0, copy_count);
 
     for (uint32_t i = 0; i < emitter.sum_count; i++) {
         if (emitter.phis[i])
@@ -593,6 +675,8 @@ void plan_emit(Plan *plan)
     VECTOR_EACH (margin, plan->margins.list)
         margins_add(plan->flow, &stages->margins, *margin);
     stages_begin(stages);
+    if (plan->reads_ahead)
+        stages->count = cursor_with(stages->at, IR_SUB, stages->count, 1);
     VECTOR_EACH (overlap, plan->overlaps)
         require_apart(plan, overlap);
     VECTOR_EACH (assumption, plan->assumptions) {

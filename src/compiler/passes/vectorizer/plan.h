@@ -38,6 +38,7 @@ typedef struct Step {
     StepKind kind;
     LaneOperation operation;
     BasicType type;     // As which the operation sees the lanes.
+    BasicType from;     // Of the inputs, if the step converts them.
     uint8_t width_log2; // Of the bytes for each iteration.
     bool is_unsigned;
     bool is_uniform; // It is the same in all iterations.
@@ -66,7 +67,7 @@ typedef struct Access {
     StepId value;
     Mask mask;
     uint32_t blocks; // A bit for each block that has one of them.
-    uint8_t part;    // Its place among interleaved stores,
+    uint8_t part;    // Its place among interleaved accesses.
     struct Access *next_part;
 } Access;
 
@@ -120,12 +121,14 @@ typedef struct Plan {
     uint32_t known_masks;
 
     VECTOR(Step) steps;
+    uint32_t step_limit;
     VECTOR(Access *) accesses;
     VECTOR(Overlap) overlaps;
     VECTOR(Assumption) assumptions;
     Margins margins; // More than the loop's own.
     Carried carried[PLAN_CARRIED_LIMIT];
     bool has_exits, has_stores;
+    bool reads_ahead; // Into the elements of the next iteration, so there must be one.
     Mask exits;
     bool descends;       // Lane 0 has the last iteration.
     uint32_t lane_count; // Of a whole register.
@@ -154,10 +157,16 @@ static inline BasicType integer_type(unsigned size_log2)
     return (BasicType)(TYPE_BYTE + size_log2);
 }
 
+static inline unsigned lane_bits(BasicType type)
+{
+    return 8u << type_size_log2(type);
+}
+
 // ---- steps.c ----
 
 StepId step_add(Plan *plan, Step step);
 StepId step_constant(Plan *plan, BasicType type, int64_t bits);
+bool step_is_constant(const Plan *plan, StepId id, int64_t bits);
 StepId step_operate(Plan *plan, LaneOperation operation, BasicType type, StepId a, StepId b);
 StepId step_refined(Plan *plan, Step operation, StepId a, StepId b); // With a number, a scalar or no sign.
 StepId step_convert(Plan *plan, StepId value, BasicType type, bool is_unsigned);
@@ -203,6 +212,10 @@ void plan_carried(Plan *plan, Carried *carried);
 // Of the phi or the next value of a sum that has been planned. Returns 0 for any other value.
 StepId plan_running_sum(Plan *plan, IrRef value);
 int64_t carried_identity(const Carried *carried);
+
+// ---- halves.c ----
+
+void plan_in_halves(Plan *plan); // After plan_interleaving.
 
 // ---- emit.c ----
 

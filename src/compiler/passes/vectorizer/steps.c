@@ -1,25 +1,23 @@
 // Making steps, and the masks that stand for the loop's control flow.
 #include "compiler/passes/vectorizer/plan.h"
 
-enum { STEP_LIMIT = 400 };
-
 // ---- Steps ----
 
 static bool are_equal(const Step *a, const Step *b)
 {
-    return a->kind == b->kind && a->operation == b->operation && a->type == b->type &&
+    return a->kind == b->kind && a->operation == b->operation && a->type == b->type && a->from == b->from &&
            a->number == b->number && a->scalar == b->scalar && a->is_unsigned == b->is_unsigned &&
            memcmp(a->inputs, b->inputs, sizeof a->inputs) == 0;
 }
 
 StepId step_add(Plan *plan, Step step)
 {
-    if (plan->steps.count == STEP_LIMIT)
+    if (plan->steps.count == plan->step_limit)
         plan_fail(plan, "its body is too large");
     if (plan->obstacle)
         return 0;
-    step.width_log2 = step.kind == STEP_OPERATE ? plan_step(plan, step.inputs[0])->width_log2
-                                                : (uint8_t)type_size_log2(step.type);
+    step.width_log2 = step.kind == STEP_OPERATE && !step.from ? plan_step(plan, step.inputs[0])->width_log2
+                                                              : (uint8_t)type_size_log2(step.type);
     step.is_uniform |= step.kind != STEP_INDUCTION && step.kind != STEP_LOAD && step.kind != STEP_PREVIOUS &&
                        step.kind != STEP_TOTAL;
     for (size_t i = 0; i < COUNT_OF(step.inputs); i++)
@@ -40,7 +38,7 @@ StepId step_constant(Plan *plan, BasicType type, int64_t bits)
         (Step){.kind = STEP_CONSTANT, .type = type, .number = (int64_t)((uint64_t)bits << unused) >> unused});
 }
 
-static bool is_constant(const Plan *plan, StepId id, int64_t bits)
+bool step_is_constant(const Plan *plan, StepId id, int64_t bits)
 {
     return id && plan_step(plan, id)->kind == STEP_CONSTANT && plan_step(plan, id)->number == bits;
 }
@@ -49,7 +47,7 @@ static bool is_constant(const Plan *plan, StepId id, int64_t bits)
 StepId step_refined(Plan *plan, Step operation, StepId a, StepId b)
 {
     LaneOperation op = operation.operation;
-    if (op == LANE_AND && is_constant(plan, b, -1))
+    if (op == LANE_AND && step_is_constant(plan, b, -1))
         return a;
     if (!machine_operates_on_lanes(plan->machine, op, operation.type))
         return plan_fail(plan, "the processor lacks one of its operations on vectors");
@@ -67,17 +65,15 @@ StepId step_operate(Plan *plan, LaneOperation operation, BasicType type, StepId 
     return step_refined(plan, (Step){.operation = operation, .type = type}, a, b);
 }
 
-// `number` is the type of the input.
 StepId step_convert(Plan *plan, StepId value, BasicType type, bool is_unsigned)
 {
     BasicType from = integer_type(plan_step(plan, value)->width_log2);
     if (from == type)
         return value;
-    return step_add(plan, (Step){.kind = STEP_CONVERT,
-                                 .type = type,
-                                 .number = from,
-                                 .inputs = {value},
-                                 .is_unsigned = is_unsigned});
+    return step_add(
+        plan,
+        (Step){
+            .kind = STEP_CONVERT, .type = type, .from = from, .inputs = {value}, .is_unsigned = is_unsigned});
 }
 
 StepId step_blend(Plan *plan, Mask mask, StepId if_true, StepId if_false)
@@ -88,9 +84,9 @@ StepId step_blend(Plan *plan, Mask mask, StepId if_true, StepId if_false)
         return if_true;
     BasicType type = integer_type(plan_step(plan, if_true)->width_log2);
     StepId lanes = step_convert(plan, mask.step, type, false);
-    if (is_constant(plan, if_false, 0))
+    if (step_is_constant(plan, if_false, 0))
         return step_operate(plan, LANE_AND, type, lanes, if_true);
-    if (is_constant(plan, if_true, 0))
+    if (step_is_constant(plan, if_true, 0))
         return step_operate(plan, LANE_AND_NOT, type, lanes, if_false);
     return step_add(plan, (Step){.kind = STEP_OPERATE,
                                  .operation = LANE_BLEND,
@@ -155,6 +151,8 @@ static Mask compare_integers(Plan *plan, BasicType type, Condition condition, St
     StepId greater = even == IF_GT || even == IF_ABOVE ? a : b, lesser = greater == a ? b : a;
     if (!is_unsigned && even < IF_BELOW)
         return (Mask){step_operate(plan, LANE_GREATER, type, greater, lesser), is_negated};
+    if (machine_operates_on_lanes(plan->machine, LANE_ABOVE, type))
+        return (Mask){step_operate(plan, LANE_ABOVE, type, greater, lesser), is_negated};
     StepId least =
         step_refined(plan, (Step){.operation = LANE_MIN, .type = type, .is_unsigned = true}, greater, lesser);
     return (Mask){step_operate(plan, LANE_EQUAL, type, least, greater), !is_negated};

@@ -14,11 +14,6 @@ BasicType lane_type(const Plan *plan, Kind kind)
                                  : plan->int_type;
 }
 
-static unsigned lane_bits(BasicType type)
-{
-    return 8u << type_size_log2(type);
-}
-
 bool lanes_hold(BasicType type, Interval interval, bool is_unsigned)
 {
     int64_t largest = INT64_MAX >> (64 - lane_bits(type));
@@ -314,7 +309,7 @@ static StepId convert(Plan *plan, IrRef ref, BasicType type)
         return plan_fail(plan, "the processor cannot convert vectors between long and floating point");
     return step_add(
         plan,
-        (Step){.kind = STEP_CONVERT, .type = type, .number = from, .inputs = {operand_lanes(plan, ref, 0)}});
+        (Step){.kind = STEP_CONVERT, .type = type, .from = from, .inputs = {operand_lanes(plan, ref, 0)}});
 }
 
 // One that looks at all the bits of its operand.
@@ -344,7 +339,7 @@ static StepId extreme(Plan *plan, IrRef ref, LaneOperation operation, BasicType 
     const IrNode *constant = operand_node(plan, ref, side);
     Value bits = {.j = constant->immediate};
     double number = type == TYPE_FLOAT ? (double)bits.f : bits.d;
-    if (constant->op != IR_CONSTANT || isnan(number))
+    if (constant->op != IR_CONSTANT || isnan(number) || machine_vector_style.has_java_extremes)
         return binary(plan, ref, operation, type);
     bool is_max = operation == LANE_MAX, wins_ties = !signbit(number) == is_max;
     StepId bound = operand_lanes(plan, ref, side), value = operand_lanes(plan, ref, !side);

@@ -1,7 +1,7 @@
 // Deciding whether and how to vectorize a loop: a plan is tried with ever wider lanes for its ints.
 #include "compiler/passes/vectorizer/plan.h"
 
-enum { SIZE_LIMIT = 250, UNROLLED_COST = 64 };
+enum { SIZE_LIMIT = 250, STEP_LIMIT = 400, UNROLLED_COST = 64 };
 
 // Each stage that a search breaks off costs a misprediction, so a shorter one has no unrolled stage.
 enum { LONG_SEARCH_VECTORS = 12 };
@@ -95,16 +95,19 @@ static uint32_t cost_of(const Plan *plan, const Step *step)
     if (step->kind == STEP_LOAD) {
         const Access *access = plan->accesses.items[step->number];
         uint32_t stride = (uint32_t)abs(access->elements.index.step);
-        return stride == 1 ? 1
-                           : 3 * MAX(stride << type_size_log2(access->elements.type) >> step->width_log2, 1u);
+        return stride == 1 || machine_vector_style.groups_accesses
+                   ? 1
+                   : 3 * MAX(stride << type_size_log2(access->elements.type) >> step->width_log2, 1u);
     }
-    if (step->kind != STEP_OPERATE || step->operation == LANE_SPREAD)
-        return 2;
-    return step->operation == LANE_MUL_HIGH || step->operation == LANE_RUNNING_SUM ||
-                   step->operation == LANE_BIT_COUNT ||
-                   (step->operation == LANE_MUL && step->type == TYPE_LONG)
-               ? 5
-               : 1;
+    if (step->kind != STEP_OPERATE)
+        return machine_vector_style.works_in_halves ? 1 : 2;
+    return step->from ? 1 : machine_lane_cost(step->operation, step->type);
+}
+
+static uint32_t store_cost(const Access *store)
+{
+    bool is_shuffled = abs(store->elements.index.step) > 1 && !machine_vector_style.groups_accesses;
+    return store->mask.step ? machine_vector_style.masked_store_cost : is_shuffled ? 5 : 1;
 }
 
 static float scalar_cost(const Plan *plan)
@@ -129,9 +132,7 @@ static void choose_widths(Plan *plan)
     is_needed[plan->exits.step] = true;
     VECTOR_EACH (access, plan->accesses) {
         is_needed[(*access)->value] = is_needed[(*access)->mask.step] = true;
-        cost += !(*access)->is_store                                              ? 0
-                : abs((*access)->elements.index.step) > 1 || (*access)->mask.step ? 5
-                                                                                  : 1;
+        cost += (*access)->is_store ? store_cost(*access) : 0;
     }
     for (const Carried *carried = plan->carried; carried < plan->carried + plan->stages->carried.count;
          carried++) {
@@ -182,6 +183,7 @@ static void make_plan(Plan *plan, Stages *stages, BasicType int_type)
         .machine = &flow->compilation->request->machine,
         .int_type = int_type,
         .facts.arena = flow->arena,
+        .step_limit = STEP_LIMIT,
         .exits = {0, true},
     };
     VECTOR_PUSH(flow->arena, plan->steps, (Step){0});
@@ -203,6 +205,8 @@ static void make_plan(Plan *plan, Stages *stages, BasicType int_type)
         plan_fail(plan, "a check that never changes stays inside");
     if (!plan->obstacle)
         plan_interleaving(plan);
+    if (!plan->obstacle && machine_vector_style.works_in_halves)
+        plan_in_halves(plan);
     if (!plan->obstacle)
         choose_widths(plan);
     if (!plan->obstacle)

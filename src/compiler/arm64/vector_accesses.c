@@ -1,0 +1,271 @@
+// Loads and stores of vectors, several at a time.
+//
+// ld1 to ld4 and st1 to st4 want consecutive registers. A load takes a free run of them, and with it does the
+// work of the later loads of its block that read the neighboring vectors: their values get their registers
+// early. A store finds its operands in a run because they were given hints, and else copies them to v28 on.
+#include "compiler/arm64/vector.h"
+
+enum {
+    RUN_LIMIT = 4,      // Of one instruction's registers, and of the instructions of one load.
+    SPARE_REGISTERS = 6 // That loading ahead leaves free.
+};
+
+// A group is a vector for each element of a stride.
+typedef struct Groups {
+    int32_t offset;
+    unsigned count;
+} Groups;
+
+// ---- Runs of registers ----
+
+static RegisterSet free_vectors(const Generator *gen)
+{
+    return TARGET_FLOAT_REGISTERS & ~gen->allocation.occupied & ~gen->locked & ~gen->loop_registers;
+}
+
+// The first registers of all free runs.
+static RegisterSet free_runs(const Generator *gen, unsigned length)
+{
+    RegisterSet starts = free_vectors(gen);
+    for (unsigned i = 1; i < length; i++)
+        starts &= starts >> 1;
+    return starts;
+}
+
+static bool is_run(const unsigned *registers, unsigned length)
+{
+    for (unsigned i = 1; i < length; i++) {
+        if (registers[i] != registers[0] + i)
+            return false;
+    }
+    return true;
+}
+
+// Loads take the lowest runs, so stores get the highest.
+void vector_prepare_for_store(Generator *gen, IrRef ref)
+{
+    uint32_t position = value_next_use(gen, ref);
+    if (position == POSITION_NEVER || value_of(gen, ref)->hint != NO_REGISTER)
+        return;
+    const IrNode *store = node_of(gen, gen->schedule.items[position / 2]);
+    if (store->op != IR_VECTOR_STORE || store->operand_count == 3)
+        return;
+    unsigned count = store->operand_count - 2u;
+    RegisterSet starts = free_runs(gen, count);
+    for (unsigned i = 0; starts && i < count; i++)
+        value_of(gen, operand_of(gen, store, 2 + i))->hint =
+            (uint8_t)(63 - (unsigned)__builtin_clzll(starts) + i);
+}
+
+// ---- Instructions ----
+
+static Opcode plain_access(unsigned size, bool loads)
+{
+    if (size == NEON_SIZE)
+        return loads ? V_LOAD : V_STORE;
+    return (loads ? F_LOAD : F_STORE) | SIZE_FIELD(__builtin_ctz(size));
+}
+
+// Anything less than half a register, or a single long, goes lane by lane.
+static unsigned instructions_per_group(Lanes lanes)
+{
+    return lanes.form.size < NEON_SIZE / 2 || lane_count(lanes) == 1 ? lane_count(lanes) : 1;
+}
+
+// The register with the address of the groups, which their instructions may advance.
+static unsigned begin_groups(Lanes lanes, unsigned base, Groups groups)
+{
+    if (!groups.offset && groups.count * instructions_per_group(lanes) == 1)
+        return base;
+    emit_with_immediate(lanes.gen, A_ADD | WIDE, X17, base, groups.offset);
+    return X17;
+}
+
+static void access_group(Lanes lanes, Opcode opcode, unsigned first, unsigned address, bool is_last)
+{
+    unsigned count = instructions_per_group(lanes), stride = lanes.form.stride;
+    for (unsigned i = 0; i < count; i++) {
+        Opcode layout = count < lane_count(lanes)
+                            ? whole_vectors(lane_log2(lanes), stride, true) | fullness(lanes)
+                            : one_lane(lane_log2(lanes), stride, i);
+        emit(lanes.gen, opcode | layout | (is_last && i + 1 == count ? 0 : N_ADVANCES), first, address, 0);
+    }
+}
+
+// Two neighbors become ldp or stp.
+static void access_adjacent(Lanes lanes, bool loads, const unsigned *registers, unsigned base, Groups groups)
+{
+    if (groups.count > 2 && is_run(registers, groups.count)) {
+        unsigned address = address_in_register(lanes.gen, operand_memory(base, groups.offset), X17);
+        emit(lanes.gen,
+             N_STORE | (loads ? N_LOADS : 0) | FULL | whole_vectors(lane_log2(lanes), groups.count, false),
+             registers[0], address, 0);
+        return;
+    }
+    for (unsigned i = 0; i < groups.count; i++)
+        emit_access(lanes.gen, plain_access(lanes.form.size, loads), registers[i],
+                    operand_memory(base, groups.offset + (int32_t)i * lanes.form.size));
+}
+
+// ---- Loads ----
+
+static bool is_loaded(const Generator *gen, IrRef load)
+{
+    return value_of(gen, load)->reg != NO_REGISTER || value_of(gen, load)->word != NO_WORD;
+}
+
+// A load like `ref`, or that itself, of one part of the group at `offset`. No effect may lie between them.
+static IrRef find_load(Lanes lanes, IrRef ref, int32_t offset, unsigned part)
+{
+    const Generator *gen = lanes.gen;
+    const IrNode *model = node_of(gen, ref);
+    lanes.form.number = offset + (int32_t)(part << lane_log2(lanes));
+    lanes.form.part = part & 3;
+    for (; ref && !ir_has(node_of(gen, ref), OP_EFFECT); ref = node_of(gen, ref)->next) {
+        const IrNode *node = node_of(gen, ref);
+        if (node->op == IR_VECTOR_LOAD && node->immediate == lanes.form.bits &&
+            node->detail == model->detail && operand_of(gen, node, 0) == operand_of(gen, model, 0) &&
+            !is_loaded(gen, ref))
+            return ref;
+    }
+    return IR_NONE;
+}
+
+static bool is_wanted(Lanes lanes, IrRef ref, int32_t offset)
+{
+    for (unsigned part = 0; part < lanes.form.stride; part++) {
+        if (find_load(lanes, ref, offset, part))
+            return true;
+    }
+    return false;
+}
+
+// The node's own, and as many of their neighbors as are wanted and have room.
+static Groups find_groups(Lanes lanes, IrRef ref)
+{
+    unsigned stride = lanes.form.stride;
+    int32_t pitch = lanes.form.size * (int32_t)stride;
+    Groups groups = {lanes.form.number - (lanes.form.part << lane_log2(lanes)), 1};
+    for (; groups.count < RUN_LIMIT && lanes.form.size == NEON_SIZE; groups.count++) {
+        unsigned length = (groups.count + 1) * stride;
+        if (!free_runs(lanes.gen, length) ||
+            (unsigned)__builtin_popcountll(free_vectors(lanes.gen)) < length + SPARE_REGISTERS)
+            break;
+        if (is_wanted(lanes, ref, groups.offset - pitch))
+            groups.offset -= pitch;
+        else if (!is_wanted(lanes, ref, groups.offset + (int32_t)groups.count * pitch))
+            break;
+    }
+    return groups;
+}
+
+static void hand_out(Lanes lanes, IrRef ref, Groups groups, unsigned first)
+{
+    unsigned stride = lanes.form.stride;
+    for (unsigned i = 0; i < groups.count * stride; i++) {
+        IrRef load = find_load(lanes, ref, groups.offset + (int32_t)(i / stride * stride) * lanes.form.size,
+                               i % stride);
+        if (load == ref)
+            registers_define_as(lanes.gen, first + i);
+        else if (load)
+            registers_define_early(lanes.gen, load, first + i);
+    }
+}
+
+void select_vector_load(Lanes lanes, IrRef ref, const IrNode *node)
+{
+    Generator *gen = lanes.gen;
+    if (is_loaded(gen, ref))
+        return;
+    unsigned base = registers_use(gen, operand_of(gen, node, 0)), stride = lanes.form.stride;
+    Groups groups = find_groups(lanes, ref);
+    unsigned length = groups.count * stride;
+    RegisterSet starts = length > 1 ? free_runs(gen, length) : 0;
+    unsigned first = starts ? (unsigned)__builtin_ctzll(starts) : V28,
+             to = starts ? NO_REGISTER : registers_define(gen, ref);
+    if (starts) {
+        registers_claim(gen, (register_bit(length) - 1) << first);
+        hand_out(lanes, ref, groups, first);
+    }
+    if (stride == 1) {
+        access_adjacent(lanes, true, (unsigned[]){starts ? first : to, first + 1, first + 2, first + 3}, base,
+                        groups);
+        return;
+    }
+    unsigned address = begin_groups(lanes, base, groups);
+    for (unsigned i = 0; i < groups.count; i++)
+        access_group(lanes, N_STORE | N_LOADS, first + i * stride, address, i + 1 == groups.count);
+    if (!starts)
+        vector_copy(gen, to, first + lanes.form.part);
+}
+
+// ---- Stores ----
+
+void select_vector_store(Lanes lanes, const IrNode *node)
+{
+    Generator *gen = lanes.gen;
+    unsigned registers[RUN_LIMIT * VECTOR_STRIDE_LIMIT] = {0}, stride = lanes.form.stride;
+    Groups groups = {lanes.form.number, (node->operand_count - 2u) / stride};
+    for (unsigned i = 0; i < groups.count * stride; i++)
+        registers[i] = registers_use(gen, operand_of(gen, node, 2 + i));
+    unsigned base = registers_use(gen, operand_of(gen, node, 0));
+    if (stride == 1) {
+        access_adjacent(lanes, false, registers, base, groups);
+        return;
+    }
+    unsigned address = begin_groups(lanes, base, groups);
+    for (size_t i = 0; i < groups.count; i++) {
+        const unsigned *parts = &registers[i * stride];
+        bool is_in_place = is_run(parts, stride);
+        for (unsigned part = 0; !is_in_place && part < stride; part++)
+            vector_copy(gen, V28 + part, parts[part]);
+        access_group(lanes, N_STORE, is_in_place ? parts[0] : V28, address, i + 1 == groups.count);
+    }
+}
+
+// Stores the lanes whose bits are in x16, of which there is at least one. Each is brought to the front by a
+// table look-up.
+static void store_marked_lanes(Lanes lanes, unsigned value, unsigned address)
+{
+    static const uint8_t first_bytes[VECTOR_SIZE_LIMIT] = {0, 1, 2, 3, 4, 5, 6, 7};
+    Generator *gen = lanes.gen;
+    unsigned size = 1u << lane_log2(lanes);
+    emit_with_immediate(gen, A_AND | WIDE, X16, X16, (int64_t)(UINT64_MAX / (((uint64_t)1 << 4 * size) - 1)));
+    if (size > 1)
+        vector_load_literal(gen, V29, first_bytes);
+    Label next = code_new_label(&gen->code);
+    code_bind(&gen->code, next);
+    emit(gen, A_RBIT | WIDE, X17, X16, 0);
+    emit(gen, A_CLZ | WIDE, X17, X17, 0);
+    arm64_shift(&gen->code, SHIFT_LSR, 0, X17, X17, 2);
+    emit(gen, N_DUP_INTEGER | lane_at(0, 0), V28, X17, 0);
+    if (size > 1)
+        emit(gen, N_ADD, V28, V28, V29);
+    emit(gen, N_TBL, V28, value, V28);
+    arm64_access(&gen->code, plain_access(size, false), V28, operand_indexed(address, X17, 0, 0));
+    emit_with_immediate(gen, A_SUB | WIDE, X17, X16, 1);
+    emit(gen, A_AND | WIDE, X16, X16, X17);
+    code_jump_if(&gen->code, if_zero(X16, WIDE) ^ 1, next);
+}
+
+// NEON has no such store, and writing back the other lanes could undo another thread's write. Masks of no
+// lanes and of all are quick.
+void select_masked_store(Lanes lanes, const IrNode *node)
+{
+    Generator *gen = lanes.gen;
+    CodeBuffer *code = &gen->code;
+    unsigned value = registers_use(gen, operand_of(gen, node, 2)),
+             mask = registers_use(gen, operand_of(gen, node, 3)),
+             base = registers_use(gen, operand_of(gen, node, 0));
+    Label some = code_new_label(code), done = code_new_label(code);
+    vector_mask_bits(lanes, X16, mask);
+    code_jump_if(code, if_zero(X16, WIDE), done);
+    unsigned address = address_in_register(gen, operand_memory(base, lanes.form.number), X18);
+    emit_with_immediate(gen, A_EOR | WIDE, X17, X16, (int64_t)(UINT64_MAX >> (64 - 4 * lanes.form.size)));
+    code_jump_if(code, if_zero(X17, WIDE) ^ 1, some);
+    arm64_access(code, plain_access(lanes.form.size, false), value, operand_memory(address, 0));
+    code_jump(code, done);
+    code_bind(code, some);
+    store_marked_lanes(lanes, value, address);
+    code_bind(code, done);
+}
