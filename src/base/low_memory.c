@@ -1,8 +1,8 @@
 #include "base/low_memory.h"
 
+#include "base/errand.h"
 #include "base/imaged.h"
 #include "base/os.h"
-#include "base/prefault.h"
 
 #include <pthread.h>
 
@@ -28,12 +28,11 @@ static void reserve(void)
     os_prefer_huge_pages(untouched, LOW_METADATA_SIZE);
 }
 
-void low_memory_prepare(size_t size)
+// The caller is about to touch the first page itself.
+void low_memory_prepare(void)
 {
     reserve();
-    static size_t prepared;
-    for (; prepared < size; prepared += OS_HUGE_PAGE_SIZE)
-        prefault_page((void *)(LOW_METADATA_START + prepared));
+    prefault_page((void *)(LOW_METADATA_START + OS_HUGE_PAGE_SIZE));
 }
 
 static void *take_untouched(size_t size)

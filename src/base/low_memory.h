@@ -36,8 +36,8 @@ static inline void *low_address(LowPointer pointer)
 void *low_allocate(size_t size);
 void low_free(void *memory, size_t size);
 
-// Has another processor fault in the first `size` bytes of metadata. For the booting thread alone.
-void low_memory_prepare(size_t size);
+// Has another processor fault in the metadata that every run needs. For the booting thread alone.
+void low_memory_prepare(void);
 
 // All metadata lies below it, and what follows is zero. For the booting thread alone.
 uint8_t *low_memory_frontier(void);

@@ -3,11 +3,12 @@
 //   the first    boots in the ordinary way, and writes a plan of what it needed to reach the main class
 //   the second   carries the plan out before any Java has run, and adds the memory that this filled
 //
-// So the image holds nothing of a program or its environment, and needs no relocation: metadata and the JDK's
-// classes lie at fixed addresses. A launch of another kind, which needs many other classes, extends the plan.
+// So the image holds nothing of a program or its environment, and needs no relocation: metadata lies at a
+// fixed address. A launch of another kind, which needs many other classes, extends the plan.
 
 #include "cache/boot_image.h"
 
+#include "base/errand.h"
 #include "base/imaged.h"
 #include "base/options.h"
 #include "base/os.h"
@@ -30,7 +31,8 @@
 // The plan is extended if this share of it would be new.
 #define NEWS_DIVISOR 16
 
-typedef enum { RECORD_PLAN = 1, RECORD_VARIABLES, RECORD_MEMORY } Record;
+// The memory has a record for each huge page, so that two processors can share the reading.
+enum { RECORD_PLAN, RECORD_VARIABLES, RECORD_FIRST_PAGE };
 
 static Folder *home;
 static Digest owner;
@@ -40,7 +42,7 @@ static struct {
     int64_t nanos;
 } stats = {.state = "not used"};
 
-static Digest key_of(Record record)
+static Digest key_of(uint32_t record)
 {
     return digest_add_number((Digest){0}, record);
 }
@@ -59,20 +61,32 @@ static Digest find_owner(Digest jdk)
     return digest_add(digest, variables().data, variables().length);
 }
 
+// The memory starts within its first page.
+static uint8_t *start_of_page(uint8_t *memory, uint32_t page)
+{
+    return page ? (uint8_t *)align_down((uintptr_t)memory, OS_HUGE_PAGE_SIZE) + page * OS_HUGE_PAGE_SIZE
+                : memory;
+}
+
 // ---- Writing ----
 
 typedef struct Contents {
     Bytes plan;
-    Bytes memory; // Or empty.
+    uint8_t *start, *end; // Of the memory, or NULL.
 } Contents;
 
 static void fill(SegmentWriter *writer, void *context)
 {
     const Contents *contents = context;
     segment_add(writer, key_of(RECORD_PLAN), contents->plan);
-    if (contents->memory.length) {
-        segment_add(writer, key_of(RECORD_VARIABLES), variables());
-        segment_add(writer, key_of(RECORD_MEMORY), contents->memory);
+    if (!contents->start)
+        return;
+    segment_add(writer, key_of(RECORD_VARIABLES), variables());
+    for (uint32_t page = 0; start_of_page(contents->start, page) < contents->end; page++) {
+        uint8_t *start = start_of_page(contents->start, page),
+                *next = start_of_page(contents->start, page + 1);
+        segment_add(writer, key_of(RECORD_FIRST_PAGE + page),
+                    (Bytes){start, (uint32_t)(MIN(next, contents->end) - start)});
     }
 }
 
@@ -105,30 +119,53 @@ static void plan_next_image(Thread *thread)
 
 static void make(Bytes plan)
 {
-    const uint8_t *start = low_memory_frontier();
+    uint8_t *start = low_memory_frontier();
     classes_create_boot_loader();
     boot_plan_carry_out(plan);
-    stats.bytes = (size_t)(low_memory_frontier() - start);
-    write_file((Contents){plan, {start, (uint32_t)stats.bytes}});
+    write_file((Contents){plan, start, low_memory_frontier()});
 }
 
 // ---- Reading ----
+
+// Static, because the errand may run when all is over.
+static struct {
+    const Segment *segment;
+    uint8_t *memory;
+    uint32_t page_count;
+    _Atomic uint32_t claimed, finished;
+    _Atomic bool has_failed;
+} reading;
+
+static void read_pages(UNUSED void *argument)
+{
+    for (uint32_t page; (page = reading.claimed++) < reading.page_count;) {
+        // No record is as large as its file, so this is read in place.
+        ByteVector place = {start_of_page(reading.memory, page), 0, (uint32_t)reading.segment->size};
+        if (!segment_find(reading.segment, key_of(RECORD_FIRST_PAGE + page), &place))
+            reading.has_failed = true;
+        if (++reading.finished == reading.page_count)
+            os_futex_wake(&reading.finished, 1);
+    }
+}
 
 static bool restore(const Segment *segment)
 {
     AUTO_BYTES saved = {0};
     if (!segment_find(segment, key_of(RECORD_VARIABLES), &saved))
         return false;
+    reading.segment = segment;
+    reading.memory = low_memory_frontier();
+    reading.page_count = (uint32_t)segment->header->record_count - RECORD_FIRST_PAGE;
+    errand_request(read_pages, NULL);
+    read_pages(NULL);
+    for (uint32_t seen; (seen = reading.finished) < reading.page_count;)
+        os_futex_wait(&reading.finished, seen, OS_NO_DEADLINE);
 
-    // No record is as large as its file, so this is read in place.
-    ByteVector memory = {low_memory_frontier(), 0, (uint32_t)segment->size};
-    if (!segment_find(segment, key_of(RECORD_MEMORY), &memory)) {
-        memset(memory.items, 0, segment->size);
-        return false;
-    }
-    memcpy(imaged_start, saved.items, saved.count);
-    stats.bytes = memory.count;
-    return true;
+    if (reading.has_failed)
+        memset(reading.memory, 0, reading.page_count * OS_HUGE_PAGE_SIZE + segment->size);
+    else
+        memcpy(imaged_start, saved.items, saved.count);
+    return !reading.has_failed;
 }
 
 void boot_image_open(Folder *folder)
@@ -139,6 +176,7 @@ void boot_image_open(Folder *folder)
         return;
     }
     int64_t start = os_monotonic_nanos();
+    const uint8_t *frontier = low_memory_frontier();
     home = folder;
     owner = find_owner(jdk);
     hooks.launched = plan_next_image;
@@ -155,6 +193,7 @@ void boot_image_open(Folder *folder)
         classes_create_boot_loader();
     }
     segment_close(&segment);
+    stats.bytes = (size_t)(low_memory_frontier() - frontier);
     stats.nanos = os_monotonic_nanos() - start;
 }
 
@@ -162,7 +201,7 @@ void boot_image_print_stats(FILE *out)
 {
     DormantCounts counts = dormant_counts();
     fprintf(out, "  boot image: %s", stats.state);
-    if (stats.bytes)
+    if (counts.all)
         fprintf(out, ", %zu KB in %.1f ms; %u of its %u classes were loaded", stats.bytes / KB,
                 (double)stats.nanos / 1e6, counts.woken, counts.all);
     fputc('\n', out);

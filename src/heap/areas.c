@@ -1,7 +1,7 @@
 #include "heap/areas.h"
 
+#include "base/errand.h"
 #include "base/os.h"
-#include "base/prefault.h"
 
 #define MAX_EDEN_BYTES (512 * MB)
 #define PROMOTION_SLACK_BYTES (4 * MB) // For the unused ends of the workers' buffers.

@@ -33,8 +33,6 @@
 
 enum { MAX_PRINTED_CAUSES = 16 };
 
-#define BOOT_METADATA_SIZE (4 * MB) // Every run needs this much.
-
 static int64_t start_nanos;
 static int64_t start_millis;
 
@@ -163,7 +161,7 @@ Thread *boot_vm(void)
 
     if (!options.processor_count)
         options.processor_count = os_processor_count();
-    low_memory_prepare(BOOT_METADATA_SIZE);
+    low_memory_prepare();
     options.java_home = locate_jdk();
     hooks.call_native = native_call;
     hooks.verify_old_class = verify_with_libverify;

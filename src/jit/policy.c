@@ -128,7 +128,9 @@ static uintptr_t tick(Thread *thread, Method *method, uint32_t bci, uint32_t tic
         tick_while_profiling(thread, method, record);
     } else if (!method->is_replaced) { // Then only the loops of its last frames are worth compiling.
         bool awaits_code = saved_is_on() && (ticks == 0 || record) && look_for_saved_code(thread, method);
-        if (ticks < thresholds->compile_ticks && options.mode != MODE_COMPILE)
+        // What the launch calls a few times is not worth a compiler's thread in any run.
+        const Thresholds *now = hooks.launched ? &cold_run : thresholds;
+        if (ticks < now->compile_ticks && options.mode != MODE_COMPILE)
             return 0;
         // A loop says nothing of whether there will be another call before the saved code is ready.
         if (method->abi.entry == stub_interpreter_entry && !(awaits_code && bci != BCI_METHOD_ENTRY)) {

@@ -1,5 +1,6 @@
 #include "jit/sampler.h"
 
+#include "base/errand.h"
 #include "base/os.h"
 #include "jit/saved.h"
 #include "runtime/thread.h"
@@ -42,9 +43,14 @@ static void run_sampler(Thread *thread)
     }
 }
 
+static void start_thread(UNUSED void *argument)
+{
+    thread_start_internal("Hearth sampler", run_sampler);
+}
+
 void sampler_start(void)
 {
     static atomic_flag started = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&started))
-        thread_start_internal("Hearth sampler", run_sampler);
+    if (!atomic_flag_test_and_set(&started) && !errand_request(start_thread, NULL))
+        start_thread(NULL);
 }

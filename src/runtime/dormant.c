@@ -12,6 +12,13 @@ static BootFile file_of(const Name *name)
     return (BootFile){boot_path_peek(module->text, name->text), module, NULL};
 }
 
+static bool has_bytes_of_jdk(const Class *class)
+{
+    Bytes own = class->file->bytes, jdk = file_of(class->name).bytes;
+    return class->loader == loader_boot() && own.length == jdk.length &&
+           memcmp(own.data, jdk.data, own.length) == 0;
+}
+
 static bool supertypes_can_be(const Class *class)
 {
     for (uint32_t i = 0; i < class->interface_count; i++)
@@ -25,13 +32,17 @@ bool dormant_can_be(const Class *class)
 {
     if (class == known_classes[CLASS_MethodHandle] || class == known_classes[CLASS_VarHandle])
         return false;
-    return class->file && class->file->bytes.data == file_of(class->name).bytes.data &&
-           supertypes_can_be(class);
+    return class->file && !class->is_transformed && has_bytes_of_jdk(class) && supertypes_can_be(class);
 }
 
+// The bytes are copied, as mapping and unmapping scattered pages of the JDK's image takes longer than
+// reading.
 void dormant_define(const Name *name)
 {
-    Class *class = class_derive_from_boot_path(NULL, name, file_of(name));
+    static Arena files = {.low = true};
+    BootFile file = file_of(name);
+    file.bytes.data = arena_copy(&files, file.bytes.data, file.bytes.length);
+    Class *class = class_derive_from_boot_path(NULL, name, file);
     CHECK(class);
     loader_record(NULL, loader_boot(), class, release_identify(name));
 }

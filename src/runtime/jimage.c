@@ -17,9 +17,6 @@
 #define JIMAGE_VERSION 0x00010000
 #define HASH_MULTIPLIER 0x01000193
 
-// Above the largest heap, and within the smallest address space, of 39 bits.
-#define USUAL_ADDRESS ((void *)(384 * GB))
-
 typedef struct Header {
     uint32_t magic, version, flags, resource_count, table_length, locations_size, strings_size;
 } Header;
@@ -40,7 +37,7 @@ void jimage_open(Jimage *image, const char *path)
         exit_with_error("Error: cannot open %s: %m", path);
     size_t size = (size_t)status.st_size;
     const Header *header =
-        size < sizeof(Header) ? MAP_FAILED : mmap(USUAL_ADDRESS, size, PROT_READ, MAP_PRIVATE, file, 0);
+        size < sizeof(Header) ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
     if (header == MAP_FAILED || header->magic != JIMAGE_MAGIC || header->version != JIMAGE_VERSION ||
         !header->table_length || index_size(header) > size)
@@ -49,7 +46,7 @@ void jimage_open(Jimage *image, const char *path)
     image->file = (Bytes){(const uint8_t *)header, size <= INT32_MAX ? (uint32_t)size : 0};
     int64_t version[] = {(int64_t)status.st_dev, (int64_t)status.st_ino, status.st_size,
                          status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    image->stamp = header == USUAL_ADDRESS ? digest_add((Digest){0}, version, sizeof version) : (Digest){0};
+    image->stamp = digest_add((Digest){0}, version, sizeof version);
     image->table_length = header->table_length;
     image->redirects = (const int32_t *)(header + 1);
     image->location_offsets = (const uint32_t *)image->redirects + header->table_length;

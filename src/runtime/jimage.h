@@ -5,7 +5,7 @@
 
 typedef struct Jimage {
     Bytes file;   // Of no length if a Java buffer could not hold it.
-    Digest stamp; // Equal in two processes only if they have the same bytes at the same address. May be zero.
+    Digest stamp; // Changes when the file does.
     uint32_t table_length;
     const int32_t *redirects;
     const uint32_t *location_offsets;

@@ -1,4 +1,4 @@
-#include "base/prefault.h"
+#include "base/errand.h"
 
 #include "base/options.h"
 #include "base/os.h"
@@ -8,25 +8,29 @@
 
 enum { QUEUE_CAPACITY = 16, STACK_SIZE = 64 * KB };
 
+typedef struct Errand {
+    void (*run)(void *argument);
+    void *argument;
+} Errand;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *queue[QUEUE_CAPACITY];
+static Errand queue[QUEUE_CAPACITY];
 static _Atomic uint32_t requested; // The thread sleeps on it.
 static _Atomic uint32_t served;
 
-// MADV_POPULATE_WRITE would hold the lock of the address space, and so stall every mmap meanwhile.
 static void *serve(UNUSED void *argument)
 {
-    pthread_setname_np(pthread_self(), "Prefault");
+    pthread_setname_np(pthread_self(), "Errands");
     for (;; served++) {
         while (requested == served)
             os_futex_wait(&requested, served, OS_NO_DEADLINE);
-        uint8_t zero = 0;
-        atomic_compare_exchange_strong((volatile _Atomic uint8_t *)queue[served % QUEUE_CAPACITY], &zero, 0);
+        Errand errand = queue[served % QUEUE_CAPACITY];
+        errand.run(errand.argument);
     }
     return NULL;
 }
 
-void prefault_page(void *address)
+bool errand_request(void (*run)(void *argument), void *argument)
 {
     static bool has_tried, has_thread;
     {
@@ -35,9 +39,22 @@ void prefault_page(void *address)
             has_thread = options.processor_count > 1 && os_start_thread(serve, NULL, STACK_SIZE);
         has_tried = true;
         if (!has_thread || requested - served == QUEUE_CAPACITY)
-            return;
-        queue[requested % QUEUE_CAPACITY] = address;
+            return false;
+        queue[requested % QUEUE_CAPACITY] = (Errand){run, argument};
         requested++;
     }
     os_futex_wake(&requested, 1);
+    return true;
+}
+
+// MADV_POPULATE_WRITE would hold the lock of the address space, and so stall every mmap meanwhile.
+static void touch(void *address)
+{
+    uint8_t zero = 0;
+    atomic_compare_exchange_strong((volatile _Atomic uint8_t *)address, &zero, 0);
+}
+
+void prefault_page(void *address)
+{
+    errand_request(touch, address);
 }
