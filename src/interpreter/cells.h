@@ -70,6 +70,11 @@ typedef struct FieldCells {
     LowPointer mirror; // The root that holds the base of a static field.
 } FieldCells;
 
+typedef struct ReturnCells {
+    uint16_t operation;
+    uint16_t ends_constructor;
+} ReturnCells;
+
 typedef struct BranchCells {
     uint16_t operation, unused;
     int32_t offset;

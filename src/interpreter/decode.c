@@ -5,6 +5,7 @@
 #include "runtime/edition.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
+#include "runtime/ordering.h"
 #include "runtime/resolve.h"
 
 typedef struct Instruction {
@@ -137,6 +138,8 @@ static Operation decode_return(const Instruction *self)
     BasicType type = self->method->signature->result;
     if (method_is(self->method, ACC_SYNCHRONIZED))
         return OP_SLOW;
+    if (IS_WEAKLY_ORDERED)
+        ((ReturnCells *)self->cells)->ends_constructor = self->method->info->name == NAME("<init>");
     return type == TYPE_VOID ? OP_RETURN_VOID : for_type(OP_RETURN_BOOLEAN, type);
 }
 

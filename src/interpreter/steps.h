@@ -5,6 +5,7 @@
 #include "classfile/arithmetic.h"
 #include "interpreter/cells.h"
 #include "runtime/dispatch.h"
+#include "runtime/ordering.h"
 
 typedef struct Registers {
     Thread *thread;
@@ -197,6 +198,8 @@ ALWAYS_INLINE void pop_into(Registers *r, BasicType type, void *address)
 ALWAYS_INLINE Outcome read_field(Registers *r, BasicType type, Ref base)
 {
     const FieldCells *cells = (FieldCells *)r->pc;
+    if (cells->is_volatile)
+        fence_before_volatile_load();
     push_from(r, type, &FIELD(char, base, cells->offset));
     if (cells->is_volatile)
         atomic_thread_fence(memory_order_acquire);
@@ -306,6 +309,7 @@ ALWAYS_INLINE Outcome new_instance(Registers *r)
 {
     const Layout *layout = low_address(((ClassCells *)r->pc)->class);
     Ref object = try_allocate(r, layout, layout->size);
+    fence_before_publishing();
     return object ? push(r, TYPE_REF, (Value){.ref = object}) : NEEDS_SLOW_PATH;
 }
 
@@ -317,6 +321,7 @@ ALWAYS_INLINE Outcome new_array(Registers *r)
     if (!array)
         return NEEDS_SLOW_PATH;
     FIELD(int32_t, array, ARRAY_LENGTH_OFFSET) = length;
+    fence_before_publishing();
     r->sp[-1] = slot_of_ref(array);
     return FALLS_THROUGH;
 }
@@ -463,6 +468,8 @@ ALWAYS_INLINE Outcome call_with_appendix(Registers *r)
 ALWAYS_INLINE Outcome return_value(Registers *r, BasicType type)
 {
     const Frame *frame = r->frame;
+    if (IS_WEAKLY_ORDERED && type == TYPE_VOID && ((ReturnCells *)r->pc)->ends_constructor)
+        fence_before_publishing();
     r->pc = frame->resume;
     r->frame = frame->caller;
     Value result = value_narrow(type, pop(r, type));

@@ -4,6 +4,7 @@
 #include "jdk/reflection.h"
 #include "runtime/allocate.h"
 #include "runtime/invoke.h"
+#include "runtime/ordering.h"
 
 enum { MAX_ARGUMENT_COUNT = 256 }; // With the receiver (JVMS 4.3.3).
 
@@ -254,6 +255,8 @@ static void fence_if_volatile(jfieldID id, memory_order order)
     ctype jni_Get##name(JNIEnv *env, jobject object, jfieldID field)     \
     {                                                                    \
         VM_ENTER(env);                                                   \
+        if (field_is((const Field *)field, ACC_VOLATILE))                \
+            fence_before_volatile_load();                                \
         ctype value = LOAD(ctype, field_address(object, field));         \
         fence_if_volatile(field, memory_order_acquire);                  \
         return value;                                                    \

@@ -292,7 +292,7 @@ static Value call_jni_function(Thread *thread, Method *method, void *function, S
 // The method's frame holds only its references.
 static CallOutcome call_directly(Thread *thread, Method *method, IncomingCall *call)
 {
-    void *function = atomic_load_explicit(&method->native, memory_order_relaxed);
+    void *function = atomic_load_explicit(&method->native, memory_order_acquire);
     if (UNLIKELY(!function || thread_stack_is_full(thread)))
         return exit_interpret(thread, method, call);
 

@@ -6,6 +6,7 @@
 #include "runtime/exception.h"
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
+#include "runtime/ordering.h"
 
 #include <unistd.h>
 
@@ -92,10 +93,9 @@ static inline Ref allocate(Thread *thread, const Class *class, size_t size)
     return object;
 }
 
-// A thread that gets the object through a data race must still see its class and size.
 static inline Ref publish(Ref object)
 {
-    atomic_thread_fence(memory_order_release);
+    fence_before_publishing();
     return object;
 }
 

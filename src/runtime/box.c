@@ -2,6 +2,7 @@
 #include "runtime/box.h"
 
 #include "runtime/construct.h"
+#include "runtime/ordering.h"
 
 static const struct {
     KnownClass class;
@@ -49,6 +50,7 @@ Ref box_new(Thread *thread, BasicType type, Value value)
     Ref box = handle_ref(construct_instance(thread, boxes[type].class));
     if (box)
         value_store(box_contents(box, type), type, value);
+    fence_before_publishing();
     return box;
 }
 

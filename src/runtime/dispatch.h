@@ -26,8 +26,8 @@ static inline Method *dispatch_cached(Class *receiver, const Selector *selector)
 {
     ProbeTable table = {.both = atomic_load_explicit(&receiver->abi.selectors.both, memory_order_acquire)};
     const SelectorEntry *entry = (SelectorEntry *)low_address(table.entries) + (selector->hash & table.mask);
-    for (; entry->selector; entry++)
-        if (entry->selector == low_pointer(selector))
+    for (LowPointer key; (key = __atomic_load_n(&entry->selector, __ATOMIC_ACQUIRE)); entry++)
+        if (key == low_pointer(selector))
             return low_address(entry->method);
     return NULL;
 }

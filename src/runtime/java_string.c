@@ -4,6 +4,7 @@
 
 #include "runtime/allocate.h"
 #include "runtime/exception.h"
+#include "runtime/ordering.h"
 #include "runtime/string_table.h"
 
 enum { SHORT_TEXT = 256 };
@@ -41,6 +42,7 @@ static Ref string_from_value(Thread *thread, StringValue value)
             memcpy(ELEMENTS(uint8_t, *bytes), value.bytes, value.size);
         SET_REF(string, String, value, *bytes);
         GET(uint8_t, string, String, coder) = value.coder;
+        fence_before_publishing();
     }
     return string;
 }
