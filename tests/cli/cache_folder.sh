@@ -63,13 +63,13 @@ touch -d '3 days ago' cache/*
 observe $SUM -cp base app.Sum
 for days in 1 2; do
     old=cache/hearth-$(printf %032d $days).main
-    truncate -s 3M "$old"
+    truncate -s 30M "$old"
     touch -d "$days days ago" "$old"
 done
-truncate -s 9M cache/notes.txt
-HEARTH_CACHE_MB=8 observe $SUM -cp base app.Other
+truncate -s 90M cache/notes.txt
+HEARTH_CACHE_MB=50 observe $SUM -cp base app.Other
 [[ -e ${old/2.main/1.main} && ! -e $old && -e cache/notes.txt ]] || fail "the wrong files were evicted"
 observe $SUM -cp base app.Sum
 expect_reused app.Sum.add
-HEARTH_CACHE_MB=8 vm --cache-info
-expect_contains stdout 'of at most 8 MB'
+HEARTH_CACHE_MB=50 vm --cache-info
+expect_contains stdout 'of at most 50 MB'
