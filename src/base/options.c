@@ -19,12 +19,14 @@
 #define SMALLEST_HEAP (2 * MB)
 #define SMALLEST_INITIAL_HEAP (1 * MB)
 #define SMALLEST_STACK (136 * KB)
+#define SMALL_MACHINE_HEAP (125 * MB) // A machine is small if its share comes to less.
 #define LARGEST_STACK (1 * GB)
 
 Options options = {.verify = VERIFY_REMOTE, .soft_millis_per_mb = 1000};
 
-static double max_heap_percent; // Of the machine's memory; 0 if it was not given.
-static size_t machine_memory;   // -XX:MaxRAM, or 0.
+// The largest heap, as a part of the machine's memory, and of that of a small machine.
+static double heap_percent = 25, small_heap_percent = 50;
+static size_t machine_memory; // -XX:MaxRAM, or 0.
 static bool ignore_unknown_options;
 static bool ignore_unknown_flags;
 
@@ -189,6 +191,12 @@ static bool set_text(Argument argument)
     return *argument.value || reject(stderr, "%s needs a value", argument.text);
 }
 
+static bool set_text_or_nothing(Argument argument)
+{
+    *(const char **)argument.option->target = argument.value;
+    return true;
+}
+
 // A repeated option adds to the list.
 static bool add_pattern(Argument argument)
 {
@@ -255,17 +263,33 @@ static bool add_numbered_property(Argument argument)
     return true;
 }
 
+static bool set_access_policy(Argument argument)
+{
+    return IS_ONE_OF(argument.value, "allow", "warn", "debug", "deny")
+               ? set_property(argument)
+               : reject(stderr, "Value specified to %.*s not recognized: '%s'",
+                        (int)strcspn(argument.text, "="), argument.text, argument.value);
+}
+
 static bool is_reserved_property(const char *name);
+
+// These describe the VM, and a program may rely on them.
+static bool is_fixed_property(const char *name)
+{
+    return IS_ONE_OF(name, "java.vm.name", "java.vm.vendor", "java.vm.version", "java.vm.specification.name",
+                     "java.vm.specification.vendor", "java.vm.specification.version", "jdk.debug");
+}
 
 static bool define_property(Argument argument)
 {
     size_t length = strcspn(argument.value, "=");
-    if (is_reserved_property(argument.value))
+    const char *name = must_format("%.*s", (int)length, argument.value);
+    options.starts_management |= starts_with(name, "com.sun.management");
+    if (is_reserved_property(name))
         fprintf(stderr, "Hearth warning: Ignoring %s: the name is reserved for a module option\n",
                 argument.text);
-    else
-        add_property(must_format("%.*s", (int)length, argument.value),
-                     argument.value + length + (argument.value[length] == '='));
+    else if (!is_fixed_property(name))
+        add_property(name, argument.value + length + (argument.value[length] == '='));
     return true;
 }
 
@@ -353,12 +377,20 @@ static bool set_processor_count(Argument argument)
     return true;
 }
 
-static bool set_max_heap_percent(Argument argument)
+static bool set_percent(Argument argument)
 {
     char *end;
-    max_heap_percent = strtod(argument.value, &end);
-    return (end != argument.value && !*end && max_heap_percent >= 0 && max_heap_percent <= 100) ||
-           reject_flag_value(argument);
+    double percent = *(double *)argument.option->target = strtod(argument.value, &end);
+    return (end != argument.value && !*end && percent >= 0 && percent <= 100) || reject_flag_value(argument);
+}
+
+static bool set_heap_fraction(Argument argument)
+{
+    size_t divisor;
+    if (!parse_size(argument.value, &divisor) || !divisor)
+        return reject_flag_value(argument);
+    heap_percent = 100.0 / (double)divisor;
+    return true;
 }
 
 // ---- HotSpot's other flags ----
@@ -383,6 +415,9 @@ static bool check_hotspot_flag(Argument argument)
 // ---- The table. The first row that matches applies. ----
 
 // clang-format off
+#define SWITCH(name, field, on_plus) \
+    {"-XX:+" name, set_flag, &options.field, on_plus}, {"-XX:-" name, set_flag, &options.field, !(on_plus)}
+
 static const Option table[] = {
     {"-D*",                         define_property,        NULL, 0},
 
@@ -418,14 +453,25 @@ static const Option table[] = {
     {"-Xss*",                       set_stack_size,         NULL, 1},
     {"-XX:MaxHeapSize=*",           set_max_heap,           NULL, 0},
     {"-XX:InitialHeapSize=*",       set_initial_heap,       NULL, 0},
-    {"-XX:MaxRAMPercentage=*",      set_max_heap_percent,   NULL, 0},
+    {"-XX:MaxRAMPercentage=*",      set_percent,            &heap_percent, 0},
+    {"-XX:MinRAMPercentage=*",      set_percent,            &small_heap_percent, 0},
+    {"-XX:MaxRAMFraction=*",        set_heap_fraction,      NULL, 0},
     {"-XX:ThreadStackSize=*",       set_stack_size,         NULL, KB},
     {"-XX:MaxDirectMemorySize=*",   set_direct_memory,      NULL, 0},
     {"-XX:ActiveProcessorCount=*",  set_processor_count,    NULL, 0},
-    {"-XX:+DisableExplicitGC",      set_flag,               &options.ignores_explicit_gc, true},
-    {"-XX:-DisableExplicitGC",      set_flag,               &options.ignores_explicit_gc, false},
-    {"-XX:+ExitOnOutOfMemoryError", set_flag,               &options.exits_when_out_of_memory, true},
-    {"-XX:-ExitOnOutOfMemoryError", set_flag,               &options.exits_when_out_of_memory, false},
+    {"-XX:HeapDumpPath=*",          set_text_or_nothing,    &options.heap_dump_path, 0},
+    {"-XX:OnOutOfMemoryError=*",    set_text_or_nothing,    &options.on_out_of_memory, 0},
+    {"-XX:AutoBoxCacheMax=*",       set_property,           "java.lang.Integer.IntegerCache.high", 0},
+    {"-XX:-BytecodeVerificationRemote", set_verify,         NULL, VERIFY_NONE},
+    SWITCH("CrashOnOutOfMemoryError",    crashes_when_out_of_memory, true),
+    SWITCH("DisableExplicitGC",          ignores_explicit_gc,        true),
+    SWITCH("ExitOnOutOfMemoryError",     exits_when_out_of_memory,   true),
+    SWITCH("HeapDumpOnOutOfMemoryError", dumps_when_out_of_memory,   true),
+    SWITCH("PrintFlagsFinal",            prints_flags,               true),
+    SWITCH("PrintGC",                    verbose_gc,                 true),
+    SWITCH("RestrictContended",          pads_any_class,             false),
+    SWITCH("ShowHiddenFrames",           shows_hidden_frames,        true),
+    SWITCH("UseContainerSupport",        ignores_containers,         false),
     {"-XX:MaxRAM=*",                set_size,               &machine_memory, 0},
     {"-XX:SoftRefLRUPolicyMSPerMB=*", set_size,             &options.soft_millis_per_mb, 0},
     {"-XX:StartFlightRecording*",   reject_unsupported,     "Flight Recorder", 0},
@@ -447,6 +493,9 @@ static const Option table[] = {
     {"-Xverify*",                   reject_verify,          NULL, 0},
     {"-Xfuture",                    set_verify,             NULL, VERIFY_ALL},
     {"--enable-preview",            set_flag,               &options.enable_preview, true},
+    {"--finalization=enabled",      set_flag,               &options.ignores_finalizers, false},
+    {"--finalization=disabled",     set_flag,               &options.ignores_finalizers, true},
+    {"--sun-misc-unsafe-memory-access=*", set_access_policy, "sun.misc.unsafe.memory.access", 0},
     {"-Xrs",                        set_flag,               &options.reduce_signals, true},
     {"-Xbootclasspath/a:*",         append_boot_class_path, NULL, 0},
     {"-Xbootclasspath/p:*",         reject_removed,         NULL, 0},
@@ -456,6 +505,8 @@ static const Option table[] = {
     {"-verbose:class",              set_flag,               &options.verbose_class, true},
     {"-verbose:cache",              set_flag,               &options.verbose_cache, true},
     {"-verbose:gc",                 set_flag,               &options.verbose_gc, true},
+    {"-Xlog:gc",                    set_flag,               &options.verbose_gc, true},
+    {"-Xlog:class+load",            set_flag,               &options.verbose_class, true},
     {"-verbose:*",                  ignore,                 NULL, 0},
 
     {"--module-path=*",             set_property,           "jdk.module.path", 0},
@@ -498,7 +549,7 @@ static bool is_reserved_property(const char *name)
 {
     for (const Option *option = table; option < table + COUNT_OF(table); option++)
         if ((option->apply == set_property || option->apply == add_numbered_property) &&
-            starts_with(name, option->target))
+            starts_with(option->target, "jdk.module.") && starts_with(name, option->target))
             return true;
     return false;
 }
@@ -543,6 +594,13 @@ static bool apply_argument(const char *text)
     }
     bool is_nonstandard = starts_with(text, "-X") || text[0] == '_';
     return ignore_unknown_flags || (ignore_unknown_options && is_nonstandard) || reject_unknown(text);
+}
+
+// As --add-modules does, but unseen among the arguments.
+static void add_module(const char *name)
+{
+    apply_argument(must_format("--add-modules=%s", name));
+    options.arguments.count--;
 }
 
 static bool add_word(Words *words, const char *word, bool is_in_file);
@@ -596,13 +654,17 @@ static bool add_variable(Words *words, const char *variable)
     return !text || add_words(words, text, variable, false);
 }
 
-static void settle_heap_size(void)
+size_t options_default_heap(void)
 {
-    if (!options.max_heap && (max_heap_percent > 0 || machine_memory))
-        options.max_heap =
-            MAX((size_t)((double)(machine_memory ? machine_memory : os_physical_memory()) *
-                         (max_heap_percent > 0 ? max_heap_percent / 100 : 1.0 / DEFAULT_HEAP_DIVISOR)),
-                MAX(options.initial_heap, SMALLEST_HEAP));
+    double hundredth = (double)(machine_memory ? machine_memory : os_physical_memory()) / 100;
+    size_t size = (size_t)(hundredth * small_heap_percent);
+    if (size >= SMALL_MACHINE_HEAP)
+        size = MAX((size_t)(hundredth * heap_percent), SMALL_MACHINE_HEAP);
+    return MAX(size, MAX(options.initial_heap, SMALLEST_HEAP));
+}
+
+static void check_heap_size(void)
+{
     if (options.max_heap && options.initial_heap > options.max_heap)
         options_refuse("Initial heap size set to a larger value than the maximum heap size");
     if (options.max_heap && options.max_heap < SMALLEST_HEAP)
@@ -627,7 +689,11 @@ bool options_parse(const char *const *arguments, size_t count, bool ignore_unkno
     free(words.items);
 
     if (valid)
-        settle_heap_size();
+        check_heap_size();
+    if (options.starts_management)
+        add_module("jdk.management.agent");
+    if (!options.ignores_containers)
+        os_respect_cgroups();
     return valid;
 }
 

@@ -28,8 +28,6 @@ typedef struct AssertionRule {
     bool enabled;
 } AssertionRule;
 
-enum { DEFAULT_HEAP_DIVISOR = 4 }; // Of the machine's memory.
-
 // The newest instructions that compiled code may use.
 typedef enum { CPU_LEVEL_NATIVE, CPU_LEVEL_SSE2, CPU_LEVEL_SSE4, CPU_LEVEL_AVX2 } CpuLevel;
 
@@ -50,6 +48,16 @@ typedef struct Options {
     bool reduce_signals; // -Xrs
     bool ignores_explicit_gc;
     bool exits_when_out_of_memory;
+    bool crashes_when_out_of_memory;
+    bool dumps_when_out_of_memory;
+    bool pads_any_class;     // -XX:-RestrictContended
+    bool ignores_containers; // -XX:-UseContainerSupport
+    bool ignores_finalizers; // --finalization=disabled
+    bool shows_hidden_frames;
+    bool prints_flags;            // -XX:+PrintFlagsFinal
+    bool starts_management;       // Some -Dcom.sun.management property is set.
+    const char *heap_dump_path;   // Or NULL, as for the next.
+    const char *on_out_of_memory; // Shell commands.
     bool verbose_class;
     bool verbose_cache;
     bool verbose_gc;
@@ -86,6 +94,9 @@ extern Options options;
 // Applies JAVA_TOOL_OPTIONS, the arguments, then _JAVA_OPTIONS. If one is bad, says why as `java`
 // does and returns false. `ignore_unknown` skips those that start with -X or _ and mean nothing.
 bool options_parse(const char *const *arguments, size_t count, bool ignore_unknown);
+
+// The largest heap where no option gives its size, by HotSpot's rule.
+size_t options_default_heap(void);
 
 // Reports, as `java` does, that the options do not allow the VM to start, and exits with status 1.
 _Noreturn void options_refuse(const char *format, ...) PRINTF_LIKE(1);

@@ -1,10 +1,11 @@
 #include "base/os.h"
 
+#include "base/cgroup.h"
+
 #include <errno.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -118,19 +119,11 @@ bool os_start_thread(void *(*run)(void *), void *argument, size_t stack_size)
     return has_started;
 }
 
-// Reads the `column`th number of a file of this container's cgroup. Returns 0 for no limit.
-static int64_t cgroup_number(const char *path, int column)
+static CgroupLimits limits;
+
+void os_respect_cgroups(void)
 {
-    char line[64] = "";
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return 0;
-    char *at = fgets(line, sizeof line, file);
-    fclose(file);
-    int64_t number = 0;
-    for (int i = 0; at && i <= column; i++)
-        number = strtoll(at, &at, 10);
-    return MAX(number, 0);
+    limits = cgroup_limits("/proc/self/cgroup", "/sys/fs/cgroup");
 }
 
 int os_processor_count(void)
@@ -138,14 +131,11 @@ int os_processor_count(void)
     cpu_set_t allowed;
     int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
                                                                     : (int)sysconf(_SC_NPROCESSORS_ONLN);
-    int64_t quota = cgroup_number("/sys/fs/cgroup/cpu.max", 0);
-    int64_t period = quota ? cgroup_number("/sys/fs/cgroup/cpu.max", 1) : 0;
-    return period ? (int)MIN(count, (quota + period - 1) / period) : count;
+    return limits.processors ? MIN(count, limits.processors) : count;
 }
 
 size_t os_physical_memory(void)
 {
     size_t installed = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    size_t limit = (size_t)cgroup_number("/sys/fs/cgroup/memory.max", 0);
-    return limit ? MIN(limit, installed) : installed;
+    return limits.memory ? MIN(limits.memory, installed) : installed;
 }

@@ -28,6 +28,7 @@ void os_futex_wake(_Atomic uint32_t *word, int count);
 // Starts a detached thread that the VM's runtime knows nothing of. False if the system refuses.
 bool os_start_thread(void *(*run)(void *), void *argument, size_t stack_size);
 
-// Both respect cgroup limits.
+// After the first is called, the others count only what control groups allow this process.
+void os_respect_cgroups(void);
 int os_processor_count(void);
 size_t os_physical_memory(void);

@@ -11,6 +11,16 @@ static inline Bytes text_bytes(const char *text)
     return (Bytes){(const uint8_t *)text, (uint32_t)strlen(text)};
 }
 
+// The choices end with NULL.
+static inline bool is_one_of(const char *word, const char *const *choices)
+{
+    while (*choices && strcmp(word, *choices) != 0)
+        choices++;
+    return *choices;
+}
+
+#define IS_ONE_OF(word, ...) is_one_of(word, (const char *const[]){__VA_ARGS__, NULL})
+
 // As UTF-8, with an escape for each control character, so that no name can break a line or steer a terminal.
 void text_print(FILE *out, const char *text);
 

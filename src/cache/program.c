@@ -25,8 +25,9 @@ static Digest build_digest(void)
 Digest program_setting(unsigned processor_features)
 {
     uint64_t numbers[] = {
-        processor_features, heap_shift,         options.verify,    options.stress,
-        options.disabled,   options.only_quick, options.only_full,
+        processor_features,         heap_shift,         options.verify,    options.stress,
+        options.disabled,           options.only_quick, options.only_full, options.pads_any_class,
+        options.ignores_finalizers,
     };
     return digest_add_text(digest_add(build_digest(), numbers, sizeof numbers), options.no_inline_pattern);
 }

@@ -42,6 +42,7 @@ enum {
     HINT_STABLE = 1 << 5,
     HINT_INTRINSIC = 1 << 6, // IntrinsicCandidate
     HINT_RESERVED_STACK = 1 << 7,
+    HINT_CONTENDED = 1 << 8, // Found in any class.
 };
 
 typedef enum __attribute__((packed)) {
@@ -93,7 +94,7 @@ typedef struct FieldInfo {
     const uint8_t *attributes;
     uint16_t access;
     uint16_t constant_value; // The pool index of a static field's ConstantValue, or 0.
-    uint8_t hints;
+    uint16_t hints;
 } FieldInfo;
 
 typedef struct MethodInfo {
@@ -106,7 +107,7 @@ typedef struct MethodInfo {
     uint16_t max_locals;
     uint16_t handler_count;
     uint16_t access;
-    uint8_t hints;
+    uint16_t hints;
 } MethodInfo;
 
 typedef struct ClassFile {
@@ -128,6 +129,7 @@ typedef struct ClassFile {
     uint16_t minor_version;
     uint16_t access;
     uint16_t this_index;
+    uint16_t hints;
 } ClassFile;
 
 typedef struct ParseOptions {
@@ -137,6 +139,9 @@ typedef struct ParseOptions {
     bool trusted;              // Skips the checks of names and text, as for the JDK's own classes.
     bool privileged;           // Reads hints.
 } ParseOptions;
+
+// The pool index of the name that a field's @Contended gives its group, or 0 for a group of its own.
+uint16_t field_contention_group(const ClassFile *file, const FieldInfo *field);
 
 // The Java error to raise for a bad class.
 typedef struct ClassError {

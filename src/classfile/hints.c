@@ -28,13 +28,15 @@ static bool has_simple_name(Bytes type, const char *name)
     return before == '/' || before == '$' || type.length == length + 1;
 }
 
-static uint8_t hint_of_type(const ConstantPool *pool, uint16_t type, bool is_privileged)
+static uint16_t hint_of_type(const ConstantPool *pool, uint16_t type, bool is_privileged)
 {
     if (pool_tag(pool, type) != CONSTANT_UTF8)
         return 0;
     Bytes text = pool_utf8(pool, type);
     if (has_simple_name(text, "NoInline;") || has_simple_name(text, "DontInline;"))
         return HINT_DONT_INLINE;
+    if (text_equals(text, "Ljdk/internal/vm/annotation/Contended;"))
+        return HINT_CONTENDED;
     for (size_t i = 0; is_privileged && i < COUNT_OF(hints); i++) {
         if (text_equals(text, hints[i].type))
             return hints[i].hint;
@@ -66,15 +68,36 @@ static const uint8_t *skip_values(const uint8_t *at, const uint8_t *end, bool na
     return at;
 }
 
-uint8_t hints_from_annotations(const ConstantPool *pool, Bytes annotations, bool is_privileged)
+// Also finds the last annotation that is a @Contended.
+static uint16_t scan(const ConstantPool *pool, Bytes annotations, bool is_privileged, Bytes *contended)
 {
     if (annotations.length < 2)
         return 0;
-    uint8_t found = 0;
+    uint16_t found = 0;
     const uint8_t *at = annotations.data + 2, *end = annotations.data + annotations.length;
     for (unsigned count = read_u16(annotations.data); count && at && end - at >= 2; count--) {
-        found |= hint_of_type(pool, read_u16(at), is_privileged);
+        uint16_t hint = hint_of_type(pool, read_u16(at), is_privileged);
+        if (hint == HINT_CONTENDED)
+            *contended = (Bytes){at, (uint32_t)(end - at)};
+        found |= hint;
         at = skip_values(at + 2, end, true, 0);
     }
     return found;
+}
+
+uint16_t hints_from_annotations(const ConstantPool *pool, Bytes annotations, bool is_privileged)
+{
+    return scan(pool, annotations, is_privileged, &(Bytes){0});
+}
+
+uint16_t field_contention_group(const ClassFile *file, const FieldInfo *field)
+{
+    enum { COUNT = 2, TAG = 6, TEXT = 7, SIZE = 9 }; // In an annotation with one value.
+    Bytes found = {0};
+    scan(&file->pool, classfile_attribute(file, field->attributes, "RuntimeVisibleAnnotations"), false,
+         &found);
+    if (found.length < SIZE || read_u16(found.data + COUNT) != 1 || found.data[TAG] != 's')
+        return 0;
+    uint16_t name = read_u16(found.data + TEXT);
+    return pool_tag(&file->pool, name) == CONSTANT_UTF8 && pool_utf8(&file->pool, name).length ? name : 0;
 }

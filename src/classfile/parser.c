@@ -190,8 +190,6 @@ static bool check_method_flags(Parser *parser, MethodInfo *method)
     if (parser->strict && !are_legal_method_flags(parser, method->access, method->name))
         return parser_raise(parser, CLASS_FORMAT_ERROR, "Method %s in class %s has illegal modifiers: 0x%X",
                             method->name->text, parser->class_name, method->access);
-    if (parser->file->access & ACC_INTERFACE && method->name == NAME("<init>"))
-        return parser_fail(parser, "Interface cannot have a method named <init>");
     return true;
 }
 
@@ -297,10 +295,13 @@ static bool parse_method(Parser *parser, MethodInfo *method)
     uint16_t name = parser_u16(parser);
     uint16_t descriptor = parser_u16(parser);
     if (!parser_check_index(parser, name, CONSTANT_UTF8, "method name") ||
-        !parser_check_index(parser, descriptor, CONSTANT_UTF8, "method signature") ||
-        (parser->strict && !parser_check_method(parser, name, descriptor)))
+        !parser_check_index(parser, descriptor, CONSTANT_UTF8, "method signature"))
         return false;
     method->name = pool_name(parser->pool, name);
+    if (parser->file->access & ACC_INTERFACE && method->name == NAME("<init>"))
+        return parser_fail(parser, "Interface cannot have a method named <init>");
+    if (parser->strict && !parser_check_method(parser, name, descriptor))
+        return false;
     method->descriptor = pool_name(parser->pool, descriptor);
     return check_method_flags(parser, method) && parse_method_attributes(parser, method) &&
            check_parameter_slots(parser, method, descriptor);

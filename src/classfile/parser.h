@@ -110,4 +110,4 @@ bool parse_method_attributes(Parser *parser, MethodInfo *method);
 bool parse_class_attributes(Parser *parser);
 
 // hints.c: the hints among the contents of an attribute of annotations.
-uint8_t hints_from_annotations(const ConstantPool *pool, Bytes annotations, bool is_privileged);
+uint16_t hints_from_annotations(const ConstantPool *pool, Bytes annotations, bool is_privileged);

@@ -60,7 +60,11 @@ static bool walk_next(AttributeWalk *walk)
         if (!(info->places & walk->place))
             continue;
         if (walk_saw(walk, walk->kind) && !info->may_repeat)
-            return parser_fail(parser, "Multiple %s attributes", info->name);
+            return parser_fail(parser, "Multiple %s attributes%s", info->name,
+                               !(info->places & ON_CLASS) ? ""
+                               : walk->place & ON_METHOD  ? " for method"
+                               : walk->place & ON_FIELD   ? " for field"
+                                                          : "");
         walk->seen |= 1U << walk->kind;
         parser->end = parser->at;
         parser->at = contents;
@@ -98,15 +102,21 @@ static bool check_optional_index(Parser *parser, uint16_t index, ConstantTag tag
     return index == 0 || check_index(parser, index, tag);
 }
 
-static void parse_class_list(Parser *parser)
+static void check_class_index(Parser *parser, uint16_t index, const char *role)
+{
+    if (pool_tag(parser->pool, index) != CONSTANT_CLASS)
+        parser_fail(parser, "%s class_info_index %u has bad constant type", role, index);
+}
+
+static void parse_class_list(Parser *parser, const char *role)
 {
     Bytes table = take_table(parser, 2);
     EACH_ENTRY (entry, table, 2)
-        check_index(parser, read_u16(entry), CONSTANT_CLASS);
+        check_class_index(parser, read_u16(entry), role);
 }
 
 // Handles what classes, members and record components have in common. Returns the hints it finds.
-static uint8_t parse_common_attribute(Parser *parser, AttributeKind kind, uint16_t *access)
+static uint16_t parse_common_attribute(Parser *parser, AttributeKind kind, uint16_t *access)
 {
     if (kind == ATTRIBUTE_SIGNATURE) {
         check_index(parser, parser_u16(parser), CONSTANT_UTF8);
@@ -237,8 +247,9 @@ static void check_generic_locals(Parser *parser, Locals *locals)
     Map seen = {0};
     VECTOR_EACH (entry, locals->generic) {
         if (!map_get(&locals->declared, local_key(*entry)))
-            parser_fail(parser, "LVTT entry for '%s' does not match any LVT entry",
-                        local_name(parser, *entry));
+            parser_raise(parser, CLASS_FORMAT_ERROR,
+                         "LVTT entry for '%s' in class file %s does not match any LVT entry",
+                         local_name(parser, *entry), parser->class_name);
         else if (!parser_add_unique(parser, &seen, local_key(*entry)))
             parser_fail(parser, "Duplicated LocalVariableTypeTable attribute entry for '%s'",
                         local_name(parser, *entry));
@@ -286,7 +297,7 @@ bool parse_method_attributes(Parser *parser, MethodInfo *method)
         if (walk.kind == ATTRIBUTE_CODE)
             parse_code(parser, method);
         else if (walk.kind == ATTRIBUTE_EXCEPTIONS)
-            parse_class_list(parser);
+            parse_class_list(parser, "Exception");
         else if (walk.kind == ATTRIBUTE_METHOD_PARAMETERS)
             parser_take(parser, 4 * (size_t)parser_u8(parser)); // Reflection reports bad names.
         else
@@ -356,7 +367,8 @@ static void parse_record(Parser *parser)
     for (unsigned count = parser_u16(parser); count && parser_ok(parser); count--) {
         uint16_t name = parser_u16(parser);
         uint16_t descriptor = parser_u16(parser);
-        if (check_index(parser, name, CONSTANT_UTF8) && check_index(parser, descriptor, CONSTANT_UTF8))
+        if (parser_check_index(parser, name, CONSTANT_UTF8, "name in Record attribute") &&
+            parser_check_index(parser, descriptor, CONSTANT_UTF8, "descriptor in Record attribute"))
             parser_check_field(parser, name, descriptor);
         uint16_t access = 0;
         AttributeWalk walk = walk_start(parser, ON_COMPONENT);
@@ -371,15 +383,15 @@ static void parse_class_attribute(Parser *parser, AttributeKind kind)
     case ATTRIBUTE_SOURCE_FILE: check_index(parser, parser_u16(parser), CONSTANT_UTF8); break;
     case ATTRIBUTE_INNER_CLASSES: parse_inner_classes(parser); break;
     case ATTRIBUTE_BOOTSTRAP_METHODS: parse_bootstrap_methods(parser); break;
-    case ATTRIBUTE_NEST_HOST: check_index(parser, parser_u16(parser), CONSTANT_CLASS); break;
-    case ATTRIBUTE_NEST_MEMBERS:
-    case ATTRIBUTE_PERMITTED_SUBCLASSES: parse_class_list(parser); break;
+    case ATTRIBUTE_NEST_HOST: check_class_index(parser, parser_u16(parser), "Nest-host"); break;
+    case ATTRIBUTE_NEST_MEMBERS: parse_class_list(parser, "Nest member"); break;
+    case ATTRIBUTE_PERMITTED_SUBCLASSES: parse_class_list(parser, "Permitted subclass"); break;
     case ATTRIBUTE_RECORD: parse_record(parser); break;
     case ATTRIBUTE_ENCLOSING_METHOD:
         check_index(parser, parser_u16(parser), CONSTANT_CLASS);
         check_optional_index(parser, parser_u16(parser), CONSTANT_NAME_AND_TYPE);
         break;
-    default: parse_common_attribute(parser, kind, &parser->file->access);
+    default: parser->file->hints |= parse_common_attribute(parser, kind, &parser->file->access);
     }
 }
 
@@ -388,11 +400,13 @@ bool parse_class_attributes(Parser *parser)
     ClassFile *file = parser->file;
     file->attributes = parser->at;
     AttributeWalk walk = walk_start(parser, ON_CLASS);
-    while (walk_next(&walk))
+    while (walk_next(&walk)) {
+        if (walk_saw(&walk, ATTRIBUTE_NEST_HOST) && walk_saw(&walk, ATTRIBUTE_NEST_MEMBERS))
+            return parser_fail(parser, "Conflicting %s and %s attributes",
+                               walk.kind == ATTRIBUTE_NEST_HOST ? "NestMembers" : "NestHost",
+                               parser->attribute_name);
         parse_class_attribute(parser, walk.kind);
-
-    if (walk_saw(&walk, ATTRIBUTE_NEST_HOST) && walk_saw(&walk, ATTRIBUTE_NEST_MEMBERS))
-        return parser_fail(parser, "Conflicting NestHost and NestMembers attributes");
+    }
     if (walk_saw(&walk, ATTRIBUTE_PERMITTED_SUBCLASSES) && file->access & ACC_FINAL)
         return parser_fail(parser, "PermittedSubclasses attribute in final class");
     if (parser->bootstrap_methods_needed > file->bootstrap_method_count)

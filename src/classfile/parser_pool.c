@@ -91,6 +91,8 @@ bool parser_check_text(Parser *parser, uint16_t index, TextRole role)
 
 static bool fail_descriptor(Parser *parser, const char *kind, uint16_t name, uint16_t descriptor)
 {
+    if (syntax_names_bad_class(pool_utf8(parser->pool, descriptor), parser->version))
+        return parser_fail(parser, "Class name is empty or contains illegal character in descriptor");
     return parser_raise(parser, CLASS_FORMAT_ERROR, "%s \"%s\" in class %s has illegal signature \"%s\"",
                         kind, pool_name(parser->pool, name)->text, parser->class_name,
                         pool_name(parser->pool, descriptor)->text);

@@ -143,6 +143,19 @@ bool syntax_is_field_descriptor(Bytes text, unsigned version)
     return skip_field_type(text.data, end, version) == end;
 }
 
+bool syntax_names_bad_class(Bytes descriptor, unsigned version)
+{
+    const uint8_t *at = descriptor.data, *end = at + descriptor.length;
+    while ((at = memchr(at, 'L', (size_t)(end - at)))) {
+        const uint8_t *name = at + 1;
+        if (!(at = memchr(name, ';', (size_t)(end - name))))
+            return false;
+        if (skip_class_name(name, at, version) != at)
+            return true;
+    }
+    return false;
+}
+
 int syntax_parameter_slots(Bytes text, unsigned version)
 {
     if (!text_starts_with(text, '('))

@@ -39,5 +39,8 @@ bool syntax_is_field_name(Bytes text, unsigned version);
 bool syntax_is_method_name(Bytes text, unsigned version);
 bool syntax_is_field_descriptor(Bytes text, unsigned version);
 
+// For messages: whether a malformed descriptor has a malformed class name in it.
+bool syntax_names_bad_class(Bytes descriptor, unsigned version);
+
 // The slots that a method descriptor's parameters take, or -1 if it is malformed.
 int syntax_parameter_slots(Bytes text, unsigned version);

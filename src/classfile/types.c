@@ -140,7 +140,7 @@ static void infer(Inference *self)
 MethodTypes method_types_infer(Arena *arena, const ClassFile *file, const MethodInfo *method)
 {
     ClassError error = {0};
-    static const VerifierQuestions questions = {NULL, is_assignable, is_foreign_protected};
+    static const VerifierQuestions questions = {NULL, is_assignable, is_foreign_protected, NULL};
     Inference self = {.arena = arena};
     verifier_init(&self.verifier, file, &questions, &error);
     self.verifier.branch = flow_to_target;

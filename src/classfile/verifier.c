@@ -63,7 +63,7 @@ static bool check_exception_table(Verifier *verifier)
             return false;
         verifier->marks[handler.start].starts_try = true;
         if (handler.catch_type &&
-            !verifier_is_assignable(verifier, type_named(pool_class_name(verifier->pool, handler.catch_type)),
+            !verifier_is_assignable(verifier, verifier_class_type(verifier, handler.catch_type),
                                     NAMED_TYPE("java/lang/Throwable")))
             return verifier_fail(verifier,
                                  "Catch type is not a subclass of Throwable in exception handler %u",
@@ -158,7 +158,7 @@ void verifier_init(Verifier *verifier, const ClassFile *file, const VerifierQues
         .pool = &file->pool,
         .questions = questions,
         .error = error,
-        .this_type = type_named(file->name),
+        .this_type = type_named(questions->own_name ? questions->own_name : file->name),
         .object_type = NAMED_TYPE("java/lang/Object"),
     };
     verifier->shapes.arena = verifier->components.arena = verifier->answers.arena = &verifier->arena;

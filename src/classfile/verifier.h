@@ -23,6 +23,10 @@ typedef struct VerifierQuestions {
     // resolves to a protected member of another run-time package.
     Answer (*is_foreign_protected)(void *context, const Name *owner, const Name *name,
                                    const Name *descriptor);
+
+    // What the class is called in questions, or NULL for the name in its file. With another, the
+    // file's name still means this class in a class constant, but not in a descriptor.
+    const Name *own_name;
 } VerifierQuestions;
 
 // Verifies all methods of a file that was parsed without `trusted`. On failure `error` holds a

@@ -47,7 +47,7 @@ static Type read_type(MapReader *reader)
     if (tag == ITEM_OBJECT) {
         uint16_t index = next_u16(reader);
         if (pool_tag(verifier->pool, index) == CONSTANT_CLASS)
-            return type_named(pool_class_name(verifier->pool, index));
+            return verifier_class_type(verifier, index);
         malformed(reader, "bad class index");
     } else if (tag == ITEM_UNINITIALIZED) {
         uint16_t bci = next_u16(reader);
@@ -237,7 +237,7 @@ bool verifier_check_branch(Verifier *verifier, uint32_t target)
 
 Type verifier_caught_type(const Verifier *verifier, ExceptionHandler handler)
 {
-    return handler.catch_type ? type_named(pool_class_name(verifier->pool, handler.catch_type))
+    return handler.catch_type ? verifier_class_type(verifier, handler.catch_type)
                               : NAMED_TYPE("java/lang/Throwable");
 }
 

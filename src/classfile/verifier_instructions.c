@@ -143,9 +143,8 @@ static bool check_operand(Verifier *verifier, uint32_t tags)
 // The class that the instruction names, or Object after an error.
 static Type operand_class(Verifier *verifier)
 {
-    return check_operand(verifier, TAG(CLASS))
-               ? type_named(pool_class_name(verifier->pool, operand_index(verifier)))
-               : verifier->object_type;
+    return check_operand(verifier, TAG(CLASS)) ? verifier_class_type(verifier, operand_index(verifier))
+                                               : verifier->object_type;
 }
 
 static Type constant_type(Verifier *verifier, uint32_t index)
@@ -265,8 +264,7 @@ static Member operand_member(Verifier *verifier)
     PoolMember member = pool_member(verifier->pool, index);
     bool has_owner = verifier->pool->tags[index] != CONSTANT_INVOKE_DYNAMIC;
     return (Member){member.name, member.descriptor, verifier_shape(verifier, member.descriptor),
-                    has_owner ? type_named(pool_class_name(verifier->pool, member.owner)) : VERIFY_TOP,
-                    index};
+                    has_owner ? verifier_class_type(verifier, member.owner) : VERIFY_TOP, index};
 }
 
 // A protected member that is inherited from another package may be used only on instances of this
@@ -335,7 +333,7 @@ static void check_constructor_call(Verifier *verifier, const Member *constructor
         uint32_t index = bytecode_pool_index(verifier->code, receiver - VERIFY_UNINITIALIZED);
         initialized = constructor->owner;
         if (pool_tag(verifier->pool, index) != CONSTANT_CLASS ||
-            pool_class_name(verifier->pool, index) != type_name(initialized))
+            verifier_class_type(verifier, index) != initialized)
             verifier_fail(verifier, "Call to wrong <init> method");
         check_protected(verifier, constructor, initialized, "Bad access to protected <init> method");
     } else {
@@ -351,18 +349,18 @@ static void check_constructor_call(Verifier *verifier, const Member *constructor
         frame->this_uninitialized = false;
 }
 
-static bool is_self_or_direct_supertype(const ClassFile *file, const Name *name)
+static bool is_direct_supertype(const ClassFile *file, const Name *name)
 {
     for (unsigned i = 0; i < file->interface_count; i++) {
         if (file->interface_names[i] == name)
             return true;
     }
-    return name == file->name || name == file->super_name;
+    return name == file->super_name;
 }
 
 static void check_special_owner(Verifier *verifier, const Member *method)
 {
-    if (is_self_or_direct_supertype(verifier->file, type_name(method->owner)))
+    if (method->owner == verifier->this_type || is_direct_supertype(verifier->file, type_name(method->owner)))
         return;
     if (!verifier_is_assignable(verifier, verifier->this_type, method->owner))
         verifier_fail(verifier,

@@ -108,6 +108,13 @@ typedef struct Verifier {
     bool locals_changed; // Since the exception handlers were last checked.
 } Verifier;
 
+// The type that a class constant names.
+static inline Type verifier_class_type(const Verifier *verifier, uint32_t index)
+{
+    const Name *name = pool_class_name(verifier->pool, index);
+    return name == verifier->file->name ? verifier->this_type : type_named(name);
+}
+
 // verifier.c
 void verifier_init(Verifier *verifier, const ClassFile *file, const VerifierQuestions *questions,
                    ClassError *error);

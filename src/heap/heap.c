@@ -22,11 +22,8 @@ static size_t peak_committed_bytes;
 
 void heap_initialize(void)
 {
-    size_t max_bytes = options.max_heap;
-    if (!max_bytes) {
-        size_t share = os_physical_memory() / DEFAULT_HEAP_DIVISOR;
-        max_bytes = MAX(MIN(share, MAX_HEAP_BYTES), options.initial_heap);
-    }
+    size_t default_bytes = options_default_heap();
+    size_t max_bytes = options.max_heap ? options.max_heap : MIN(default_bytes, MAX_HEAP_BYTES);
     const char *problem = NULL;
     if (max_bytes < MIN_HEAP_BYTES)
         problem = "Too small maximum heap";
@@ -109,6 +106,13 @@ HeapUsage heap_usage(void)
     size_t committed = MAX(old, area_capacity_bytes(&heap.old)) + area_capacity_bytes(&heap.eden) +
                        area_capacity_bytes(heap.to);
     return (HeapUsage){MIN(used, heap.max_bytes), MIN(MAX(used, committed), heap.max_bytes), heap.max_bytes};
+}
+
+HeapUsage heap_part_usage(HeapPart part)
+{
+    const Area *area = part == HEAP_EDEN ? &heap.eden : part == HEAP_OLD ? &heap.old : heap.from;
+    size_t used = MIN(area_used_bytes(area), heap.max_bytes);
+    return (HeapUsage){used, MIN(MAX(used, area_capacity_bytes(area)), heap.max_bytes), heap.max_bytes};
 }
 
 // Under stress a stale Ref leads to poison, and eden is used round-robin so that it stays poison for long.

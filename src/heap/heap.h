@@ -85,6 +85,10 @@ typedef struct HeapUsage {
 
 HeapUsage heap_usage(void);
 
+// The parts share one limit, so each is given all of it.
+typedef enum { HEAP_EDEN, HEAP_SURVIVORS, HEAP_OLD, HEAP_PART_COUNT } HeapPart;
+HeapUsage heap_part_usage(HeapPart part);
+
 typedef struct CollectionTotals {
     uint64_t count;
     int64_t nanos;

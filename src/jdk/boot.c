@@ -14,8 +14,10 @@
 #include "jdk/entry.h"
 #include "jdk/java_thread.h"
 #include "jdk/jvm_verify.h"
+#include "jdk/management.h"
 #include "jdk/math_builtins.h"
 #include "jdk/native.h"
+#include "jdk/out_of_memory.h"
 #include "jit/jit.h"
 #include "runtime/allocate.h"
 #include "runtime/backtrace.h"
@@ -120,6 +122,19 @@ static void set_unsafe_constants(Thread *thread)
     GET(bool, statics, UnsafeConstants, UNALIGNED_ACCESS) = true;
 }
 
+// It serves JMX as the com.sun.management properties say.
+static void start_management_agent(Thread *thread)
+{
+    JNIEnv *env = (JNIEnv *)&thread->jni_functions;
+    thread_enter_safe(thread);
+    jclass agent = (*env)->FindClass(env, "jdk/internal/agent/Agent");
+    jmethodID start = agent ? (*env)->GetStaticMethodID(env, agent, "startAgent", "()V") : NULL;
+    if (start)
+        (*env)->CallStaticVoidMethod(env, agent, start);
+    thread_leave_safe(thread);
+    exit_if_thrown(thread);
+}
+
 static void boot_class_library(Thread *thread)
 {
     math_init(thread);
@@ -152,6 +167,8 @@ static void boot_class_library(Thread *thread)
 
     INVOKE_KNOWN(thread, METHOD_System_initPhase3, {0});
     exit_if_thrown(thread);
+    if (options.starts_management)
+        start_management_agent(thread);
 }
 
 Thread *boot_vm(void)
@@ -164,12 +181,15 @@ Thread *boot_vm(void)
     low_memory_prepare();
     options.java_home = locate_jdk();
     hooks.call_native = native_call;
+    hooks.out_of_memory = out_of_memory_report;
     hooks.verify_old_class = verify_with_libverify;
 
     signals_init();
     explain_init();
     jit_init();
     collector_init();
+    if (options.prints_flags)
+        management_print_flags();
     classes_open_jdk();
     cache_open();
     Thread *thread = thread_attach();

@@ -122,7 +122,8 @@ void java_thread_show_name(Ref name)
 static void run_object(Thread *thread)
 {
     java_thread_show_name(GET(Ref, thread->abi.object, Thread, name));
-    INVOKE_KNOWN(thread, METHOD_Thread_run, {.ref = thread->abi.object});
+    if (!thread_throw_deferred(thread))
+        INVOKE_KNOWN(thread, METHOD_Thread_run, {.ref = thread->abi.object});
     java_thread_end(thread);
 }
 

@@ -3,10 +3,12 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "jdk/boot.h"
+#include "jdk/heap_dump.h"
 #include "jdk/java_thread.h"
 #include "jdk/management.h"
 #include "jit/stats.h"
 #include "runtime/blocking.h"
+#include "runtime/java_string.h"
 #include "runtime/loader.h"
 
 #include <unistd.h>
@@ -24,7 +26,7 @@ static jlong unsupported(JNIEnv *env)
 {
     VM_ENTER(env);
     throw_new(thread, CLASS_UnsupportedOperationException,
-              "Hearth has no heap dumps, diagnostic commands, writable flags or HotSpot's internal counters");
+              "Hearth has no diagnostic commands, nor HotSpot's internal counters");
     return 0;
 }
 
@@ -111,6 +113,18 @@ static jboolean reset_statistic(JNIEnv *env, jvalue subject, int statistic)
     }
 }
 
+// Only live objects are written, whatever the caller asks for.
+static jint dump_heap(JNIEnv *env, jstring file, UNUSED jboolean only_live)
+{
+    VM_ENTER(env);
+    AUTO_FREE char *path = string_to_utf8(jni_ref(file));
+    int error = path ? heap_dump(thread, path) : 0;
+    if (!path || error)
+        throw_new(thread, path ? CLASS_IOException : CLASS_NullPointerException, "%s",
+                  path ? strerror(error) : "Output file name cannot be null.");
+    return thread_has_exception(thread) ? -1 : 0;
+}
+
 // The library calls none of the slots that are left out.
 static void *const table[] = {
     [2] = (void *)get_version,
@@ -138,9 +152,9 @@ static void *const table[] = {
     [26] = (void *)management_last_collection,
     [27] = (void *)management_cpu_time,
     [28] = (void *)management_cpu_times,
-    [29] = (void *)unsupported, // A heap dump.
+    [29] = (void *)dump_heap,
     [30] = (void *)management_find_deadlocks,
-    [31] = (void *)unsupported, // Setting a flag.
+    [31] = (void *)management_set_flag,
     [32] = (void *)management_allocated_by_all,
     [33] = (void *)management_dump_threads,
     [34] = (void *)management_notify_of_collections,

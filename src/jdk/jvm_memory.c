@@ -106,7 +106,7 @@ BUILTIN(phantom_clear, "java/lang/ref/PhantomReference", "clear0", NULL)
 
 JNIEXPORT jboolean JVM_IsFinalizationEnabled(UNUSED JNIEnv *env)
 {
-    return true;
+    return !options.ignores_finalizers;
 }
 
 // ---- java.lang.Object and java.lang.System ----

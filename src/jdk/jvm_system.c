@@ -129,7 +129,7 @@ JNIEXPORT void *JVM_LoadZipLibrary(void)
 
 JNIEXPORT jboolean JVM_IsUseContainerSupport(void)
 {
-    return true;
+    return !options.ignores_containers;
 }
 
 // Whether a long can be compared and swapped without a lock.

@@ -143,16 +143,27 @@ JNIEXPORT void JVM_StopThread(JNIEnv *env, jobject object, jobject exception)
     world_resume(thread);
 }
 
-// It throws as it does from JDK 20 on.
-JNIEXPORT void JVM_SuspendThread(JNIEnv *env, UNUSED jobject object)
+// The target waits at its next poll, where it holds no lock of the VM.
+JNIEXPORT void JVM_SuspendThread(JNIEnv *env, jobject object)
 {
     VM_ENTER(env);
-    throw_new(thread, CLASS_UnsupportedOperationException, "Hearth cannot suspend a thread");
+    world_stop(thread);
+    Thread *target = thread_of_object(jni_ref(object));
+    if (target) {
+        target->is_suspended = true;
+        target->abi.stack_limit = STACK_LIMIT_POLL;
+    }
+    world_resume(thread);
 }
 
-// Thread.stop calls it too. No thread is ever suspended.
-JNIEXPORT void JVM_ResumeThread(UNUSED JNIEnv *env, UNUSED jobject object)
+JNIEXPORT void JVM_ResumeThread(JNIEnv *env, jobject object)
 {
+    VM_ENTER(env);
+    world_lock(thread);
+    Thread *target = thread_of_object(jni_ref(object));
+    if (target && atomic_exchange(&target->is_suspended, false))
+        os_futex_wake(&target->is_suspended, 1);
+    world_unlock();
 }
 
 // ---- Locks for the JDK's C code, which is in a safe region ----

@@ -79,12 +79,14 @@ void management_reset_peak(Ref pool);
 typedef struct FlagReport {
     jstring name; // NULL if there is no such flag.
     jvalue value;
-    enum { FLAG_BOOLEAN = 1, FLAG_LONG = 3 } type;
+    enum { FLAG_BOOLEAN = 1, FLAG_TEXT, FLAG_LONG } type;
     enum { FLAG_ERGONOMIC = 6 } origin;
     unsigned is_writable : 1, is_external : 1;
     void *reserved[2];
 } FlagReport;
 
 jint management_flag_count(void);
+void management_print_flags(void);
+void management_set_flag(JNIEnv *env, jstring name, jvalue value);
 jobjectArray management_flag_names(JNIEnv *env);
 jint management_flags(JNIEnv *env, jobjectArray names, FlagReport *reports, jint count);

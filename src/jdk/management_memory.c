@@ -1,6 +1,7 @@
 // The beans of memory pools and collectors.
 //
-// The whole heap is one pool, since its generations share one limit. Thresholds are tested, and listeners
+// The heap's pools have the names of those of HotSpot's serial collector, which monitoring tools know.
+// Thresholds are tested, and listeners
 // told of collections, by a thread that starts with the first sensor or listener and wakes after collections.
 
 #include "base/os.h"
@@ -15,15 +16,22 @@
 #include "runtime/invoke.h"
 #include "runtime/loader.h"
 
-typedef enum { POOL_HEAP, POOL_METADATA, POOL_CODE, POOL_COUNT } Pool;
+// The first pools are the HeapParts.
+typedef enum { POOL_OLD = HEAP_OLD, POOL_METADATA, POOL_CODE, POOL_COUNT } Pool;
 
 // A manager is a CollectionKind, or this one of the other pools.
 enum { MANAGER_OF_METADATA = COLLECTION_KIND_COUNT, MANAGER_COUNT };
 
-static const char *const pool_names[POOL_COUNT] = {"Heap", "Metaspace", "CodeCache"};
+static const char *const pool_names[POOL_COUNT] = {"Eden Space", "Survivor Space", "Tenured Gen", "Metaspace",
+                                                   "CodeCache"};
 static const char *const manager_names[MANAGER_COUNT] = {"Young Generation", "Old Generation", "Metadata"};
 
 static _Atomic(Handle) pool_beans[POOL_COUNT], manager_beans[MANAGER_COUNT];
+
+static bool is_of_heap(Pool pool)
+{
+    return pool <= POOL_OLD;
+}
 
 // ---- Beans, each made once ----
 
@@ -44,9 +52,10 @@ static Ref pool_bean(Thread *thread, void *first, int32_t index)
     Handle name = handle_new(thread, string_from_utf8(thread, pool_names[pool]));
     if (!*name)
         return 0;
-    int64_t collection_threshold = pool == POOL_HEAP ? 0 : -1; // -1 says that it can have none.
+    // -1 says that it can have none.
+    int64_t threshold = pool >= POOL_OLD ? 0 : -1, collection_threshold = is_of_heap(pool) ? 0 : -1;
     Value bean = INVOKE_KNOWN(thread, METHOD_ManagementFactoryHelper_createPool, {.ref = *name},
-                              {.i = pool == POOL_HEAP}, {.j = 0}, {.j = collection_threshold});
+                              {.i = is_of_heap(pool)}, {.j = threshold}, {.j = collection_threshold});
     return publish(&pool_beans[pool], bean.ref);
 }
 
@@ -94,15 +103,15 @@ jobjectArray management_pools(JNIEnv *env, jobject manager)
 {
     VM_ENTER(env);
     bool collects = manager && jni_ref(manager) != handle_ref(manager_beans[MANAGER_OF_METADATA]);
-    Pool first = manager && !collects ? POOL_METADATA : POOL_HEAP;
-    int32_t count = collects ? 1 : POOL_COUNT - (int32_t)first;
+    Pool first = manager && !collects ? POOL_METADATA : 0;
+    int32_t count = collects ? HEAP_PART_COUNT : POOL_COUNT - (int32_t)first;
     return jni_local(thread, reflect_array(thread, CLASS_MemoryPoolMXBean, count, pool_bean, &first));
 }
 
 jobjectArray management_managers(JNIEnv *env, jobject pool)
 {
     VM_ENTER(env);
-    bool is_collected = pool && find_pool(jni_ref(pool)) == POOL_HEAP;
+    bool is_collected = pool && is_of_heap(find_pool(jni_ref(pool)));
     int first = pool && !is_collected ? MANAGER_OF_METADATA : 0;
     int32_t count = is_collected ? COLLECTION_KIND_COUNT : MANAGER_COUNT - first;
     return jni_local(thread, reflect_array(thread, CLASS_MemoryManagerMXBean, count, manager_bean, &first));
@@ -110,18 +119,18 @@ jobjectArray management_managers(JNIEnv *env, jobject pool)
 
 // ---- Usage ----
 
-// The heap's peak is kept by collections too. The other pools hardly ever shrink, and are only sampled.
+// The heap's peaks are kept by collections too. The other pools hardly ever shrink, and are only sampled.
 static HeapUsage *peak_of(Pool pool)
 {
     static HeapUsage peaks[POOL_COUNT];
-    return pool == POOL_HEAP ? &heap_history.peak : &peaks[pool];
+    return is_of_heap(pool) ? &heap_history.peak[pool] : &peaks[pool];
 }
 
 static HeapUsage pool_usage(Pool pool)
 {
     size_t used = pool == POOL_CODE ? code_heap_bytes_in_use() : low_bytes_in_use();
-    HeapUsage usage = pool == POOL_HEAP
-                          ? heap_usage()
+    HeapUsage usage = is_of_heap(pool)
+                          ? heap_part_usage((HeapPart)pool)
                           : (HeapUsage){used, used, pool == POOL_CODE ? LOW_CODE_SIZE : LOW_METADATA_SIZE};
     usage_raise_peak(peak_of(pool), usage);
     return usage;
@@ -137,10 +146,18 @@ static Ref describe_usage(Thread *thread, HeapUsage usage)
     return handle_ref(object);
 }
 
+// Only the old pool shows the heap's limit, because tools add up those of all.
+static Ref describe_pool(Thread *thread, Pool pool, HeapUsage usage)
+{
+    usage.limit = pool < POOL_OLD ? SIZE_MAX : usage.limit;
+    return describe_usage(thread, usage);
+}
+
 jobject management_pool_usage(JNIEnv *env, jobject pool)
 {
     VM_ENTER(env);
-    return jni_local(thread, describe_usage(thread, pool_usage(find_pool(jni_ref(pool)))));
+    Pool found = find_pool(jni_ref(pool));
+    return jni_local(thread, describe_pool(thread, found, pool_usage(found)));
 }
 
 jobject management_pool_peak(JNIEnv *env, jobject bean)
@@ -148,7 +165,7 @@ jobject management_pool_peak(JNIEnv *env, jobject bean)
     VM_ENTER(env);
     Pool pool = find_pool(jni_ref(bean));
     pool_usage(pool);
-    return jni_local(thread, describe_usage(thread, *peak_of(pool)));
+    return jni_local(thread, describe_pool(thread, pool, *peak_of(pool)));
 }
 
 void management_reset_peak(Ref pool)
@@ -156,10 +173,12 @@ void management_reset_peak(Ref pool)
     *peak_of(find_pool(pool)) = pool_usage(find_pool(pool));
 }
 
-// What a young collection leaves includes dead old objects, which would set off false alarms.
-static HeapUsage usage_after_full_collection(void)
+// What a young collection leaves of the old objects includes dead ones, which would set off false alarms.
+static HeapUsage usage_after_collection(Pool pool)
 {
-    HeapUsage usage = heap_history.last[COLLECTION_FULL].after;
+    const CollectionRecord *young = &heap_history.last[COLLECTION_YOUNG],
+                           *full = &heap_history.last[COLLECTION_FULL];
+    HeapUsage usage = (pool == POOL_OLD || full->ended > young->ended ? full : young)->after[pool];
     usage.limit = heap_usage().limit;
     return usage;
 }
@@ -167,15 +186,15 @@ static HeapUsage usage_after_full_collection(void)
 jobject management_pool_after_collection(JNIEnv *env, jobject pool)
 {
     VM_ENTER(env);
-    if (find_pool(jni_ref(pool)) != POOL_HEAP)
-        return NULL;
-    return jni_local(thread, describe_usage(thread, usage_after_full_collection()));
+    Pool found = find_pool(jni_ref(pool));
+    return is_of_heap(found) ? jni_local(thread, describe_pool(thread, found, usage_after_collection(found)))
+                             : NULL;
 }
 
 jobject management_memory_usage(JNIEnv *env, jboolean of_heap)
 {
     VM_ENTER(env);
-    HeapUsage usage = pool_usage(of_heap ? POOL_HEAP : POOL_METADATA);
+    HeapUsage usage = of_heap ? heap_usage() : pool_usage(POOL_METADATA);
     if (!of_heap) {
         HeapUsage code = pool_usage(POOL_CODE);
         usage =
@@ -205,11 +224,11 @@ static jlong uptime_millis_at(int64_t monotonic_nanos)
     return (boot_uptime_nanos() - (os_monotonic_nanos() - monotonic_nanos)) / NANOS_PER_MILLI;
 }
 
-static bool fill_usages(Thread *thread, jobjectArray usages, HeapUsage of_heap)
+static bool fill_usages(Thread *thread, jobjectArray usages, const HeapUsage *of_heap)
 {
     for (Pool pool = 0; pool < POOL_COUNT; pool++)
         if (!fill_element(thread, (Handle)usages, pool,
-                          describe_usage(thread, pool == POOL_HEAP ? of_heap : pool_usage(pool))))
+                          describe_pool(thread, pool, is_of_heap(pool) ? of_heap[pool] : pool_usage(pool))))
             return false;
     return true;
 }
@@ -239,13 +258,13 @@ typedef struct Gauge {
     bool is_over;
 } Gauge;
 
-static Gauge usage_gauges[POOL_COUNT], survivor_gauge;
+static Gauge usage_gauges[POOL_COUNT], collection_gauges[POOL_COUNT];
 static _Atomic bool has_listeners[COLLECTION_KIND_COUNT];
 static _Atomic uint64_t reported_counts[COLLECTION_KIND_COUNT];
 
 static Gauge *find_gauge(Ref pool, int threshold)
 {
-    return threshold < THRESHOLD_AFTER_COLLECTION_HIGH ? &usage_gauges[find_pool(pool)] : &survivor_gauge;
+    return &(threshold < THRESHOLD_AFTER_COLLECTION_HIGH ? usage_gauges : collection_gauges)[find_pool(pool)];
 }
 
 static void read_gauge(Thread *thread, Gauge *gauge, HeapUsage usage, bool repeats)
@@ -296,8 +315,8 @@ static void run_notifier(Thread *thread)
             uint64_t count = heap_collection_totals(kind).count;
             if (atomic_exchange(&reported_counts[kind], count) == count)
                 continue;
-            if (kind == COLLECTION_FULL)
-                read_gauge(thread, &survivor_gauge, usage_after_full_collection(), true);
+            for (Pool pool = 0; pool < POOL_OLD + (kind == COLLECTION_FULL); pool++)
+                read_gauge(thread, &collection_gauges[pool], usage_after_collection(pool), true);
             if (has_listeners[kind])
                 tell_listeners(thread, kind);
         }

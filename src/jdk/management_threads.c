@@ -10,7 +10,7 @@
 #include "runtime/invoke.h"
 #include "runtime/lock_graph.h"
 
-enum { STATE_IN_NATIVE = 0x400000, NO_DEPTH = -1 };
+enum { STATE_SUSPENDED = 0x100000, STATE_IN_NATIVE = 0x400000, NO_DEPTH = -1 };
 
 // ---- Finding threads by id. The world is stopped. ----
 
@@ -93,7 +93,8 @@ static void photograph(Survey *survey, const LockGraph *graph, const Thread *tar
             .object = global_handle_new(target->abi.object, false),
             .blocker = global_handle_new(blocker.object, false),
             .blocker_owner = global_handle_new(blocker.owner ? blocker.owner->abi.object : 0, false),
-            .state = status | (is_in_native(target, status) ? STATE_IN_NATIVE : 0),
+            .state = status | (is_in_native(target, status) ? STATE_IN_NATIVE : 0) |
+                     (target->is_suspended ? STATE_SUSPENDED : 0),
             .contention = thread_contention(target),
         };
         stack_copy(walk_start_carrier(target), survey->max_depth, &snapshot.stack);

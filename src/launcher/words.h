@@ -1,6 +1,7 @@
 // Lists of words, as on a command line. The launcher lives briefly, and never frees them.
 #pragma once
 
+#include "base/text.h"
 #include "base/vector.h"
 
 typedef VECTOR(char *) Words;
@@ -16,16 +17,6 @@ static inline bool has_suffix(const char *text, const char *suffix)
     size_t length = strlen(text), suffix_length = strlen(suffix);
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
-
-// The choices end with NULL.
-static inline bool is_one_of(const char *word, const char *const *choices)
-{
-    while (*choices && strcmp(word, *choices) != 0)
-        choices++;
-    return *choices;
-}
-
-#define IS_ONE_OF(word, ...) is_one_of(word, (const char *const[]){__VA_ARGS__, NULL})
 
 // A command line of `java`, without the command's name:  | options | main | arguments |
 typedef struct Command {

@@ -2,7 +2,10 @@
 
 #include "runtime/allocate.h"
 #include "runtime/exception.h"
+#include "runtime/java_string.h"
+#include "runtime/loader.h"
 #include "runtime/module.h"
+#include "runtime/resolve.h"
 
 // ---- Classes ----
 
@@ -76,21 +79,50 @@ static bool can_access_member(Thread *thread, Class *from, const Class *named, C
     if (access & ACC_PUBLIC || from == holder || from->is_accessor)
         return true;
     if (access & ACC_PRIVATE)
-        return from->package == holder->package && are_nestmates(thread, from, holder);
+        return (thread || from->package == holder->package) && are_nestmates(thread, from, holder);
     if (from->package == holder->package)
         return true;
     return access & ACC_PROTECTED && class_is_subtype(from, holder) &&
            (access & ACC_STATIC || class_is_subtype(from, named) || class_is_subtype(named, from));
 }
 
-static void throw_member_denied(Thread *thread, const Class *from, const Class *holder, unsigned access,
+// Why a class is not in the nest that it claims, to be added to a message. Empty if it is.
+static char *describe_nest_fault(Thread *thread, Class *class)
+{
+    Bytes claim = classfile_attribute(class->file, class->file->attributes, "NestHost");
+    if (!claim.data || class->nest_host != class || class->is_hidden)
+        return must_format("%s", "");
+    AUTO_FREE char *name = class_external_name(class);
+    const Class *host = resolve_class(thread, &class->edition, read_u16(claim.data));
+    if (!host) {
+        Ref error = exception_take(thread);
+        AUTO_FREE char *claimed =
+            descriptor_format_class(pool_class_name(&class->file->pool, read_u16(claim.data))->text);
+        AUTO_FREE char *kind = class_external_name(object_class(error));
+        AUTO_FREE char *text = string_to_utf8(GET(Ref, error, Throwable, detailMessage));
+        return must_format(", (Nest host resolution of %s with host %s failed: %s: %s)", name, claimed, kind,
+                           text ? text : "null");
+    }
+    AUTO_FREE char *host_name = class_external_name(host);
+    AUTO_FREE char *loader = loader_description(class->loader);
+    AUTO_FREE char *host_loader = loader_description(host->loader);
+    return must_format(", (Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s)", name,
+                       loader, host_name, host_loader,
+                       host->package == class->package ? "current type is not listed as a nest member"
+                                                       : "types are in different packages");
+}
+
+static void throw_member_denied(Thread *thread, Class *from, Class *holder, unsigned access,
                                 const char *member)
 {
+    AUTO_FREE char *holder_fault = access & ACC_PRIVATE ? describe_nest_fault(thread, holder) : NULL;
+    AUTO_FREE char *own_fault = access & ACC_PRIVATE ? describe_nest_fault(thread, from) : NULL;
     AUTO_FREE char *from_name = class_external_name(from);
     AUTO_FREE char *places = class_describe_places(from, holder);
-    throw_new(thread, CLASS_IllegalAccessError, "class %s tried to access %s%s%s%s (%s)", from_name,
+    throw_new(thread, CLASS_IllegalAccessError, "class %s tried to access %s%s%s%s (%s)%s%s", from_name,
               access & ACC_ABSTRACT ? "abstract " : "", access & ACC_PROTECTED ? "protected " : "",
-              access & ACC_PRIVATE ? "private " : "", member, places);
+              access & ACC_PRIVATE ? "private " : "", member, places, holder_fault ? holder_fault : "",
+              own_fault ? own_fault : "");
 }
 
 bool access_check_field(Thread *thread, Class *from, const Class *named, const Field *field)

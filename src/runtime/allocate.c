@@ -1,18 +1,15 @@
 #include "runtime/allocate.h"
 
-#include "base/options.h"
 #include "runtime/array_copy.h"
 #include "runtime/collect.h"
 #include "runtime/exception.h"
+#include "runtime/hooks.h"
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
 #include "runtime/ordering.h"
 
-#include <unistd.h>
-
 // As HotSpot's.
 #define MAX_ARRAY_LENGTH (INT32_MAX - 2)
-#define OUT_OF_MEMORY_STATUS 3
 
 typedef enum { SHORTAGE_HEAP, SHORTAGE_ARRAY_LENGTH, SHORTAGE_COUNT } Shortage;
 
@@ -58,11 +55,8 @@ static Ref throw_out_of_memory(Thread *thread, Shortage shortage)
     if (!reserved)
         exit_with_error("Error occurred during initialization of VM\njava.lang.OutOfMemoryError: %s",
                         shortage_messages[shortage]);
-    if (options.exits_when_out_of_memory) {
-        dprintf(STDOUT_FILENO, "Terminating due to java.lang.OutOfMemoryError: %s\n",
-                shortage_messages[shortage]);
-        _exit(OUT_OF_MEMORY_STATUS);
-    }
+    if (!is_making_error)
+        hooks.out_of_memory(thread, shortage_messages[shortage]);
     HANDLE_SCOPE(thread);
     Handle error = handle_new(thread, 0);
     if (!is_making_error) {

@@ -7,6 +7,7 @@
 // array, and then one mirror for each space that must stay.
 #include "runtime/backtrace.h"
 
+#include "base/options.h"
 #include "runtime/construct.h"
 #include "runtime/frame.h"
 
@@ -35,7 +36,7 @@ static int32_t collect_frames(const Thread *thread, const Class *throwable, Trac
 
     int32_t depth = 0;
     for (; more && depth < BACKTRACE_MAX_DEPTH; more = walk_next(&walk))
-        if (!method_is_hidden(walk.method))
+        if (!method_is_hidden(walk.method) || options.shows_hidden_frames)
             trace->frames[depth++] = (TraceFrame){low_pointer(walk.method), walk.bci};
     return depth;
 }

@@ -46,9 +46,12 @@ static void add_entries(const char *module, const char *paths)
 // Each is MODULE=PATH. The JDK patches the modules of its other loaders itself.
 static void add_patches(void)
 {
+    int base_count = 0;
     VECTOR_EACH (property, options.properties) {
         bool is_patch = strncmp(property->name, "jdk.module.patch.", strlen("jdk.module.patch.")) == 0;
         const char *equals = is_patch ? strchr(property->value, '=') : NULL;
+        if (equals && strncmp(property->value, "java.base=", strlen("java.base=")) == 0 && base_count++)
+            options_refuse("Cannot specify java.base more than once to --patch-module");
         if (equals)
             add_entries(strndup(property->value, (size_t)(equals - property->value)), equals + 1);
     }

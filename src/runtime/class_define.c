@@ -251,7 +251,7 @@ static Class *derive_from(Thread *thread, const ClassDefinition *definition, Spa
     class_lay_out_instances(class, known);
     bool unloads = space != &class->loader->space || !space->roots.permanent;
     class->abi.layout.owner = unloads ? &space->roots : NULL;
-    class->abi.has_finalizer = has_finalizer(class);
+    class->abi.has_finalizer = !options.ignores_finalizers && has_finalizer(class);
     class->is_accessor |= known == CLASS_MagicAccessorImpl;
     class->edition =
         (Edition){class, file, space_allocate(space, file->pool.count * sizeof(LowPointer)), NULL};

@@ -6,6 +6,7 @@
 // then override the inherited method without overriding this one.
 
 #include "base/imaged.h"
+#include "classfile/syntax.h"
 #include "runtime/class_build.h"
 #include "runtime/dispatch.h"
 #include "runtime/exception.h"
@@ -32,11 +33,13 @@ static bool is_visible_in(const Method *method, const Package *package)
 }
 
 // JVMS 5.4.5. A method out of sight is still overridden by way of a visible one that overrides it.
+// Before Java 7, only the method that the superclass selects counted.
 static bool overrides(const Class *class, const Method *inherited)
 {
-    return is_visible_in(inherited, class->package) ||
-           (inherited->vtable_index != NO_VTABLE_INDEX &&
-            is_visible_in(dispatch_virtual(class->super, (uint32_t)inherited->vtable_index), class->package));
+    if (inherited->vtable_index == NO_VTABLE_INDEX)
+        return is_visible_in(inherited, class->package);
+    return is_visible_in(dispatch_virtual(class->super, (uint32_t)inherited->vtable_index), class->package) ||
+           (class->file->major_version >= VERSION_JAVA_7 && is_visible_in(inherited, class->package));
 }
 
 static Method *next_overridden(const Class *class, const Method *method, const Class *below)

@@ -23,7 +23,7 @@ static void throw_override_violation(Thread *thread, const Class *class, const M
 {
     AUTO_FREE char *name = class_external_name(class);
     Disagreement text = disagreement_describe(type, selected->holder, inherited->holder);
-    if (class_is_interface(inherited->holder)) {
+    if (!class_is_subtype(class->super, inherited->holder)) {
         AUTO_FREE char *method = method_external_name(inherited);
         throw_new(
             thread, CLASS_LinkageError,

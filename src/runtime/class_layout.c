@@ -3,7 +3,10 @@
 // A class's fields start where its superclass's end. References come first and together, so that
 // the collector sees few runs; the rest follow from the widest down. Narrow fields fill the gaps
 // that alignment would leave. The result depends on nothing but the class and its superclasses.
+//
+// Each group of @Contended fields comes after the others, between stretches of padding.
 
+#include "base/options.h"
 #include "runtime/allocate.h"
 #include "runtime/class_build.h"
 #include "runtime/inner_classes.h"
@@ -74,14 +77,33 @@ static Packing pack(FieldRequest *requests, const FieldRequest *end, uint32_t st
     return (Packing){refs, packer.offset};
 }
 
-// `kind` is ACC_STATIC or 0.
-static Packing pack_fields(Class *class, unsigned kind, KnownClass known, uint32_t start)
+// A class's fields are packed in batches: the static ones, the plain ones, and each contended group.
+typedef uint32_t Batch;
+enum { BATCH_STATIC, BATCH_PLAIN, BATCH_NAMED, BATCH_ALONE = BATCH_NAMED + UINT16_MAX + 1 };
+
+static bool is_contended(const Class *class, uint16_t hints)
+{
+    return UNLIKELY(hints & HINT_CONTENDED) && (class->loader->is_privileged || options.pads_any_class);
+}
+
+static Batch batch_of(const Class *class, uint32_t index)
+{
+    const FieldInfo *field = class->fields[index].info;
+    if (field->access & ACC_STATIC)
+        return BATCH_STATIC;
+    if (!is_contended(class, field->hints))
+        return BATCH_PLAIN;
+    uint16_t name = field_contention_group(class->file, field);
+    return name ? BATCH_NAMED + name : BATCH_ALONE + index;
+}
+
+static Packing pack_fields(Class *class, Batch batch, KnownClass known, uint32_t start)
 {
     AUTO_FREE FieldRequest *requests =
         must_reallocate(NULL, (class->field_count + MAX_HIDDEN_FIELDS) * sizeof *requests);
     FieldRequest *end = known == NOT_KNOWN ? requests : release_request_hidden_fields(known, requests);
     for (uint32_t i = 0; i < class->field_count; i++)
-        if ((class->fields[i].info->access & ACC_STATIC) == kind)
+        if (batch_of(class, i) == batch)
             *end++ = (FieldRequest){&class->fields[i].offset, class->fields[i].type};
     return pack(requests, end, start);
 }
@@ -122,19 +144,40 @@ static void mark_special(Layout *layout, KnownClass known)
     }
 }
 
+static void add_batch(Class *class, Batch batch, KnownClass known)
+{
+    Packing packing = pack_fields(class, batch, known, class->fields_end);
+    class->fields_end = packing.end;
+    if (packing.refs.count)
+        add_run(class, packing.refs);
+}
+
+static void add_instance_fields(Class *class, KnownClass known)
+{
+    enum { PADDING = 128 }; // Processors fetch cache lines in pairs.
+    bool is_padded = class->file && is_contended(class, class->file->hints);
+    class->fields_end += is_padded ? PADDING : 0;
+    add_batch(class, BATCH_PLAIN, known);
+    for (uint32_t i = 0; i < class->field_count; i++) {
+        if (!class->fields[i].offset && batch_of(class, i) != BATCH_STATIC) {
+            is_padded = true;
+            class->fields_end += PADDING;
+            add_batch(class, batch_of(class, i), NOT_KNOWN);
+        }
+    }
+    class->fields_end += is_padded ? PADDING : 0;
+}
+
 void class_lay_out_instances(Class *class, KnownClass known)
 {
     Layout *layout = &class->abi.layout;
-    uint32_t start = OBJECT_HEADER_SIZE;
+    class->fields_end = OBJECT_HEADER_SIZE;
     if (class->super) {
         *layout = class->super->abi.layout;
-        start = known == CLASS_Class ? MIRROR_FIELDS_OFFSET : class->super->fields_end;
+        class->fields_end = known == CLASS_Class ? MIRROR_FIELDS_OFFSET : class->super->fields_end;
     }
-    Packing packing = pack_fields(class, 0, known, start);
-    class->fields_end = packing.end;
-    layout->size = round_to_object(packing.end);
-    if (packing.refs.count)
-        add_run(class, packing.refs);
+    add_instance_fields(class, known);
+    layout->size = round_to_object(class->fields_end);
     mark_special(layout, known);
 }
 
@@ -142,7 +185,7 @@ bool class_make_mirror(Thread *thread, Class *class)
 {
     Packing statics = {.end = known_classes[CLASS_Class]->abi.layout.size};
     if (class->field_count)
-        statics = pack_fields(class, ACC_STATIC, NOT_KNOWN, statics.end);
+        statics = pack_fields(class, BATCH_STATIC, NOT_KNOWN, statics.end);
     Ref mirror = allocate_mirror(thread, round_to_object(statics.end), statics.refs.count);
     if (!mirror)
         return false;

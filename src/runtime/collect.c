@@ -79,9 +79,26 @@ static void advance_soft_clock(HeapUsage usage, int64_t now_nanos)
         clock - (int64_t)((usage.limit - usage.used) / MB * MIN(options.soft_millis_per_mb, INT32_MAX));
 }
 
-static bool collect_in_stopped_world(CollectionKind kind, size_t request)
+static void note_usage(HeapUsage *usages)
+{
+    for (HeapPart part = 0; part < HEAP_PART_COUNT; part++) {
+        usages[part] = heap_part_usage(part);
+        usage_raise_peak(&heap_history.peak[part], usages[part]);
+    }
+}
+
+// Finding the locals that are out of scope takes too long for a young collection, unless that fails.
+static bool collect_heap(CollectionKind kind, size_t request)
 {
     static const HeapRoots roots = {visit_strong_roots, visit_weak_roots};
+    if (kind == COLLECTION_YOUNG && heap_collect(&roots, kind, request))
+        return true;
+    return (frames_clear_unset_locals() || kind == COLLECTION_FULL) &&
+           heap_collect(&roots, COLLECTION_FULL, request);
+}
+
+static bool collect_in_stopped_world(CollectionKind kind, size_t request)
+{
     heap_reference_fields =
         (ReferenceFields){OFFSET(Reference, referent), OFFSET(Reference, next), OFFSET(Reference, discovered),
                           OFFSET(SoftReference, timestamp)};
@@ -90,17 +107,15 @@ static bool collect_in_stopped_world(CollectionKind kind, size_t request)
     monitors_deflate_idle();
     frames_pin_running_code();
 
-    CollectionRecord record = {
-        .before = heap_usage(), .began = os_monotonic_nanos(), .is_explicit = !request};
-    usage_raise_peak(&heap_history.peak, record.before);
+    CollectionRecord record = {.began = os_monotonic_nanos(), .is_explicit = !request};
+    note_usage(record.before);
     uint64_t full_count = heap_collection_totals(COLLECTION_FULL).count;
-    bool has_room =
-        heap_collect(&roots, low_bytes_in_use() > metadata_limit ? COLLECTION_FULL : kind, request);
+    bool has_room = collect_heap(low_bytes_in_use() > metadata_limit ? COLLECTION_FULL : kind, request);
     collection_count++;
     bool was_full = heap_collection_totals(COLLECTION_FULL).count != full_count;
-    record.after = heap_usage();
+    note_usage(record.after);
     record.ended = os_monotonic_nanos();
-    advance_soft_clock(record.after, record.ended);
+    advance_soft_clock(heap_usage(), record.ended);
     heap_history.last[was_full ? COLLECTION_FULL : COLLECTION_YOUNG] = record;
 
     if (hooks.collection_ended)

@@ -31,14 +31,14 @@ void collect_and_stop(Thread *thread);
 uint32_t collector_await_collection(Thread *thread, uint32_t count_seen);
 
 typedef struct CollectionRecord {
-    HeapUsage before, after;
+    HeapUsage before[HEAP_PART_COUNT], after[HEAP_PART_COUNT];
     int64_t began, ended; // By os_monotonic_nanos.
     bool is_explicit;
 } CollectionRecord;
 
 // Collections keep this up to date.
 typedef struct HeapHistory {
-    HeapUsage peak;
+    HeapUsage peak[HEAP_PART_COUNT];
     CollectionRecord last[COLLECTION_KIND_COUNT];
 } HeapHistory;
 

@@ -1,6 +1,7 @@
 // Making the exceptions that the VM throws.
 #include "runtime/exception.h"
 
+#include "base/os.h"
 #include "classfile/descriptor.h"
 #include "runtime/allocate.h"
 #include "runtime/invoke.h"
@@ -131,6 +132,11 @@ void throw_memory_fault(Thread *thread)
 
 bool thread_throw_deferred(Thread *thread)
 {
+    while (UNLIKELY(thread->is_suspended)) {
+        thread_enter_safe(thread);
+        os_futex_wait(&thread->is_suspended, true, OS_NO_DEADLINE);
+        thread_leave_safe(thread);
+    }
     if (thread->has_deferred_fault) {
         thread->has_deferred_fault = false;
         throw_memory_fault(thread);

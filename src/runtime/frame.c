@@ -1,6 +1,8 @@
 #include "runtime/frame.h"
 
+#include "base/map.h"
 #include "base/vector.h"
+#include "classfile/unset_locals.h"
 #include "runtime/code_heap.h"
 #include "runtime/loader.h"
 
@@ -146,6 +148,37 @@ void frames_visit_roots(Thread *thread, RefVisitor *visitor)
             visit_slots(visitor, frame_operands(walk.record), walk.record->top);
         }
     }
+}
+
+// `known` holds the answers by instruction, as many frames of a deep stack are alike.
+static bool clear_unset_locals(Frame *frame, Map *known)
+{
+    const Method *method = frame->method;
+    uintptr_t unset = (uintptr_t)map_get(known, (uintptr_t)frame->pc);
+    if (!unset) {
+        unset = unset_locals_at(method->info, method->argument_slots, (uint32_t)(frame->pc - method->cells));
+        map_put(known, (uintptr_t)frame->pc, (void *)unset);
+    }
+    bool has_cleared = false;
+    for (unsigned i = 0; i < MIN(method->max_locals, UNSET_LOCALS_LIMIT); i++) {
+        if (unset >> i & 1 && frame->locals[i].ref) {
+            frame->locals[i].ref = 0;
+            has_cleared = true;
+        }
+    }
+    return has_cleared;
+}
+
+bool frames_clear_unset_locals(void)
+{
+    bool has_cleared = false;
+    Map known = {0};
+    for (const Thread *thread = world_first_thread(); thread; thread = thread->next)
+        for (Frame *frame = thread->frame; frame; frame = frame->caller)
+            if (frame->method && frame->pc)
+                has_cleared |= clear_unset_locals(frame, &known);
+    map_free(&known);
+    return has_cleared;
 }
 
 static void pin(Ref object)

@@ -132,6 +132,10 @@ uint64_t compiled_frame_value(const struct Code *code, const uintptr_t *return_a
 
 void frames_visit_roots(Thread *thread, RefVisitor *visitor);
 
+// An interpreted frame keeps whatever its locals last held, such as the task of a loop's previous trip.
+// This lets go of those that are out of scope. The world is stopped. Returns whether there were any.
+bool frames_clear_unset_locals(void);
+
 // Before a collection: marks the code that has frames as active, and notes the objects that keep it,
 // and the classes of all running methods, loaded. Those are strong roots until the next call.
 void frames_pin_running_code(void);

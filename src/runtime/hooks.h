@@ -40,6 +40,9 @@ typedef struct Hooks {
     // The world is stopped, and the classes of the dead spaces are about to be freed.
     void (*classes_unloading)(void);
 
+    // An OutOfMemoryError with this message is about to be thrown. May reach a safepoint.
+    void (*out_of_memory)(Thread *thread, const char *message);
+
     // The world is stopped, and a collection has just ended.
     void (*collection_ended)(void);
 

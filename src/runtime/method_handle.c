@@ -8,6 +8,7 @@
 #include "runtime/construct.h"
 #include "runtime/invoke.h"
 #include "runtime/loader.h"
+#include "runtime/resolve_member.h"
 #include "runtime/stubs.h"
 
 // ---- Primitives ----
@@ -152,6 +153,18 @@ static bool check_method_tag(Thread *thread, const Edition *from, const Class *n
     return false;
 }
 
+// The member is resolved before the classes in its descriptor (JVMS 5.4.3.5), so its absence is the error.
+static void prefer_missing_member(Thread *thread, Class *named, PoolMember member)
+{
+    HANDLE_SCOPE(thread);
+    Handle failure = handle_new(thread, exception_take(thread));
+    MemberReference reference = {NULL, named, member.name, member.descriptor};
+    if (member.descriptor->text[0] == '('
+            ? member_find_method(thread, &reference, class_is_interface(named)) != NULL
+            : member_find_field(thread, &reference) != NULL)
+        thread->abi.exception = *failure;
+}
+
 static Ref link_method_handle(Thread *thread, const Edition *from, const uint8_t *entry)
 {
     HANDLE_SCOPE(thread);
@@ -159,9 +172,12 @@ static Ref link_method_handle(Thread *thread, const Edition *from, const uint8_t
     PoolMember member = pool_member(&from->file->pool, member_index);
     Class *named = resolve_class(thread, from, member.owner);
     NameAndType linked;
-    if (!named || !check_method_tag(thread, from, named, member_index) ||
-        !link_name_and_type(thread, from->class, member, &linked))
+    if (!named || !check_method_tag(thread, from, named, member_index))
         return 0;
+    if (!link_name_and_type(thread, from->class, member, &linked)) {
+        prefer_missing_member(thread, named, member);
+        return 0;
+    }
     return INVOKE_KNOWN(thread, METHOD_MethodHandleNatives_linkMethodHandleConstant,
                         {.ref = class_mirror(from->class)}, {.i = entry[0]}, {.ref = class_mirror(named)},
                         {.ref = *linked.name}, {.ref = *linked.type})

@@ -149,6 +149,7 @@ extern int jdk_release; // Of the running JDK.
     X(MemoryPoolMXBean, "java/lang/management/MemoryPoolMXBean") \
     X(MemoryUsage, "java/lang/management/MemoryUsage") \
     X(Sensor, "sun/management/Sensor") \
+    X(IOException, "java/io/IOException") \
     X(ThreadInfo, "java/lang/management/ThreadInfo") \
     \
     /* The compiler */                                                            \

@@ -167,8 +167,14 @@ static Outcome make_constant(Thread *thread, const Edition *from, uint32_t index
     Ref value = pool_tag(pool, index) == CONSTANT_STRING
                     ? string_intern_bytes(thread, pool_utf8(pool, read_u16(pool_entry(pool, index))))
                     : link_constant(thread, from, index);
-    return thread_has_exception(thread) ? failure_outcome(thread, from)
-                                        : low_pointer(root_set_add(&from->class->space->roots, value));
+    if (!thread_has_exception(thread))
+        return low_pointer(root_set_add(&from->class->space->roots, value));
+    Outcome outcome = failure_outcome(thread, from);
+    Failure *failure = outcome_address(outcome);
+    // When it is thrown again it has no trace of the bootstrap method, so at least name the constant.
+    if (failure && !failure->error.message && pool_tag(pool, index) == CONSTANT_DYNAMIC)
+        failure->error.message = pool_member(pool, index).name->text;
+    return outcome;
 }
 
 Handle resolve_constant(Thread *thread, const Edition *from, uint32_t index)

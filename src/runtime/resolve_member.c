@@ -179,6 +179,15 @@ static bool check_direct_superinterface(Thread *thread, const Class *from, const
     return false;
 }
 
+// Passes over static methods. One that is not static lies at `start` or above.
+static Method *lookup_instance_method(const Class *start, const Name *name, const Name *descriptor)
+{
+    Method *method = class_lookup_method(start, name, descriptor);
+    while (method_is(method, ACC_STATIC))
+        method = class_lookup_method(method->holder->super, name, descriptor);
+    return method;
+}
+
 // What invokespecial runs, other than a constructor (JVMS 6.5).
 static Method *select_special(Thread *thread, const Class *from, const Class *named, Method *resolved)
 {
@@ -189,9 +198,7 @@ static Method *select_special(Thread *thread, const Class *from, const Class *na
     if (from && !class_is_interface(named) && from != named && class_is_subtype(from, named))
         start = from->super;
 
-    Method *selected = start == named ? resolved : class_lookup_method(start, name, descriptor);
-    if (!check_static(thread, selected, BC_INVOKESPECIAL))
-        return NULL;
+    Method *selected = start == named ? resolved : lookup_instance_method(start, name, descriptor);
     bool is_inherited_default = selected->holder != start && class_is_interface(selected->holder);
     if (is_inherited_default && throw_if_defaults_conflict(thread, start, name, descriptor))
         return NULL;

@@ -52,6 +52,7 @@ struct Thread {
     uint32_t upcalls;     // Calls from C into Java that have not returned.
     Ref deferred_exception;
     bool has_deferred_fault;
+    _Atomic uint32_t is_suspended; // A futex. It waits at that same poll.
 
     // For java.lang.management. Other threads read them while the world is stopped.
     struct Monitor *awaited; // The monitor that it blocks on or waits in, or NULL.
@@ -122,7 +123,7 @@ static inline bool thread_must_poll(const Thread *thread)
 // While this holds, the thread keeps having to poll.
 static inline bool thread_has_deferred(const Thread *thread)
 {
-    return thread->deferred_exception || thread->has_deferred_fault;
+    return thread->deferred_exception || thread->has_deferred_fault || thread->is_suspended;
 }
 
 // Stops here if asked to. Never throws. Returns true if the thread had to poll, but not to stop.

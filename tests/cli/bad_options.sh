@@ -24,6 +24,7 @@ refuses stderr 'Invalid initial heap size: -Xmsx' -Xmsx
 refuses stderr 'Invalid thread stack size: -Xssx' -Xssx
 refuses stderr 'The specified size exceeds the maximum representable size.' -Xss2g
 refuses stderr "Improperly specified VM option 'MaxDirectMemorySize=x'" -XX:MaxDirectMemorySize=x
+refuses stdout 'Cannot specify java.base more than once' --patch-module java.base=a --patch-module java.base=b
 refuses stdout 'Too small maximum heap' -Xmx1m
 refuses stdout 'Too small initial heap' -Xms1k
 refuses stdout 'Initial heap size set to a larger value than the maximum heap size' -Xms64m -Xmx32m

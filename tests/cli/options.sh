@@ -15,9 +15,10 @@ public class Show {
                 yield Show.class.desiredAssertionStatus();
             }
             case "heap" -> runtime.maxMemory() > 24 << 20 && runtime.maxMemory() <= 32 << 20;
+            case "megabytes" -> runtime.maxMemory() >> 20;
+            case "boxes" -> Integer.valueOf(20000) == Integer.valueOf(20000);
             case "processors" -> runtime.availableProcessors();
             case "direct" -> java.nio.ByteBuffer.allocateDirect(2 << 20).capacity();
-            case "huge" -> new long[1 << 28].length;
             case "collected" -> {
                 var weak = new java.lang.ref.WeakReference<>(new Object());
                 System.gc();
@@ -48,8 +49,13 @@ shows directives false -ea -da:p.Show
 
 shows heap true -Xmx32m -Xms8M -Xss256k
 shows heap true -Xmx1g -XX:MaxHeapSize=0x2000000
-shows heap true -XX:MaxRAM=128m
-shows heap true -XX:MaxRAM=64m -XX:MaxRAMPercentage=50
+shows heap true -XX:MaxRAM=64m
+shows heap true -XX:MaxRAM=128m -XX:MinRAMPercentage=25
+shows megabytes 128 -XX:MaxRAM=512m
+shows megabytes 768 -XX:MaxRAM=1g -XX:MaxRAMPercentage=75.0
+shows megabytes 512 -XX:MaxRAM=1g -XX:MaxRAMFraction=2
+shows boxes true -XX:AutoBoxCacheMax=20000
+shows jdk.debug release -Djdk.debug=other
 shows collected true
 shows collected false -XX:+DisableExplicitGC
 printf -- '-Dkey=early\r\n-Dkey="a b"\r\n' >options
@@ -65,6 +71,5 @@ vm -XX:MaxDirectMemorySize=1m -cp classes p.Show direct
 expect_status 1
 expect_contains stderr 'OutOfMemoryError: Cannot reserve 2097152 bytes of direct buffer memory'
 
-vm -Xmx32m -XX:+ExitOnOutOfMemoryError -cp classes p.Show huge
-expect_status 3
-expect_stdout 'Terminating due to java.lang.OutOfMemoryError: Java heap space'
+vm -Xmx32m -XX:+PrintFlagsFinal -version
+expect_matches stdout '^ *size_t MaxHeapSize += 33554432 +\{product\} \{'

@@ -175,7 +175,8 @@ static Answer is_foreign_protected(UNUSED void *answer, UNUSED const Name *owner
 
 static bool verify(const ClassFile *file, Answer answer, ClassError *error)
 {
-    return classfile_verify(file, &(VerifierQuestions){&answer, is_assignable, is_foreign_protected}, error);
+    return classfile_verify(file, &(VerifierQuestions){&answer, is_assignable, is_foreign_protected, NULL},
+                            error);
 }
 
 static void reads_the_sample(UNUSED void **state)

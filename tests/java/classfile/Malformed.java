@@ -86,6 +86,7 @@ public class Malformed implements Opcodes {
         rejected("Field \"x\" in class Subject has illegal signature \"V\"", new Draft().field(0, "x", "V"));
         rejected("has illegal signature \"(V)V\"", new Draft().run("(V)V", c -> c.op(RETURN)));
         rejected("has illegal signature \"()I\"", new Draft().method(0, "<init>", "()I", 0, 1, c -> c.op(RETURN)));
+        rejected("Class name is empty or contains illegal character", new Draft().run("(L;)V", c -> c.op(RETURN)));
         rejected("Illegal class name \"a//b\"", new Draft().with(w -> w.newClass("a//b")));
         String widest = "(" + "I".repeat(255) + ")V";
         new Draft().method(ACC_NATIVE | ACC_STATIC, "m", widest, 0, 0, null).define();
@@ -112,7 +113,9 @@ public class Malformed implements Opcodes {
         rejected("Multiple SourceFile attributes", new Draft().attribute("SourceFile", 1).attribute("SourceFile", 1));
         rejected("SourceFile attribute length", new Draft().attribute("SourceFile", 1, 1));
         rejected("Class is both outer and inner class", new Draft().attribute("InnerClasses", 1, 2, 2, 0, 0));
-        rejected("Conflicting Nest", new Draft().attribute("NestHost", 2).attribute("NestMembers", 0));
+        rejected("Nest-host class_info_index 1 has bad constant type", new Draft().attribute("NestHost", 1));
+        rejected("Conflicting NestHost and NestMembers", new Draft().attribute("NestMembers", 0).attribute("NestHost", 2));
+        rejected("Conflicting NestMembers and NestHost", new Draft().attribute("NestHost", 2).attribute("NestMembers", 0));
         rejected("PermittedSubclasses attribute in final class", new Draft(V17, ACC_FINAL, OBJECT).attribute("PermittedSubclasses", 1, 2));
         rejected("in class file Subject", new Draft().attribute("EnclosingMethod", 1, 0));
         rejected("in class file Subject", new Draft().attribute("Record", 1, 2, 2, 0));

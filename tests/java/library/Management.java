@@ -66,6 +66,9 @@ public class Management {
         var diagnostics = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         Check.equal("true", diagnostics.getVMOption("UseCompressedOops").getValue());
         Check.equal("8", diagnostics.getVMOption("ObjectAlignmentInBytes").getValue());
+        diagnostics.setVMOption("HeapDumpPath", "dumps");
+        Check.equal("dumps", diagnostics.getVMOption("HeapDumpPath").getValue());
+        Check.thrown(IllegalArgumentException.class, () -> diagnostics.setVMOption("MaxHeapSize", "1"));
         Check.equal("67108864", diagnostics.getVMOption("MaxHeapSize").getValue());
         Check.thrown(IllegalArgumentException.class, () -> diagnostics.getVMOption("NoSuchFlag"));
         Check.that(ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-Xmx64m"));

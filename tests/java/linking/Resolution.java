@@ -69,6 +69,20 @@ public class Resolution {
         Check.same(forge.loadClass("p.Late"), forge.run(code -> code.visitLdcInsn(Type.getObjectType("p/Late"))));
     }
 
+    static void handleConstants() {
+        var absent = new org.objectweb.asm.Handle(H_INVOKESTATIC, OBJECT, "absent", "(LAbsent;)V", false);
+        Check.thrown(NoSuchMethodError.class, () -> new Forge().run(code -> code.visitLdcInsn(absent)));
+    }
+
+    /** In a descriptor, a hidden class's name means the class that its loader knows. */
+    static void hiddenSelf() throws Throwable {
+        var lookup = java.lang.invoke.MethodHandles.lookup();
+        Draft harmless = new Draft(ACC_PUBLIC, "linking/Veiled", OBJECT).run(callM("linking/Veiled", INVOKEVIRTUAL, "linking/Veiled"));
+        Check.equal("m", lookup.defineHiddenClass(harmless.m(0, "m").bytes(), true).lookupClass().getMethod("run").invoke(null));
+        Draft posing = new Draft(ACC_PUBLIC, "linking/Forge", OBJECT).method(0, "self", "()Llinking/Forge;", code -> code.visitVarInsn(ALOAD, 0));
+        Check.thrown(VerifyError.class, () -> lookup.defineHiddenClass(posing.bytes(), true));
+    }
+
     static void nests() throws Throwable {
         Forge forge = new Forge();
         forge.add("Host").m(ACC_PRIVATE | ACC_STATIC, "secret").writer.visitNestMember("Member");
@@ -76,6 +90,11 @@ public class Resolution {
         forge.add("Pretender").run(callM(null, INVOKESTATIC, "Host")).writer.visitNestHost("Host");
         Check.equal("secret", forge.run("Member"));
         Check.thrown(IllegalAccessError.class, () -> forge.run("Pretender"));
+        Check.contains(Check.thrown(IllegalAccessError.class, () -> forge.run("Pretender")).getMessage(),
+                "current type is not listed as a nest member");
+        forge.add("Orphan").run(callM(null, INVOKESTATIC, "Host")).writer.visitNestHost("Absent");
+        Check.contains(Check.thrown(IllegalAccessError.class, () -> forge.run("Orphan")).getMessage(),
+                "Nest host resolution of Orphan with host Absent failed: java.lang.NoClassDefFoundError: Absent");
         Check.equal("Pretender", forge.loadClass("Pretender").getNestHost().getName());
     }
 
@@ -83,6 +102,8 @@ public class Resolution {
         members();
         modules();
         rememberedError();
+        handleConstants();
+        hiddenSelf();
         nests();
     }
 }

@@ -23,6 +23,21 @@ public class Selection {
         Check.equal("Both", forge.run(callM("p/Both", INVOKEVIRTUAL, "q/Unrelated")));
     }
 
+    /** Before Java 7, a method out of sight hides the one that it overrides. */
+    static void oldOverriding() throws Throwable {
+        for (int version : new int[] {V1_6, V1_7}) {
+            Forge forge = new Forge();
+            forge.add("p/A").m(ACC_PUBLIC, "A");
+            forge.add(ACC_PUBLIC, "p/B", "p/A").m(0, "B");
+            byte[] bytes = new Draft(ACC_PUBLIC, "q/C", "p/B").m(ACC_PUBLIC, "C").bytes();
+            bytes[7] = (byte) version;
+            forge.define("q.C", bytes);
+            Object result = forge.define("Maker", new Draft(ACC_PUBLIC, "Maker", OBJECT)
+                    .run(callM("q/C", INVOKEVIRTUAL, "p/A")).bytes()).getMethod("run").invoke(null);
+            Check.equal(version == V1_6 ? "B" : "C", result);
+        }
+    }
+
     static void defaults() throws Throwable {
         Forge forge = new Forge();
         forge.add(INTERFACE, "I", OBJECT).m(ACC_PUBLIC, "I");
@@ -52,6 +67,10 @@ public class Selection {
         forge.add(ACC_PUBLIC, "C", "B").m(ACC_PUBLIC, "C").run(callM("C", INVOKESPECIAL, "A"));
         Check.equal("B", forge.run("C"));
 
+        forge.add(ACC_PUBLIC, "Static", "A").m(ACC_PUBLIC | ACC_STATIC, "Static");
+        forge.add(ACC_PUBLIC, "Past", "Static").run(callM("Past", INVOKESPECIAL, "A"));
+        Check.equal("A", forge.run("Past"));
+
         forge.add(ACC_PUBLIC | ACC_ABSTRACT, "D", OBJECT).m(ACC_PUBLIC | ACC_ABSTRACT, null);
         forge.add(ACC_PUBLIC, "E", "D").m(ACC_PUBLIC, "E").run(callM("E", INVOKESPECIAL, "D"));
         Check.thrown(AbstractMethodError.class, "'java.lang.Object D.m()'", () -> forge.run("E"));
@@ -59,6 +78,7 @@ public class Selection {
 
     public static void main(String[] args) throws Throwable {
         packagePrivate();
+        oldOverriding();
         defaults();
         superCalls();
     }

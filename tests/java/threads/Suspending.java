@@ -1,16 +1,48 @@
 // jdk: 17
-// stock: skip
 package threads;
 
+import java.lang.management.ManagementFactory;
 import support.Check;
 
-/** Suspending is refused, and leaves the thread as it was. */
+/** A suspended thread does not run until it is resumed, and the rest of the VM goes on. */
+@SuppressWarnings({"deprecation", "removal"})
 public class Suspending {
-    @SuppressWarnings({"deprecation", "removal"})
-    public static void main(String[] args) {
-        Thread self = Thread.currentThread();
-        Check.thrown(UnsupportedOperationException.class, self::suspend);
-        self.resume();
-        Check.equal(Thread.State.RUNNABLE, self.getState());
+    static volatile boolean hasSpun, mayEnd, hasEnded;
+
+    static boolean isSuspended(Thread thread) {
+        return ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId()).isSuspended();
+    }
+
+    static void resumeAndJoin(Thread thread) throws Exception {
+        System.gc();
+        thread.join(20);
+        Check.that(isSuspended(thread) && !hasEnded);
+        thread.resume();
+        thread.join();
+        Check.that(hasEnded);
+        hasEnded = false;
+    }
+
+    public static void main(String[] args) throws Exception {
+        Thread spinner = new Thread(() -> {
+            while (!mayEnd) hasSpun = true;
+            Thread.yield(); // It may run on as far as this, if it was inside the VM.
+            hasEnded = true;
+        });
+        spinner.setDaemon(true);
+        spinner.start();
+        while (!hasSpun) Thread.yield();
+        spinner.suspend();
+        mayEnd = true;
+        resumeAndJoin(spinner);
+
+        Thread own = new Thread(() -> {
+            Thread.currentThread().suspend();
+            hasEnded = true;
+        });
+        own.setDaemon(true);
+        own.start();
+        while (!isSuspended(own)) Thread.yield();
+        resumeAndJoin(own);
     }
 }
