@@ -1,3 +1,6 @@
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -6,10 +9,13 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /**
- * Usage: Loops [--quick] LENGTH [PATTERN...]
+ * Usage: Loops [--quick | --mark] LENGTH [PATTERN...]
  *
  * Times the loop kernels whose LENGTH/Name matches a pattern. Prints a line for each: LENGTH/Name, a
  * checksum of the first call, and the nanoseconds per element. It fails if compiled code gives another checksum.
+ *
+ * With --mark it times nothing. It calls each warm kernel at LENGTH and at five times that, between lines on standard error
+ * by which an emulator's trace can be cut: "@ Name LENGTH CHECKSUM" and "@".
  */
 public class Loops {
     /** The best round counts, so the early ones are the warm-up. */
@@ -20,6 +26,9 @@ public class Loops {
 
     /** Inputs repeat after so many elements, which is too many for a branch predictor. */
     static final int PERIOD = 1 << 17;
+
+    /** Enough for the full effort, with -Xbatch --effort=full. */
+    static final int WARM_CALLS = 300;
 
     /** For the kernel that is being made. */
     static int length;
@@ -117,16 +126,35 @@ public class Loops {
             for (Kernel other : others) sink += repeat(other, 20);
     }
 
-    public static void main(String[] args) throws ReflectiveOperationException {
+    public static void main(String[] args) throws ReflectiveOperationException, IOException {
         List<String> words = new ArrayList<>(Arrays.asList(args));
         Effort effort = words.remove("--quick") ? Effort.QUICK : Effort.FULL;
+        boolean marks = words.remove("--mark");
         length = Integer.parseInt(words.remove(0));
         Pattern filter = Pattern.compile(String.join("|", words), Pattern.CASE_INSENSITIVE);
         var chosen = LoopKernels.ALL.stream().filter(type -> filter.matcher(length + "/" + type.getSimpleName()).find()).toList();
+        if (marks) {
+            for (Class<? extends Kernel> type : chosen) mark(type, length);
+            return;
+        }
         if (!chosen.isEmpty()) mixCallSite();
 
         int together = length > PERIOD ? 1 : chosen.size();
         for (int first = 0; first < chosen.size(); first += together) measure(chosen.subList(first, first + together), effort);
+    }
+
+    static void mark(Class<? extends Kernel> type, int shortLength) throws ReflectiveOperationException, IOException {
+        FileOutputStream trace = new FileOutputStream(FileDescriptor.err);
+        byte[] end = "@\n".getBytes();
+        Kernel warm = create(type);
+        for (int call = 0; call < WARM_CALLS; call++) warm.run();
+        for (int factor : new int[] {5, 1}) {
+            length = factor * shortLength;
+            Kernel kernel = create(type);
+            trace.write(("@ " + type.getSimpleName() + " " + length + " " + kernel.checksum() + "\n").getBytes());
+            kernel.run();
+            trace.write(end);
+        }
     }
 
     /** Kernels take turns, so that one disturbance cannot spoil all the rounds of one. */

@@ -1,4 +1,4 @@
-// Usage: loops LENGTH [PATTERN...]
+// Usage: loops [--mark] LENGTH [PATTERN...]
 //
 // The kernels of LoopKernels.java, with the inputs and the output of Loops.java. As in Java, arrays may
 // overlap.
@@ -224,7 +224,7 @@ static double nanos_per_element(const Kernel *kernel, const Arrays *all, long n)
     return (double)elapsed / (double)(calls * n);
 }
 
-static void measure(const Kernel *kernel, const char *name, long n)
+static void measure(const Kernel *kernel, const char *name, long n, int marks)
 {
     void *arrays[4] = {0};
     seed = 1;
@@ -236,10 +236,16 @@ static void measure(const Kernel *kernel, const char *name, long n)
     for (long i = 0; output && i < count_of(output, n) && i < CHECKED_LENGTH; i++)
         checksum = checksum * 31 + (uint64_t)element(arrays[kernel->output], i, content_of(output));
 
-    double best = INFINITY;
-    for (int round = 0; round < ROUNDS; round++)
-        best = fmin(best, nanos_per_element(kernel, &all, n));
-    printf("%s %lld %.4f\n", name, (long long)checksum, best);
+    if (marks) {
+        fprintf(stderr, "@ %s %ld %lld\n", kernel->name, n, (long long)checksum);
+        kernel->run(&all, n, 0);
+        fputs("@\n", stderr);
+    } else {
+        double best = INFINITY;
+        for (int round = 0; round < ROUNDS; round++)
+            best = fmin(best, nanos_per_element(kernel, &all, n));
+        printf("%s %lld %.4f\n", name, (long long)checksum, best);
+    }
     for (size_t i = 0; i < 4; i++)
         free(arrays[i]);
 }
@@ -256,9 +262,12 @@ static int matches(const char *name, const char *pattern)
 
 int main(int count, char **arguments)
 {
+    int marks = count > 1 && strcmp(arguments[1], "--mark") == 0;
+    count -= marks;
+    arguments += marks;
     long n = count > 1 ? strtol(arguments[1], NULL, 10) : 0;
     if (n <= 0) {
-        fputs("usage: loops LENGTH [PATTERN...]\n", stderr);
+        fputs("usage: loops [--mark] LENGTH [PATTERN...]\n", stderr);
         return 2;
     }
     for (const Kernel *kernel = kernels; kernel < kernels + sizeof kernels / sizeof *kernels; kernel++) {
@@ -267,8 +276,10 @@ int main(int count, char **arguments)
         int is_chosen = count == 2;
         for (int i = 2; i < count; i++)
             is_chosen |= matches(name, arguments[i]);
+        if (is_chosen && marks)
+            measure(kernel, name, 5 * n, marks);
         if (is_chosen)
-            measure(kernel, name, n);
+            measure(kernel, name, n, marks);
     }
     return 0;
 }

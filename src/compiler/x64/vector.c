@@ -314,7 +314,7 @@ static void add_picks(Lanes lanes, unsigned sum, unsigned from, uint8_t *picks, 
         vector_binary(lanes, V_OR, sum, sum, operand_register(piece), NO_IMMEDIATE);
 }
 
-// No piece goes past the last element. One may start before the first, at most in the array's header.
+// No piece starts before the first element. One goes past the last only if they span less than a piece.
 static void load_interleaved(Lanes lanes, unsigned to, Operand address)
 {
     Spread spread = spread_of(lanes);
@@ -322,7 +322,7 @@ static void load_interleaved(Lanes lanes, unsigned to, Operand address)
     int padding = lanes.form.is_unsigned ? 0 : spread.lane - spread.element;
     unsigned piece = vector_temporary(lanes, 0);
     for (int start = 0; start < span;) {
-        int at = MIN(start, span - HALF_SIZE), next = span;
+        int at = MIN(start, MAX(span - HALF_SIZE, 0)), next = span;
         uint8_t picks[VECTOR_SIZE_LIMIT];
         memset(picks, SHUFFLE_ZERO, sizeof picks);
         for (int i = spread.lane_count * spread.element; i-- > 0;) {

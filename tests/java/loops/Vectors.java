@@ -11,7 +11,7 @@ import support.NoInline;
  * and with one array as both arguments at every small distance.
  */
 public class Vectors {
-    static final int LENGTH = 1000;
+    static final int LENGTH = 1200;
 
     /** A loop over `from` to `to`. It takes a state and returns the next one, or null if it has left early. */
     interface Loop<T> {
@@ -207,7 +207,7 @@ public class Vectors {
         check(bytes, Vectors::shifts, Vectors::bitCounts, Vectors::blur, Vectors::swapChannels, Vectors::dot, Vectors::below, Vectors::copyUntil);
         check(shorts, Vectors::shortShifts, Vectors::hash);
         check(ints, Vectors::wideSum, Vectors::positives, Vectors::deltas, Vectors::prefixSums, Vectors::chain);
-        check(ints, (in, out, from, to, shift, state) -> reverse(in, out, from, to, shift + 660, state));
+        check(ints, (in, out, from, to, shift, state) -> reverse(in, out, from, to, shift + 860, state));
         check(floats, Vectors::axpy, Vectors::extremes, Vectors::clamps, Vectors::greatest, Vectors::truncate, Vectors::orderedSum);
 
         Object[] objects = new Object[LENGTH];

@@ -9,6 +9,9 @@ enum { OVERLAP_LIMIT = 32 };
 // A masked store holds up loads of at least so many bytes, whichever of them it writes.
 enum { MASKED_STORE_SIZE = 16 };
 
+// A machine that does not group accesses reads at least so many bytes to pick elements from.
+enum { SHUFFLE_SIZE = 16 };
+
 BasicType element_lane_type(const IrNode *access)
 {
     return type_is_float(access->detail) ? (BasicType)access->detail
@@ -180,27 +183,37 @@ static Access *find_part(const Plan *plan, const Access *store, int64_t distance
     return NULL;
 }
 
-// Loads of neighbors share one instruction, which reads whole strides. Past an array that does no harm, but
-// outside the heap it must stay within what the loop reads.
-static void group_load(Plan *plan, Access *load)
+// Loads of neighbors share one instruction, which reads whole strides. Returns whether the loop reads the
+// last element of this one's too.
+static bool group_load(Plan *plan, Access *load)
 {
     int32_t stride = abs(load->elements.index.step), distance = 0;
     for (int32_t next = 1; next < distance + stride; next++)
         distance = find_part(plan, load, -next) ? next : distance;
     load->part = (uint8_t)(distance % stride);
-    if (!is_raw(load) || find_part(plan, load, stride - 1 - load->part))
+    return find_part(plan, load, stride - 1 - load->part);
+}
+
+// It may read on past its last element. After an array that does no harm. Outside the heap the stages stop
+// early enough to stay among the elements that the loop reads.
+static void plan_strided_load(Plan *plan, Access *load)
+{
+    uint32_t pitch = (uint32_t)abs(load->elements.index.step) << type_size_log2(load->elements.type);
+    uint32_t ahead =
+        machine_vector_style.groups_accesses ? !group_load(plan, load) : (SHUFFLE_SIZE - 1) / pitch + 1;
+    if (!ahead || !is_raw(load))
         return;
-    plan->reads_ahead = true;
+    plan->spared_iterations = MAX(plan->spared_iterations, ahead);
     if (load->elements.index.step < 0)
-        plan_fail(plan, "it reads a buffer backward, with gaps");
+        plan_fail(plan, "it reads a buffer backward in strides");
 }
 
 void plan_interleaving(Plan *plan)
 {
     VECTOR_EACH (each, plan->accesses) {
         Access *store = *each;
-        if (!store->is_store && abs(store->elements.index.step) > 1 && machine_vector_style.groups_accesses)
-            group_load(plan, *each);
+        if (!store->is_store && abs(store->elements.index.step) > 1)
+            plan_strided_load(plan, *each);
         if (!store->is_store)
             continue;
         finish_store(plan, store);

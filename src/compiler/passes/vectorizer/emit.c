@@ -675,8 +675,8 @@ void plan_emit(Plan *plan)
     VECTOR_EACH (margin, plan->margins.list)
         margins_add(plan->flow, &stages->margins, *margin);
     stages_begin(stages);
-    if (plan->reads_ahead)
-        stages->count = cursor_with(stages->at, IR_SUB, stages->count, 1);
+    if (plan->spared_iterations)
+        stages->count = cursor_with(stages->at, IR_SUB, stages->count, plan->spared_iterations);
     VECTOR_EACH (overlap, plan->overlaps)
         require_apart(plan, overlap);
     VECTOR_EACH (assumption, plan->assumptions) {

@@ -128,7 +128,7 @@ typedef struct Plan {
     Margins margins; // More than the loop's own.
     Carried carried[PLAN_CARRIED_LIMIT];
     bool has_exits, has_stores;
-    bool reads_ahead; // Into the elements of the next iteration, so there must be one.
+    uint32_t spared_iterations; // The last ones, into whose elements a stage may read.
     Mask exits;
     bool descends;       // Lane 0 has the last iteration.
     uint32_t lane_count; // Of a whole register.
