@@ -3,7 +3,7 @@
 //   | 0 | full: 1 | unsigned: 1 | opcode: 5 | lane size: 2 | opcode, m ... | n: 5 | d: 5 |
 #pragma once
 
-#include "compiler/arm64/assembler.h"
+#include "base/base.h"
 
 enum { NEON_SIZE = 16 };
 
@@ -107,40 +107,40 @@ enum {
 
 // ---- Fields, to be added to an opcode. Where the width changes, the size is that of the narrow lanes. ----
 
-static inline Opcode lanes_of_size(unsigned size_log2)
+static inline uint32_t lanes_of_size(unsigned size_log2)
 {
     return size_log2 << 22;
 }
 
-static inline Opcode left_by(unsigned size_log2, unsigned count)
+static inline uint32_t left_by(unsigned size_log2, unsigned count)
 {
     return ((8u << size_log2) + count) << 16;
 }
 
-static inline Opcode right_by(unsigned size_log2, unsigned count)
+static inline uint32_t right_by(unsigned size_log2, unsigned count)
 {
     return ((16u << size_log2) - count) << 16;
 }
 
-static inline Opcode lane_at(unsigned size_log2, unsigned index)
+static inline uint32_t lane_at(unsigned size_log2, unsigned index)
 {
     return (2 * index + 1) << size_log2 << 16;
 }
 
 // For EXT.
-static inline Opcode from_byte(unsigned index)
+static inline uint32_t from_byte(unsigned index)
 {
     return index << 11;
 }
 
 // Of `count` consecutive registers: st1, or if they are interleaved st2 to st4.
-static inline Opcode whole_vectors(unsigned size_log2, unsigned count, bool are_interleaved)
+static inline uint32_t whole_vectors(unsigned size_log2, unsigned count, bool are_interleaved)
 {
     static const uint8_t layouts[2][4] = {{7, 10, 6, 2}, {7, 8, 4, 0}};
-    return (Opcode)layouts[are_interleaved][count - 1] << 12 | size_log2 << 10;
+    return (uint32_t)layouts[are_interleaved][count - 1] << 12 | size_log2 << 10;
 }
 
-static inline Opcode one_lane(unsigned size_log2, unsigned count, unsigned index)
+static inline uint32_t one_lane(unsigned size_log2, unsigned count, unsigned index)
 {
     unsigned place = index << size_log2 | (size_log2 == 3);
     return 1 << 24 | (place & 8 ? FULL : 0) | (count - 1) % 2 << 21 | MIN(size_log2, 2u) << 14 |
