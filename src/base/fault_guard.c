@@ -1,6 +1,6 @@
 #include "base/fault_guard.h"
 
-_Thread_local void **volatile fault_guard;
+_Thread_local Resumption *volatile fault_guard;
 
 bool fault_guard_try(void (*access)(void *context), void *context)
 {

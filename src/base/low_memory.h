@@ -10,8 +10,12 @@
 #define LOW_CARDS_START (256 * MB)
 #define LOW_CARDS_SIZE (64 * MB)
 #define LOW_CODE_START (LOW_CARDS_START + LOW_CARDS_SIZE)
+#if defined(__aarch64__)
+#define LOW_CODE_SIZE (128 * MB) // As far as a call reaches.
+#else
 #define LOW_CODE_SIZE (256 * MB)
-#define LOW_METADATA_START (LOW_CODE_START + LOW_CODE_SIZE)
+#endif
+#define LOW_METADATA_START (LOW_CODE_START + 256 * MB)
 #define LOW_METADATA_SIZE (1400 * MB)
 #define LOW_CODE_ROOTS_START (LOW_METADATA_START + LOW_METADATA_SIZE)
 #define LOW_CODE_ROOTS_SIZE (64 * MB)

@@ -146,15 +146,14 @@ static bool set_stress(Argument argument)
 
 static bool set_cpu_level(Argument argument)
 {
-    static const char *const names[] = {"native", "sse2", "sse4", "avx2"};
+    static const char *const names[] = CPU_LEVEL_NAMES;
     for (size_t level = 0; level < COUNT_OF(names); level++) {
         if (strcmp(argument.value, names[level]) == 0) {
             options.cpu_level = (uint8_t)level;
             return true;
         }
     }
-    return reject(stderr, "Unrecognized processor level in %s: use native, avx2, sse4 or sse2",
-                  argument.text);
+    return reject(stderr, "Unrecognized processor level in %s: use " CPU_LEVEL_ADVICE, argument.text);
 }
 
 static bool reject_pass(Argument argument, const char *name)

@@ -29,7 +29,15 @@ typedef struct AssertionRule {
 } AssertionRule;
 
 // The newest instructions that compiled code may use.
+#if defined(__aarch64__)
+typedef enum { CPU_LEVEL_NATIVE, CPU_LEVEL_ARMV8 } CpuLevel;
+#define CPU_LEVEL_NAMES {"native", "armv8"}
+#define CPU_LEVEL_ADVICE "native or armv8"
+#else
 typedef enum { CPU_LEVEL_NATIVE, CPU_LEVEL_SSE2, CPU_LEVEL_SSE4, CPU_LEVEL_AVX2 } CpuLevel;
+#define CPU_LEVEL_NAMES {"native", "sse2", "sse4", "avx2"}
+#define CPU_LEVEL_ADVICE "native, avx2, sse4 or sse2"
+#endif
 
 typedef struct Options {
     const char *java_home;

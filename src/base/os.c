@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -79,6 +80,16 @@ void os_futex_wake(_Atomic uint32_t *word, int count)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count);
 }
 
+void os_prepare_refetching(void)
+{
+    syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0);
+}
+
+void os_refetch_instructions(void)
+{
+    syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0);
+}
+
 typedef struct ThreadStart {
     void *(*run)(void *);
     void *argument;
@@ -107,7 +118,7 @@ bool os_start_thread(void *(*run)(void *), void *argument, size_t stack_size)
 
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack_size);
+    pthread_attr_setstacksize(&attributes, MAX(stack_size, (size_t)PTHREAD_STACK_MIN));
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     if (CPU_COUNT(&others))
         pthread_attr_setaffinity_np(&attributes, sizeof others, &others);

@@ -25,6 +25,21 @@ int64_t os_thread_cpu_nanos(void);
 void os_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline);
 void os_futex_wake(_Atomic uint32_t *word, int count);
 
+// One turn of a loop that waits for another processor. On most Arm cores `yield` takes no time at all.
+static inline void os_spin_once(void)
+{
+#if defined(__aarch64__)
+    __asm__ volatile("isb");
+#else
+    __builtin_ia32_pause();
+#endif
+}
+
+// Returns when every thread has dropped the instructions that its processor had fetched. The preparation is
+// quick while the process has one thread, and takes milliseconds after that.
+void os_prepare_refetching(void);
+void os_refetch_instructions(void);
+
 // Starts a detached thread that the VM's runtime knows nothing of. False if the system refuses.
 bool os_start_thread(void *(*run)(void *), void *argument, size_t stack_size);
 

@@ -1,18 +1,12 @@
-// Disassembles the unit rather than the installed code, which may be gone and is full of addresses. Each
-// field that the installer would fill gets a marker instead, whose digits are then replaced by the name in
-// the text.
-#include "explain/disassembly.h"
+// Disassembles the unit rather than the installed code, which may be gone and is full of addresses.
+#include "explain/decoder.h"
 
 #include "code/abi.h"
 #include "explain/wording.h"
-#include "jit/jit.h"
 
-#include <capstone/capstone.h>
 #include <dlfcn.h>
 
-#define FORMAT(...) arena_format(&journal.arena, __VA_ARGS__)
-
-enum { MARKER = 0x5ad15a00, MARKER_INDEX_MASK = 0xff, FIELD_SIZE = 4, DATA_ROW_SIZE = 8 };
+enum { DATA_ROW_SIZE = 8 };
 
 // Loaded on demand, as linking it would add to each start.
 static struct {
@@ -32,19 +26,11 @@ const char *disassembler_start(void)
     __typeof__(cs_open) *open = dlsym(library, "cs_open");
     __typeof__(cs_malloc) *allocate = dlsym(library, "cs_malloc");
     capstone.decode = dlsym(library, "cs_disasm_iter");
-    if (open && allocate && capstone.decode && open(CS_ARCH_X86, CS_MODE_64, &capstone.handle) == CS_ERR_OK)
+    if (open && allocate && capstone.decode &&
+        open(decoder.architecture, decoder.mode, &capstone.handle) == CS_ERR_OK)
         capstone.decoded = allocate(capstone.handle);
-    return capstone.decoded ? NULL : "the installed Capstone cannot disassemble x86-64";
+    return capstone.decoded ? NULL : "the installed Capstone cannot disassemble this machine's code";
 }
-
-typedef struct Disassembly {
-    const Entry *entry;
-    const Unit *unit;
-    uint8_t *code;       // With markers.
-    uint32_t relocation; // The first that is not behind.
-    uint32_t data_start; // Of the literals, as far as is known yet.
-    IrOrigins origins;
-} Disassembly;
 
 // ---- Names ----
 
@@ -56,10 +42,8 @@ static const char *routine_name(uint32_t entry)
     return names[entry % WITHOUT_FLOATS];
 }
 
-static const char *name_of_target(const Disassembly *self, Relocation relocation)
+const char *disassembly_name(const Disassembly *self, Relocation relocation, int32_t addend)
 {
-    int32_t addend;
-    memcpy(&addend, self->unit->code.data + relocation.offset, sizeof addend);
     const char *name;
     switch (relocation.kind) {
     case RELOCATE_SELF: return FORMAT("%#x", addend);
@@ -71,7 +55,7 @@ static const char *name_of_target(const Disassembly *self, Relocation relocation
                                                       : FORMAT("<%s>", name);
 }
 
-static const char *replace(const char *text, const char *part, const char *by)
+const char *disassembly_replace(const char *text, const char *part, const char *by)
 {
     const char *at = strstr(text, part);
     return at ? FORMAT("%.*s%s%s", (int)(at - text), text, by, at + strlen(part)) : text;
@@ -93,9 +77,10 @@ static const char *name_thread_fields(const char *text)
         {offsetof(ThreadAbi, lock_bias), "[thread.lock_bias]"},
         {offsetof(ThreadAbi, routine_values), "[thread.argument]"},
     };
-    for (size_t i = 0; i < COUNT_OF(fields) && strstr(text, "[r15"); i++)
-        text = replace(text, fields[i].offset ? FORMAT("[r15 + %#zx]", fields[i].offset) : "[r15]",
-                       fields[i].name);
+    for (size_t i = 0; i < COUNT_OF(fields) && strstr(text, decoder.thread); i++) {
+        const char *offset = fields[i].offset ? FORMAT("%s%#zx", decoder.plus, fields[i].offset) : "";
+        text = disassembly_replace(text, FORMAT("%s%s]", decoder.thread, offset), fields[i].name);
+    }
     return text;
 }
 
@@ -114,7 +99,7 @@ static const char *describe_site(const Unit *unit, const Instruction *instructio
 
 // ---- Instructions ----
 
-static bool is_relocated(const Disassembly *self, uint32_t start, uint32_t end)
+bool disassembly_is_relocated(const Disassembly *self, uint32_t start, uint32_t end)
 {
     if (self->relocation == self->unit->relocation_count)
         return false;
@@ -122,55 +107,54 @@ static bool is_relocated(const Disassembly *self, uint32_t start, uint32_t end)
     return offset >= start && offset < end;
 }
 
-static Instruction decode(Disassembly *self, uint32_t offset)
+Instruction disassembly_ask_capstone(const Disassembly *self, uint32_t offset)
 {
-    size_t left = self->unit->code.length - offset;
-    if (is_relocated(self, offset,
-                     offset + 1)) // No instruction starts with a field, so this is a switch's table.
-        return (Instruction){offset, FIELD_SIZE, .is_data = true,
-                             .text = FORMAT("dd %#x", MARKER | (self->relocation & MARKER_INDEX_MASK))};
     const uint8_t *at = self->code + offset;
+    size_t left = self->unit->code.length - offset;
     uint64_t address = offset;
-    if (offset >= self->data_start)
-        return (Instruction){offset, (uint32_t)MIN(left, DATA_ROW_SIZE), .is_data = true, .text = "data"};
-    if (!capstone.decode(capstone.handle, &at, &left, &address, capstone.decoded)) {
-        enum { EVEX_PREFIX = 0x62 }; // Capstone 4 knows only a part of AVX-512.
-        if (*at == EVEX_PREFIX)
-            return (Instruction){offset, (uint32_t)(jit_skip_access(at).next - at), .text = "(AVX-512)"};
-        return (Instruction){offset, 1, .is_data = true, .text = "(unknown)"};
-    }
-
     const cs_insn *decoded = capstone.decoded;
-    const char *literal = strstr(decoded->op_str, "[rip + ");
-    Instruction instruction = {
+    if (!capstone.decode(capstone.handle, &at, &left, &address, capstone.decoded))
+        return (Instruction){.offset = offset};
+    return (Instruction){
         offset, decoded->size,
         .text = FORMAT("%s%s%s", decoded->mnemonic, *decoded->op_str ? " " : "", decoded->op_str)};
-    if (literal && !is_relocated(self, offset, (uint32_t)address)) {
-        uint32_t target = (uint32_t)(address + strtoul(literal + strlen("[rip + "), NULL, 0));
-        self->data_start = MIN(self->data_start, target);
-        instruction.comment = FORMAT("the data at %#x", target);
-    }
-    return instruction;
 }
 
-static void apply_relocations(Disassembly *self, Instruction *instruction)
+void disassembly_note_literal(Disassembly *self, Instruction *instruction, uint32_t offset)
+{
+    self->data_start = MIN(self->data_start, offset);
+    instruction->comment = FORMAT("the data at %#x", offset);
+}
+
+static Instruction decode(Disassembly *self, uint32_t offset)
+{
+    // No instruction starts with such a field, so this is a switch's table.
+    const Unit *unit = self->unit;
+    if (disassembly_is_relocated(self, offset, offset + 1) &&
+        unit->relocations[self->relocation].kind == RELOCATE_SELF) {
+        uint32_t target;
+        memcpy(&target, unit->code.data + offset, sizeof target);
+        return (Instruction){offset, FIELD_SIZE, .is_data = true, .text = FORMAT("dd %#x", target)};
+    }
+    if (offset >= self->data_start)
+        return (Instruction){offset, MIN(unit->code.length - offset, (uint32_t)DATA_ROW_SIZE),
+                             .is_data = true, .text = "data"};
+    return decoder_decode(self, offset);
+}
+
+// With dots for what the installer fills in. Passes the instruction's relocations.
+static const char *show_bytes(Disassembly *self, const Instruction *instruction)
 {
     char *bytes = arena_take(&journal.arena, 2 * (size_t)instruction->size + 1);
     for (size_t i = 0; i < instruction->size; i++)
         snprintf(bytes + 2 * i, 3, "%02x", self->code[instruction->offset + i]);
-    instruction->bytes = bytes;
-    for (; is_relocated(self, 0, instruction->offset + instruction->size); self->relocation++) {
-        Relocation relocation = self->unit->relocations[self->relocation];
-        if (relocation.offset < instruction->offset ||
-            relocation.offset + FIELD_SIZE > instruction->offset + instruction->size)
-            continue; // Capstone has lost its way.
-        memset(bytes + 2 * (size_t)(relocation.offset - instruction->offset), '.', 2 * (size_t)FIELD_SIZE);
-        bool is_relative = relocation.kind == RELOCATE_CALL || relocation.kind == RELOCATE_ROUTINE;
-        uint32_t shown = (MARKER | (self->relocation & MARKER_INDEX_MASK)) +
-                         (is_relative ? relocation.offset + FIELD_SIZE : 0);
-        instruction->text =
-            replace(instruction->text, FORMAT("%#x", shown), name_of_target(self, relocation));
+    uint32_t end = instruction->offset + instruction->size;
+    for (; disassembly_is_relocated(self, 0, end); self->relocation++) {
+        uint32_t field = self->unit->relocations[self->relocation].offset;
+        if (field >= instruction->offset && field + FIELD_SIZE <= end) // Or Capstone has lost its way.
+            memset(bytes + 2 * (size_t)(field - instruction->offset), '.', 2 * (size_t)FIELD_SIZE);
     }
+    return bytes;
 }
 
 // Quick code from the cache has no lines, so each stretch counts as part of the site that ends it.
@@ -197,14 +181,12 @@ Instructions disassemble(const Entry *entry)
                         unit->code.length,
                         unit->notes.length ? notes_lines(&journal.arena, unit->notes)
                                            : origins_of_sites(unit)};
-    for (uint32_t i = 0; i < unit->relocation_count; i++)
-        memcpy(self.code + unit->relocations[i].offset, &(uint32_t){MARKER | (i & MARKER_INDEX_MASK)},
-               FIELD_SIZE);
+    decoder_begin(&self);
 
     Instructions instructions = {0};
     for (uint32_t offset = 0; offset < unit->code.length; offset += VECTOR_LAST(instructions).size) {
         Instruction instruction = decode(&self, offset);
-        apply_relocations(&self, &instruction);
+        instruction.bytes = show_bytes(&self, &instruction);
         instruction.text = name_thread_fields(instruction.text);
         instruction.origin = ir_origin_at(&self.origins, offset);
         if (!instruction.comment)

@@ -3,6 +3,7 @@
 #include "jdk/fault.h"
 
 #include "base/fault_guard.h"
+#include "jdk/context.h"
 #include "jdk/thread_dump.h"
 #include "jit/jit.h"
 #include "runtime/code_heap.h"
@@ -25,13 +26,9 @@ void fault_guard_access(Thread *thread, void (*access)(void *context), void *con
 // Makes the faulting instruction look like a call to the code that raises the exception.
 static bool resume_at_null_check(mcontext_t *machine)
 {
-    greg_t *registers = machine->gregs;
-    uintptr_t handler = code_null_check_handler((uintptr_t)registers[REG_RIP]);
-    if (handler) {
-        registers[REG_RSP] -= (greg_t)sizeof(greg_t);
-        *(greg_t *)registers[REG_RSP] = registers[REG_RIP] + 1;
-        registers[REG_RIP] = (greg_t)handler;
-    }
+    uintptr_t pc = context_pc(machine), handler = code_null_check_handler(pc);
+    if (handler)
+        context_call(machine, handler, pc + 1);
     return handler != 0;
 }
 
@@ -39,39 +36,24 @@ static bool resume_at_null_check(mcontext_t *machine)
 // skipped and the error comes at the next poll. A skipped load gives 0, which every type can hold.
 static bool resume_after_access(mcontext_t *machine)
 {
-    static const int by_number[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
-                                    REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
-    greg_t *registers = machine->gregs;
-    if (!code_containing((uintptr_t)registers[REG_RIP]))
+    if (!code_containing(context_pc(machine)))
         return false;
-    SkippedAccess access = jit_skip_access((const uint8_t *)registers[REG_RIP]);
-    registers[REG_RIP] = (greg_t)access.next;
-    if (access.loaded_register >= 0)
-        registers[by_number[access.loaded_register]] = 0;
+    context_skip(machine, jit_skip_access((const uint8_t *)context_pc(machine)));
     thread_current()->has_deferred_fault = true;
     thread_current()->abi.stack_limit = STACK_LIMIT_POLL;
     return true;
 }
 
-static void print_registers(const mcontext_t *machine)
-{
-    static const char *const names[] = {"r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15",
-                                        "rdi", "rsi", "rbp", "rbx", "rdx", "rax", "rcx", "rsp"};
-    _Static_assert(REG_R8 == 0 && REG_RSP == COUNT_OF(names) - 1, "the names are in the kernel's order");
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        dprintf(STDERR_FILENO, "%5s=%016llx%s", names[i], machine->gregs[i], i % 4 == 3 ? "\n" : "");
-}
-
 // The parts that read the most memory come last, since any of it may be damaged.
 static void print_report(int number, const siginfo_t *info, const mcontext_t *machine)
 {
-    uintptr_t pc = (uintptr_t)machine->gregs[REG_RIP];
+    uintptr_t pc = context_pc(machine);
     dprintf(STDERR_FILENO, "\nHearth " HEARTH_VERSION " crashed: SIG%s at pc %p%s", sigabbrev_np(number),
             (void *)pc, code_containing(pc) ? " in compiled code" : "");
     if (info->si_code > 0)
         dprintf(STDERR_FILENO, ", address %p", info->si_addr);
     dprintf(STDERR_FILENO, "\n\n");
-    print_registers(machine);
+    context_print(STDERR_FILENO, machine);
 
     const Method *method = jit_current_method();
     if (method)
@@ -123,7 +105,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
     if (by_hardware && number == SIGSEGV && resume_at_null_check(machine))
         return;
     if (by_hardware && number == SIGBUS && fault_guard)
-        __builtin_longjmp(fault_guard, 1);
+        RESUMPTION_JUMP(fault_guard);
     if (by_hardware && number == SIGBUS && resume_after_access(machine))
         return;
     crash(number, info, machine);

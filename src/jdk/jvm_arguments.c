@@ -5,8 +5,14 @@
 #include "jdk/native.h"
 #include "runtime/loader.h"
 
-#define SYSTEM_LIBRARY_PATH                                                                          \
-    "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:/usr/lib/x86_64-linux-gnu:" \
+#if defined(__aarch64__)
+#define TRIPLET "aarch64-linux-gnu"
+#else
+#define TRIPLET "x86_64-linux-gnu"
+#endif
+
+#define SYSTEM_LIBRARY_PATH                                                            \
+    "/usr/java/packages/lib:/usr/lib/" TRIPLET "/jni:/lib/" TRIPLET ":/usr/lib/" TRIPLET ":" \
     "/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib"
 
 // The command line and paths are in the platform's encoding, which libjava knows.

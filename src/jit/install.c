@@ -114,6 +114,7 @@ static void invalidate(Code *code)
         if (site.kind == SITE_CALL || site.kind == SITE_ROUTINE)
             patch_in_call(code->start + code->sites.index[i].key, routine_entries[ROUTINE_INVALIDATED]);
     }
+    patch_synchronize();
     jit_stats.invalidations++;
 }
 
@@ -178,6 +179,8 @@ void invalidate_replaced(const Map *methods)
 void reclaim_code(void)
 {
     code_find_orphans(retire);
+    if (retired)
+        patch_synchronize(); // A thread may have fetched a call of it before that was patched.
     for (Code **list = &retired; *list;) {
         Code *code = *list;
         if (code->active_in == code_epoch) {
@@ -251,14 +254,13 @@ static void bind_symbols(Code *code, const Unit *unit, void **bound)
 static uintptr_t relocation_value(Code *code, const Relocation *relocation)
 {
     uint8_t *field = code->start + relocation->offset;
-    uintptr_t next_instruction = (uintptr_t)field + sizeof(uint32_t);
     switch (relocation->kind) {
     case RELOCATE_CALL: {
         Method *callee = low_address(code->symbols[relocation->target]);
         add_link(code, &method_record(callee)->callers, field);
-        return callee->abi.entry - next_instruction;
+        return callee->abi.entry;
     }
-    case RELOCATE_ROUTINE: return routine_entries[relocation->target] - next_instruction;
+    case RELOCATE_ROUTINE: return routine_entries[relocation->target];
     case RELOCATE_CARDS: return LOW_CARDS_START;
     case RELOCATE_SELF: return (uintptr_t)code->start;
     default: return code->symbols[relocation->target];
@@ -300,12 +302,10 @@ static void link_code(Code *code, const Unit *unit)
         link_count += is_revocable(&unit->facts[i]);
     code->links = link_count ? low_allocate(link_count * sizeof(Link)) : NULL;
 
-    for (const Relocation *at = unit->relocations; at < unit->relocations + unit->relocation_count; at++) {
-        uint32_t field;
-        memcpy(&field, code->start + at->offset, sizeof field);
-        field += (uint32_t)relocation_value(code, at);
-        memcpy(code->start + at->offset, &field, sizeof field);
-    }
+    for (const Relocation *at = unit->relocations; at < unit->relocations + unit->relocation_count; at++)
+        patch_relocate(code->start + at->offset, at->kind, relocation_value(code, at));
+    patch_flush(code->start, code->size);
+    patch_synchronize();
     for (const Fact *fact = unit->facts; fact < unit->facts + unit->fact_count; fact++)
         if (is_revocable(fact))
             add_link(code, dependents_of(fact, low_address(code->symbols[fact->subject])), NULL);

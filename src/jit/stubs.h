@@ -2,7 +2,7 @@
 #pragma once
 
 #include "code/convention.h"
-#include "code/routine.h"
+#include "code/unit.h"
 #include "runtime/runtime.h"
 
 // The stack as the stubs leave it.
@@ -49,7 +49,23 @@ extern uintptr_t routine_entries[ROUTINE_ENTRY_COUNT];
 // Writes those, and the entries of runtime/stubs.h.
 void stubs_init(uint8_t *memory, size_t size);
 
-// Aims the call whose displacement is at `field`. Other threads may be running it.
+// ---- Writing instructions ----
+
+void patch_init(void);
+
+// A veneer leads to a function that needs to know the routine, or that is too far away for a direct call.
+enum { VENEER_SIZE = 32 };
+bool patch_can_call(uintptr_t target);
+void patch_write_veneer(uint8_t *at, Routine routine, uintptr_t target);
+
+// Fills in a field of code that no thread can reach yet.
+void patch_relocate(uint8_t *field, RelocationKind kind, uintptr_t address);
+
+// Code is written, flushed, synchronized and only then run. The two functions below flush by themselves.
+void patch_flush(uint8_t *start, size_t size);
+void patch_synchronize(void); // No thread goes on with instructions that it fetched before.
+
+// Aims the call of the RELOCATE_CALL at `field`. Other threads may be running it.
 void patch_call_target(uint8_t *field, uintptr_t target);
 
 // Writes a whole call, of PATCH_SIZE bytes. The world is stopped.

@@ -7,6 +7,7 @@
 // A copy of it starts each packaged application, with the JDK and the command line that lie beside that.
 
 #include "base/java_home.h"
+#include "base/os.h"
 #include "launcher/help.h"
 #include "launcher/home.h"
 #include "launcher/package/description.h"
@@ -155,6 +156,9 @@ static bool asks_for_help(const char *argument)
 
 int main(int argc, char **argv)
 {
+#if defined(__aarch64__)
+    os_prepare_refetching();
+#endif
     const char *root = find_root();
     bool is_packaged = description_exists(root);
     // As `java` does, only --help prints to standard output.

@@ -53,7 +53,7 @@ static Waiter *take_first_waiter(WaitLink *list)
 static void spin(unsigned round)
 {
     for (unsigned i = 0; i < 1u << round; i++)
-        __builtin_ia32_pause();
+        os_spin_once();
 }
 
 // ---- The lock stack ----

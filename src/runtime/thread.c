@@ -55,7 +55,7 @@ static Thread *take_unused_thread(void)
 Thread *thread_create(Thread *creator, size_t stack_size)
 {
     stack_size = stack_size ? stack_size : options.stack_size ? options.stack_size : DEFAULT_STACK_SIZE;
-    stack_size = align_up(MIN(MAX(stack_size, MIN_STACK_SIZE), MAX_STACK_SIZE), 4 * KB);
+    stack_size = align_up(MIN(MAX(stack_size, MIN_STACK_SIZE), MAX_STACK_SIZE), (size_t)getpagesize());
     size_t handles_size = stack_size + SPARE_HANDLES_SIZE;
     size_t slots_size = 2 * stack_size + FRAME_RESERVE;
     size_t size = SIGNAL_STACK_SIZE + JNI_LOCALS_SIZE + handles_size + slots_size;

@@ -56,6 +56,7 @@ enum {
     F_MADD = 0x1f000000,
     F_CMP = 0x1e202000,
     F_CMP_ZERO = 0x1e202008,
+    F_CCMP = 0x1e200400, // Compares if the condition holds, and else sets the flags to d.
     F_ABS = 0x1e20c000,
     F_NEG = 0x1e214000,
     F_SQRT = 0x1e21c000,

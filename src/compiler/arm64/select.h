@@ -25,7 +25,6 @@ static inline void emit(Generator *gen, Opcode opcode, unsigned d, unsigned n, u
 typedef struct Selection {
     struct KnownAddresses *addresses; // By block.
     uint32_t access_end;              // Of the last access that may become one of a pair.
-    IrRef needless_fence;             // The access before it has done its work.
 } Selection;
 
 Selection *selection_of(Generator *gen);

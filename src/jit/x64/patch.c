@@ -2,25 +2,13 @@
 // coherent, and fetches an aligned word whole, so nothing needs flushing.
 
 #include "compiler/machine.h"
-#include "jit/library.h"
 #include "jit/stubs.h"
 #include "runtime/array_copy.h"
-#include "runtime/stubs.h"
 
 // The assembly of the stubs relies on these.
-_Static_assert(offsetof(ThreadAbi, resume_sp) == 8 && offsetof(ThreadAbi, resume_pc) == 16,
-               "RESUME_SP, RESUME_PC");
 _Static_assert(offsetof(IncomingCall, return_address) == 120, "INCOMING_SIZE");
 _Static_assert(offsetof(SavedRegisters, return_address) == 264, "SAVED_SIZE");
 
-void stub_call_interpreter(void);
-void stub_call_selector(void);
-void stub_call_routine(void);
-void stub_call_routine_without_floats(void);
-
-uintptr_t routine_entries[ROUTINE_ENTRY_COUNT];
-
-// Leads to a function that needs to know the routine, or that is too far away for a direct call.
 typedef struct __attribute__((packed)) Veneer {
     uint8_t move[2]; // mov r11d, routine
     uint32_t routine;
@@ -29,50 +17,44 @@ typedef struct __attribute__((packed)) Veneer {
     uintptr_t target;
 } Veneer;
 
+_Static_assert(sizeof(Veneer) == VENEER_SIZE, "it is padded");
+
+void patch_init(void)
+{
+    moves_have_avx2 = machine_detect_features() & CPU_AVX2;
+}
+
 // The VM's library asks to be loaded there, but the system is free to put it elsewhere.
-static bool is_near(uintptr_t address)
+bool patch_can_call(uintptr_t target)
 {
-    return address < LOW_MEMORY_END;
+    return target < LOW_MEMORY_END;
 }
 
-static uintptr_t add_veneer(Veneer **next, Routine routine, uintptr_t target)
+void patch_write_veneer(uint8_t *at, Routine routine, uintptr_t target)
 {
-    **next = (Veneer){{0x41, 0xBB}, routine, {0xFF, 0x25, sizeof(*next)->padding}, {0xCC}, target};
-    if (is_near(target)) {
-        (*next)->jump[0] = 0xE9;
-        patch_call_target((*next)->jump + 1, target);
+    Veneer *veneer = (Veneer *)at;
+    *veneer = (Veneer){{0x41, 0xBB}, routine, {0xFF, 0x25, sizeof veneer->padding}, {0xCC}, target};
+    if (patch_can_call(target)) {
+        veneer->jump[0] = 0xE9;
+        patch_call_target(veneer->jump + 1, target);
     }
-    return (uintptr_t)(*next)++;
 }
 
-static void add_slow_entries(Veneer **next, Routine routine)
+void patch_relocate(uint8_t *field, RelocationKind kind, uintptr_t address)
 {
-    routine_entries[routine] = add_veneer(next, routine, (uintptr_t)stub_call_routine);
-    routine_entries[routine + WITHOUT_FLOATS] =
-        add_veneer(next, routine, (uintptr_t)stub_call_routine_without_floats);
+    uint32_t value;
+    memcpy(&value, field, sizeof value);
+    bool is_relative = kind == RELOCATE_CALL || kind == RELOCATE_ROUTINE;
+    value += (uint32_t)(address - (is_relative ? (uintptr_t)field + sizeof value : 0));
+    memcpy(field, &value, sizeof value);
 }
 
-static uintptr_t leaf_entry(Veneer **next, Routine routine)
+void patch_flush(UNUSED uint8_t *start, UNUSED size_t size)
 {
-    uintptr_t function = (uintptr_t)leaf_functions[routine];
-    return is_near(function) ? function : add_veneer(next, 0, function);
 }
 
-void stubs_init(uint8_t *memory, size_t size)
+void patch_synchronize(void)
 {
-    library_features = machine_detect_features();
-    moves_have_avx2 = library_features & CPU_AVX2;
-    Veneer *next = (Veneer *)memory;
-    stub_interpreter_entry = add_veneer(&next, 0, (uintptr_t)stub_call_interpreter);
-    stub_selector_entry = add_veneer(&next, 0, (uintptr_t)stub_call_selector);
-#define X(name, ...) add_slow_entries(&next, ROUTINE_##name);
-    SLOW_ROUTINES(X)
-#undef X
-#define X(name, ...) routine_entries[ROUTINE_##name] = leaf_entry(&next, ROUTINE_##name);
-    LEAF_ROUTINES(X)
-#undef X
-    stub_null_check_entry = routine_entries[ROUTINE_DEOPTIMIZE];
-    CHECK((uint8_t *)next <= memory + size);
 }
 
 void patch_call_target(uint8_t *field, uintptr_t target)

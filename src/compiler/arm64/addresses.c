@@ -1,0 +1,130 @@
+// The addresses of fields and elements.
+//
+// No addressing mode scales a reference, nor adds both an index and an offset. So an access starts from a
+// register that holds the object's address, or that plus the index. The last few of those are kept in
+// registers of their own, which no map lists: they are forgotten at each call, safepoint and merge.
+#include "compiler/arm64/select.h"
+
+typedef struct Address {
+    IrRef base;  // A reference, or a long that is an address already.
+    IrRef index; // Or none.
+    uint32_t size_log2;
+} Address;
+
+// As they are at the end of a block's code so far.
+typedef struct KnownAddresses {
+    Address held[ADDRESS_REGISTER_COUNT];
+    uint32_t last_used[ADDRESS_REGISTER_COUNT];
+    uint32_t clock; // 0 if the block has changed nothing.
+} KnownAddresses;
+
+static KnownAddresses *known_addresses(Generator *gen)
+{
+    Selection *selection = selection_of(gen);
+    if (!selection->addresses)
+        selection->addresses = ARENA_ARRAY(gen->arena, KnownAddresses, gen->graph->blocks.count);
+    KnownAddresses *by_block = selection->addresses, *known = &by_block[gen->block];
+    IrBlockId source = gen->block;
+    while (!by_block[source].clock && source != IR_ENTRY_BLOCK && !gen->blocks[source].edges_in)
+        source = ir_block(gen->graph, source)->predecessors.items[0];
+    if (source != gen->block)
+        *known = by_block[source];
+    known->clock++;
+    return known;
+}
+
+void forget_addresses(Generator *gen)
+{
+    *known_addresses(gen) = (KnownAddresses){.clock = 1};
+}
+
+// Returns NO_REGISTER if none holds it.
+static unsigned find(Generator *gen, Address address)
+{
+    KnownAddresses *known = known_addresses(gen);
+    for (unsigned i = 0; i < ADDRESS_REGISTER_COUNT; i++) {
+        if (memcmp(&known->held[i], &address, sizeof address) == 0) {
+            known->last_used[i] = known->clock;
+            return FIRST_ADDRESS_REGISTER + i;
+        }
+    }
+    return NO_REGISTER;
+}
+
+static unsigned replace_oldest(Generator *gen, Address address)
+{
+    KnownAddresses *known = known_addresses(gen);
+    unsigned oldest = 0;
+    for (unsigned i = 1; i < ADDRESS_REGISTER_COUNT; i++)
+        oldest = known->last_used[i] < known->last_used[oldest] ? i : oldest;
+    known->held[oldest] = address;
+    known->last_used[oldest] = known->clock;
+    return FIRST_ADDRESS_REGISTER + oldest;
+}
+
+static void decode(Generator *gen, unsigned to, unsigned object)
+{
+    arm64_shift(&gen->code, SHIFT_LSL, WIDE, to, object, gen->machine.heap_shift);
+}
+
+static unsigned use_address(Generator *gen, IrRef base)
+{
+    if (kind_of(gen, base) == KIND_LONG)
+        return registers_use(gen, base);
+    unsigned reg = find(gen, (Address){.base = base});
+    if (reg == NO_REGISTER) {
+        unsigned object = registers_use(gen, base);
+        decode(gen, reg = replace_oldest(gen, (Address){.base = base}), object);
+    }
+    return reg;
+}
+
+Operand field_operand(Generator *gen, unsigned object, int32_t offset)
+{
+    decode(gen, X16, object);
+    return operand_memory(X16, offset);
+}
+
+Operand member_operand(Generator *gen, IrRef object, int32_t offset)
+{
+    return operand_memory(use_address(gen, object), offset);
+}
+
+Operand indexed_operand(Generator *gen, IrRef address, IrRef index, unsigned size_log2, int32_t offset)
+{
+    int64_t constant = node_of(gen, index)->immediate;
+    if (node_of(gen, index)->op == IR_CONSTANT && fits_32_bits(constant) &&
+        fits_32_bits(offset + constant * (1 << size_log2)))
+        return member_operand(gen, address, (int32_t)(offset + constant * (1 << size_log2)));
+    Address sum = {address, index, size_log2};
+    unsigned reg = find(gen, sum);
+    if (reg == NO_REGISTER) {
+        unsigned start = use_address(gen, address), steps = registers_use(gen, index);
+        emit(gen, A_ADD | WIDE | shifted(SHIFT_LSL, size_log2), reg = replace_oldest(gen, sum), start, steps);
+    }
+    return operand_memory(reg, offset);
+}
+
+Operand element_operand(Generator *gen, const IrNode *node)
+{
+    IrRef array = operand_of(gen, node, 0);
+    return indexed_operand(gen, array, operand_of(gen, node, 1), type_size_log2(node->detail),
+                           kind_of(gen, array) == KIND_LONG ? (int32_t)node->immediate
+                                                            : ARRAY_ELEMENTS_OFFSET);
+}
+
+Operand raw_operand(Generator *gen, const IrNode *node)
+{
+    IrRef object = operand_of(gen, node, 0), offset = operand_of(gen, node, 1);
+    Operand operand;
+    if (is_number(gen, object, 0)) {
+        operand = operand_memory(registers_use(gen, offset), 0);
+    } else if (is_immediate(gen, offset)) {
+        operand = member_operand(gen, object, (int32_t)node_of(gen, offset)->immediate);
+    } else {
+        unsigned start = use_address(gen, object);
+        operand = operand_indexed(start, registers_use(gen, offset), 0, 0);
+    }
+    operand.mode = ACCESS_ALONE;
+    return operand;
+}
