@@ -28,6 +28,10 @@ void *arena_grow(Arena *arena, size_t size)
     size_t largest = arena->low ? LARGEST_LOW_CHUNK_SIZE : LARGEST_CHUNK_SIZE;
     size_t usual = arena->chunks ? MIN(arena->chunks->size * 2, largest) : FIRST_CHUNK_SIZE;
     size_t chunk_size = MAX(usual, (size_t)1 << log2_ceiling(size + sizeof(ArenaChunk)));
+#ifdef __SANITIZE_ADDRESS__
+    if (!arena->low) // The sanitizer sees the ends of an allocation only if it has a chunk to itself.
+        chunk_size = size + sizeof(ArenaChunk);
+#endif
     ArenaChunk *chunk = arena->low ? low_allocate(chunk_size) : must_reallocate(NULL, chunk_size);
     *chunk = (ArenaChunk){arena->chunks, chunk_size};
     start_chunk(arena, chunk);

@@ -26,18 +26,6 @@ static inline void write_local(Scope *scope, uint32_t local, IrRef value)
     scope->slots[local] = is_last_use(scope) ? IR_NONE : value;
 }
 
-// The builder has copied the subroutine for this call, so it knows where a ret goes, unless the code
-// returns from several subroutines at once.
-static void build_subroutine_return(Builder *builder, uint32_t local)
-{
-    const ShapeBlock *target = builder->scope->block->successors[0];
-    Test is_expected = {read_local(builder->scope, local), build_int(builder, (int32_t)target->start), IF_EQ,
-                        false};
-    if (infer_test(builder, &is_expected) == NEVER)
-        builder->compilation->failure = "a ret leaves several subroutines";
-    build_goto(builder, target);
-}
-
 static void build_local_instruction(Builder *builder)
 {
     Scope *scope = builder->scope;
@@ -47,7 +35,8 @@ static void build_local_instruction(Builder *builder)
         int32_t increment = bytecode_increment(scope->code, scope->bci);
         write_local(scope, local, build_with_constant(builder, IR_ADD, scope->slots[local], increment));
     } else if (opcode == BC_RET) {
-        build_subroutine_return(builder, local);
+        read_local(scope, local);
+        build_goto(builder, scope->block->successors[0]); // Each call has a copy of the subroutine.
     } else if (opcode <= BC_ALOAD) {
         push_value(builder, read_local(scope, local));
     } else {

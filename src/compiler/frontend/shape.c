@@ -80,6 +80,27 @@ static ShapeBlock *block_at(Finder *finder, Subroutine *subroutine, uint32_t bci
     return *place;
 }
 
+// The local in which a subroutine keeps its return address, or -1 if it does not store that first.
+static int return_local(const Finder *finder, uint32_t start)
+{
+    const uint8_t *code = finder->method->code;
+    bool stores = bytecode_info[bytecode_opcode(code, start)].properties & BC_STORES &&
+                  bytecode_opcode(code, start) != BC_IINC;
+    return stores ? (int)bytecode_local(code, start) : -1;
+}
+
+// Whether a ret is sure to leave just the innermost subroutine. No address of an outer one lingers on the
+// stack, so none can take the place of its own.
+static bool returns_to_caller(const Finder *finder, const Subroutine *subroutine, uint32_t bci)
+{
+    for (const Subroutine *outer = subroutine; outer->caller; outer = outer->caller) {
+        if (return_local(finder, outer->start) < 0 && finder->method->code[outer->start] != BC_POP)
+            return false;
+    }
+    return subroutine->caller &&
+           return_local(finder, subroutine->start) == (int)bytecode_local(finder->method->code, bci);
+}
+
 // Subroutines cannot recurse. If this one is on the chain, it was left by a jump or an exception.
 static ShapeBlock *enter_subroutine(Finder *finder, const ShapeBlock *from, uint32_t start)
 {
@@ -162,7 +183,7 @@ static void add_normal_successors(Finder *finder, ShapeBlock *block, uint32_t la
     if (opcode == BC_JSR || opcode == BC_JSR_W) {
         block->successors[block->successor_count++] =
             enter_subroutine(finder, block, bytecode_branch_target(code, last));
-    } else if (opcode == BC_RET && !subroutine->caller) {
+    } else if (opcode == BC_RET && !returns_to_caller(finder, subroutine, last)) {
         finder->is_tangled = true;
     } else if (opcode == BC_RET) {
         block->successors[block->successor_count++] =

@@ -144,10 +144,12 @@ bool flow_analyze(Flow *flow, Compilation *compilation)
 
 // ---- Making loops regular ----
 
+// Only the state of a poll that comes first is known before the loop. A loop with several entries may have
+// it anywhere.
 static IrRef find_poll(const IrGraph *graph, IrBlockId header)
 {
     IR_EACH_NODE (graph, ref, header) {
-        if (ir_has(ir_node(graph, ref), OP_EFFECT))
+        if (ir_node(graph, ref)->op != IR_PHI && ir_node(graph, ref)->op != IR_NOP)
             return ir_node(graph, ref)->op == IR_POLL ? ref : IR_NONE;
     }
     return IR_NONE;

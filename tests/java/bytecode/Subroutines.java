@@ -35,6 +35,13 @@ public class Subroutines implements Opcodes {
                 .at("sum").local(ASTORE, 2).local(ILOAD, 0).op(DUP).local(ISTORE, 3).jump(IFLT, "escape")
                 .at("loop").increment(1, 3).increment(3, -1).local(ILOAD, 3).jump(IFGT, "loop").local(RET, 2)
                 .at("escape").op(ICONST_M1, IRETURN));
+        // The inner subroutine may return for the outer one too. A loop with two entries hides which address is which.
+        subject.method("skipping", "(I)I", code -> code
+                .op(ICONST_0).local(ISTORE, 1).jump(JSR, "outer").jump(GOTO, "end")
+                .at("outer").local(ASTORE, 2).jump(JSR, "inner").increment(1, 100).jump(GOTO, "end")
+                .at("inner").local(ASTORE, 3).local(ILOAD, 0).op(ICONST_1, IAND).jump(IFEQ, "own").local(RET, 2).at("own").local(RET, 3)
+                .at("end").local(ILOAD, 0).jump(IFEQ, "second")
+                .at("first").increment(1, 1).at("second").increment(0, -1).local(ILOAD, 0).jump(IFGE, "first").local(ILOAD, 1).op(IRETURN));
         return subject;
     }
 
@@ -46,6 +53,7 @@ public class Subroutines implements Opcodes {
                 Check.equal((Object) 1025, subject.call("cleanup", 4));
                 Check.equal((Object) (-2000), subject.call("cleanup", 0));
                 Check.equal((Object) (16 * i + 10), subject.call("nested", i));
+                Check.equal((Object) (i % 2 == 0 ? 103 : 4), subject.call("skipping", 2 + i % 2));
                 Check.equal((Object) 12, subject.call("looping", 2));
                 Check.equal((Object) (-1), subject.call("looping", -2));
             }

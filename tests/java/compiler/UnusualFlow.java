@@ -22,6 +22,10 @@ public class UnusualFlow implements Opcodes {
             for (int left = 4; left > 0; left--) code.at(Integer.toString(left)).increment(1, left).increment(0, -1);
             code.local(ILOAD, 0).jump(IFGT, "4").local(ILOAD, 1).op(IRETURN);
         });
+        // The second entry is never taken. What remains is a loop that computes before it polls.
+        subject.method("deadEntry", "(I)I", code -> code.op(ICONST_0).local(ISTORE, 1).op(ICONST_0).jump(IFNE, "middle")
+                .at("top").local(ILOAD, 1).op(ICONST_1, IXOR).local(ISTORE, 1)
+                .at("middle").increment(0, -1).local(ILOAD, 0).jump(IFGT, "top").local(ILOAD, 1).op(IRETURN));
         subject.method("onStack", "(I)D", code -> code.push(0.5).op(ICONST_1, ICONST_2)
                 .at("loop").op(SWAP, ICONST_1, IADD).increment(0, -1).local(ILOAD, 0).jump(IFGT, "loop")
                 .op(ICONST_2, IMUL, IADD, I2D, DADD, DRETURN));
@@ -50,6 +54,7 @@ public class UnusualFlow implements Opcodes {
         Check.equal((Object) (n / 2 * 1000000L + (n + 1) / 2), subject.call("twoEntries", n));
         Check.equal((Object) (n / 4 * 10 + n % 4 * (n % 4 + 1) / 2), subject.call("duff", n));
         Check.equal((Object) (n / 2 * 3 + (n % 2 == 0 ? 5.5 : 6.5)), subject.call("onStack", n));
+        Check.equal((Object) (n % 2), subject.call("deadEntry", n + 200));
         Check.equal((Object) (2 * n + 7), subject.call("loopAtEntry", n, 7));
         Check.equal((Object) (n % 3 * 5), subject.call("handlerLoop", n % 3 + 1));
         Check.equal("built", subject.call("lateConstructor", n).toString());
