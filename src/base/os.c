@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -66,6 +67,17 @@ int64_t os_wall_nanos(void)
 int64_t os_thread_cpu_nanos(void)
 {
     return clock_nanos(CLOCK_THREAD_CPUTIME_ID);
+}
+
+bool os_prepare_fences(void)
+{
+    return __libc_single_threaded &&
+           syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+}
+
+bool os_fence_all_threads(void)
+{
+    return syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0;
 }
 
 void os_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline)

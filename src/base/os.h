@@ -40,6 +40,11 @@ static inline void os_spin_once(void)
 void os_prepare_refetching(void);
 void os_refetch_instructions(void);
 
+// The second runs a full fence in each thread of the process, and fails unless the first has succeeded. That
+// does nothing once there are several threads, because it would then take tens of milliseconds.
+bool os_prepare_fences(void);
+bool os_fence_all_threads(void);
+
 // Starts a detached thread that the VM's runtime knows nothing of. False if the system refuses.
 bool os_start_thread(void *(*run)(void *), void *argument, size_t stack_size);
 

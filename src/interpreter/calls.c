@@ -244,7 +244,7 @@ Next call_method(Thread *thread, Method *method, uint32_t *resume)
     }
     method = method_current(method);
     uintptr_t entry = method->abi.entry;
-    if (entry != stub_interpreter_entry &&
+    if (entry != stub_interpreter_entry && method->kind == METHOD_BYTECODE &&
         (!thread->burst_calls || method->info->code_length > BURST_SIZE_LIMIT))
         return call_compiled(thread, method, entry, resume);
     if (UNLIKELY(!has_room_for(thread, method))) {

@@ -29,17 +29,9 @@ typedef struct JniTable {
 
 extern const JniTable jni_functions;
 
-// What JNI keeps for each thread.
-typedef struct JniState {
-    struct LocalFrame *frame; // The innermost frame of local references, or NULL.
-    uint32_t critical_depth;  // Inside a critical region the thread stays running, so that nothing moves.
-} JniState;
-
-extern _Thread_local JniState jni_state __attribute__((tls_model("initial-exec")));
-
 static inline HandleScope vm_enter(Thread *thread)
 {
-    if (LIKELY(!jni_state.critical_depth))
+    if (LIKELY(!thread->critical_depth))
         thread_leave_safe(thread);
     return (HandleScope){thread, thread->handles.top};
 }
@@ -47,7 +39,7 @@ static inline HandleScope vm_enter(Thread *thread)
 static inline void vm_leave(HandleScope *scope)
 {
     handle_scope_end(scope);
-    if (LIKELY(!jni_state.critical_depth))
+    if (LIKELY(!scope->thread->critical_depth))
         thread_enter_safe(scope->thread);
 }
 

@@ -144,7 +144,7 @@ JNI_PRIMITIVES(X)
 void *jni_GetPrimitiveArrayCritical(JNIEnv *env, jarray array, jboolean *is_copy)
 {
     VM_ENTER(env);
-    jni_state.critical_depth++;
+    thread->critical_depth++;
     report_copy(is_copy, false);
     return ELEMENTS(char, jni_ref(array));
 }
@@ -152,10 +152,9 @@ void *jni_GetPrimitiveArrayCritical(JNIEnv *env, jarray array, jboolean *is_copy
 void jni_ReleasePrimitiveArrayCritical(JNIEnv *env, UNUSED jarray array, UNUSED void *elements,
                                        UNUSED jint mode)
 {
-    if (!jni_state.critical_depth)
-        return;
-    if (--jni_state.critical_depth == 0)
-        thread_enter_safe(env_thread(env));
+    Thread *thread = env_thread(env);
+    if (thread->critical_depth && --thread->critical_depth == 0)
+        thread_enter_safe(thread);
 }
 
 // ---- Strings ----

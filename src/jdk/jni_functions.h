@@ -94,8 +94,8 @@ typedef struct LocalFrame {
 
 static inline void local_frame_begin(Thread *thread, LocalFrame *frame)
 {
-    *frame = (LocalFrame){.outer = jni_state.frame, .base = thread->jni_locals.top};
-    jni_state.frame = frame;
+    *frame = (LocalFrame){.outer = thread->local_frame, .base = thread->jni_locals.top};
+    thread->local_frame = frame;
 }
 
 // Also ends the frames that were pushed inside it. The thread is running.

@@ -2,15 +2,13 @@
 //
 // Local references lie on the thread's jni_locals, in frames: one for each native call, and one for
 // each PushLocalFrame. A deleted reference is used again within its frame, so a loop that deletes
-// what it makes needs constant space. The arguments of a native method are not among them: they
-// point into its Java frame.
+// what it makes needs constant space. The arguments of a native method are among them only if
+// compiled code has called it; otherwise they point into its Java frame.
 
 #include "jdk/jni_functions.h"
 
 // The most that HotSpot promises in one request.
 enum { MAX_LOCAL_CAPACITY = 1 << 16 };
-
-_Thread_local JniState jni_state __attribute__((tls_model("initial-exec")));
 
 // ---- Local ----
 
@@ -19,7 +17,7 @@ jobject jni_local(Thread *thread, Ref ref)
     if (!ref)
         return NULL;
 
-    LocalFrame *frame = jni_state.frame;
+    LocalFrame *frame = thread->local_frame;
     HandleStack *locals = &thread->jni_locals;
     Handle handle;
     if (frame && frame->deleted.count)
@@ -36,9 +34,9 @@ jobject jni_local(Thread *thread, Ref ref)
 void local_frame_end(Thread *thread, LocalFrame *frame)
 {
     thread->jni_locals.top = frame->base;
-    for (const LocalFrame *outer = frame->outer; jni_state.frame != outer;) {
-        LocalFrame *ended = jni_state.frame;
-        jni_state.frame = ended->outer;
+    for (const LocalFrame *outer = frame->outer; thread->local_frame != outer;) {
+        LocalFrame *ended = thread->local_frame;
+        thread->local_frame = ended->outer;
         if (ended->deleted.items)
             free(ended->deleted.items);
         if (ended->is_pushed)
@@ -61,7 +59,7 @@ void jni_DeleteLocalRef(JNIEnv *env, jobject object)
         return;
 
     *handle = 0;
-    LocalFrame *frame = jni_state.frame;
+    LocalFrame *frame = thread->local_frame;
     if (!frame || handle < frame->base)
         return;
     if (handle + 1 == locals->top)
@@ -89,11 +87,12 @@ jint jni_PushLocalFrame(JNIEnv *env, jint capacity)
 
 jobject jni_PopLocalFrame(JNIEnv *env, jobject result)
 {
-    if (!jni_state.frame || !jni_state.frame->is_pushed)
+    const LocalFrame *frame = env_thread(env)->local_frame;
+    if (!frame || !frame->is_pushed)
         return result;
     VM_ENTER(env);
     Ref kept = jni_ref(result);
-    local_frame_end(thread, jni_state.frame);
+    local_frame_end(thread, thread->local_frame);
     return jni_local(thread, kept);
 }
 

@@ -11,8 +11,9 @@
 #include "jdk/native.h"
 
 #include "base/options.h"
-#include "jdk/jni_functions.h"
+#include "jdk/direct_call.h"
 #include "jit/exit.h"
+#include "jit/install.h"
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
@@ -22,11 +23,25 @@
 
 extern const Builtin __start_builtins[], __stop_builtins[];
 
-enum { DIRECT_INTEGER_LIMIT = 6 };
-
 static void *java_library;
 
-static CallServer call_directly;
+// By whether the method is static, and by what becomes of its result.
+enum { RESULT_WORD, RESULT_WHOLE, RESULT_CONVERTED, RESULT_FORM_COUNT };
+static uintptr_t jni_entries[2][RESULT_FORM_COUNT];
+
+uintptr_t downcall_entry;
+
+static void add_entries(void)
+{
+    static void (*const stubs[2][RESULT_FORM_COUNT])(void) = {
+        {stub_call_jni_word, stub_call_jni_whole, stub_call_jni_converted},
+        {stub_call_static_jni_word, stub_call_static_jni_whole, stub_call_static_jni_converted},
+    };
+    for (size_t is_static = 0; is_static < COUNT_OF(stubs); is_static++)
+        for (size_t form = 0; form < RESULT_FORM_COUNT; form++)
+            jni_entries[is_static][form] = stubs_add_entry(stubs[is_static][form]);
+    downcall_entry = stubs_add_entry(stub_link_to_native);
+}
 
 void native_init(void)
 {
@@ -34,7 +49,7 @@ void native_init(void)
     java_library = dlopen(path, RTLD_LAZY);
     if (!java_library)
         options_refuse("Unable to load native library: %s", dlerror());
-    direct_call_servers[false] = call_directly;
+    add_entries();
 }
 
 void *native_java_symbol(const char *name)
@@ -168,12 +183,14 @@ static void allow_direct_calls(Method *method)
         ArgumentPlace place = argument_next(&cursor, type_is_float(type));
         references |= type == TYPE_REF && !place.on_stack ? 1U << place.index : 0;
     }
-    if (cursor.stack_words || cursor.integers > DIRECT_INTEGER_LIMIT || method_is(method, ACC_SYNCHRONIZED) ||
-        method->is_replaced)
+    if (cursor.stack_words || cursor.integers > DIRECT_INTEGER_LIMIT || method_is(method, ACC_SYNCHRONIZED))
         return;
-    method->reference_arguments = references;
-    atomic_thread_fence(memory_order_release);
-    method->is_direct = true;
+    method->argument_facts = (uint16_t)references;
+    BasicType result = method->signature->result;
+    int form = result == TYPE_INT                                                    ? RESULT_WORD
+               : result == TYPE_LONG || result == TYPE_VOID || type_is_float(result) ? RESULT_WHOLE
+                                                                                     : RESULT_CONVERTED;
+    install_native_stub(method, jni_entries[!has_receiver][form]);
 }
 
 static NOINLINE void *bind(Thread *thread, Method *method)
@@ -247,21 +264,17 @@ static void pass_arguments(RegisterCall *call, Thread *thread, const Method *met
     }
 }
 
-ALWAYS_INLINE Value return_from_jni(Thread *thread, const Method *method, LocalFrame *frame, uint64_t bits)
+static Value return_from_jni(Thread *thread, BasicType type, LocalFrame *frame, uint64_t integer,
+                             uint64_t real)
 {
-    if (LIKELY(!jni_state.critical_depth))
+    if (LIKELY(!thread->critical_depth))
         thread_leave_safe(thread);
-    else
-        jni_state.critical_depth = 0; // A region that was left open ends here.
+    thread->critical_depth = 0; // A region that was left open ends here.
 
     // With an exception pending, what the function returned may be anything.
-    Value result = jni_value(thread_has_exception(thread) ? TYPE_VOID : method->signature->result, bits);
-    if (LIKELY(jni_state.frame == frame && !frame->deleted.items)) {
-        thread->jni_locals.top = frame->base;
-        jni_state.frame = frame->outer;
-    } else {
-        local_frame_end(thread, frame);
-    }
+    Value result =
+        jni_value(thread_has_exception(thread) ? TYPE_VOID : type, type_is_float(type) ? real : integer);
+    local_frame_end(thread, frame);
     return result;
 }
 
@@ -278,53 +291,15 @@ static Value call_jni_function(Thread *thread, Method *method, void *function, S
 
     thread_enter_safe(thread);
     register_call(thread, (uintptr_t)function, method, call);
-    return return_from_jni(thread, method, &frame,
-                           type_is_float(method->signature->result) ? call->floats[0] : call->integers[0]);
+    return return_from_jni(thread, method->signature->result, &frame, call->integers[0], call->floats[0]);
 }
 
-// A function ignores the arguments that it does not declare, so one C type for each kind of result will do.
-#define CALL_WITH_ALL(Result, function, env, holder, integers, floats)                                      \
-    ((Result(*)(JNIEnv *, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, double,     \
-                double, double, double, double, double, double, double))(function))(                        \
-        env, holder, (integers)[0], (integers)[1], (integers)[2], (integers)[3], (integers)[4], (integers)[5], \
-        (floats)[0], (floats)[1], (floats)[2], (floats)[3], (floats)[4], (floats)[5], (floats)[6], (floats)[7])
-
-// The method's frame holds only its references.
-static CallOutcome call_directly(Thread *thread, Method *method, IncomingCall *call)
+CallOutcome jni_finish_call(Thread *thread, JniCall *call, uint64_t integer, double real)
 {
-    void *function = atomic_load_explicit(&method->native, memory_order_acquire);
-    if (UNLIKELY(!function || thread_stack_is_full(thread)))
-        return exit_interpret(thread, method, call);
-
-    CompiledExit exit;
-    exit_push(thread, &exit, &call->return_address, NULL);
-    Slot *slot = exit.frame.top;
-    for (uint32_t mask = method->reference_arguments; mask; mask &= mask - 1, slot++) {
-        uint64_t *argument = &call->integers[__builtin_ctz(mask)];
-        *slot = slot_of_ref((Ref)*argument);
-        *argument = (Ref)*argument ? (uintptr_t)&slot->ref : 0;
-    }
-    *slot = slot_of_ref(0);
-    Frame *record = thread->frame = (Frame *)(slot + 1);
-    *record = (Frame){&exit.frame, method, exit.frame.top, frame_operands(record), NULL, NULL};
-    LocalFrame frame;
-    local_frame_begin(thread, &frame);
-
-    bool is_static = method_is(method, ACC_STATIC);
-    uint64_t holder = is_static ? method->holder->abi.mirror : call->integers[0];
-    const uint64_t *integers = (const uint64_t *)call + !is_static;
-    const double *floats = (const double *)call->floats;
-    thread_enter_safe(thread);
-    Value result;
-    if (UNLIKELY(type_is_float(method->signature->result)))
-        result.d = CALL_WITH_ALL(double, function, thread_env(thread), holder, integers, floats);
-    else
-        result.bits = CALL_WITH_ALL(uint64_t, function, thread_env(thread), holder, integers, floats);
-    result = return_from_jni(thread, method, &frame, result.bits);
-    if (UNLIKELY(thread_must_poll(thread)))
-        thread_throw_deferred(thread);
-    thread->frame = exit.frame.caller;
-    return exit_outcome(thread, &exit, result);
+    Value result = return_from_jni(thread, call->frame.method->signature->result, &call->locals, integer,
+                                   (Value){.d = real}.bits);
+    thread->frame = call->exit.frame.caller;
+    return exit_outcome(thread, &call->exit, result);
 }
 
 Value native_call(Thread *thread, Method *method, Slot *arguments)

@@ -28,10 +28,3 @@ static inline CallOutcome exit_outcome(Thread *thread, const CompiledExit *exit,
     exit_unwind(thread, exit->return_address);
     return (CallOutcome){0, true};
 }
-
-// Each serves a call of a method that is not compiled.
-typedef CallOutcome CallServer(Thread *thread, Method *method, IncomingCall *call);
-CallServer exit_interpret;
-
-// These take the native methods that have `is_direct`, by their `is_builtin`.
-extern CallServer *direct_call_servers[2];

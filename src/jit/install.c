@@ -61,19 +61,30 @@ static void remove_links(Code *code)
     code->link_count = 0;
 }
 
-static void set_entry(Method *method, Code *code, bool is_diverted)
+static void aim_calls(Method *method, uintptr_t entry)
 {
-    uintptr_t entry = code && !is_diverted ? (uintptr_t)code->start : stub_interpreter_entry;
-    MethodRecord *record = method->jit;
-    record->code = code;
-    record->is_diverted = is_diverted;
     if (UNLIKELY(method->is_replaced))
         return;
     method_original(method)->abi.entry = method->abi.entry =
         entry; // Tables and handles lead to the original.
     method->calls_left = 0;
-    for (const Link *link = low_address(record->callers); link; link = low_address(link->next))
+    for (const Link *link = method->jit ? low_address(method->jit->callers) : NULL; link;
+         link = low_address(link->next))
         patch_call_target(low_address(link->call), entry);
+}
+
+static void set_entry(Method *method, Code *code, bool is_diverted)
+{
+    MethodRecord *record = method->jit;
+    record->code = code;
+    record->is_diverted = is_diverted;
+    aim_calls(method, code && !is_diverted ? (uintptr_t)code->start : stub_interpreter_entry);
+}
+
+void install_native_stub(Method *method, uintptr_t entry)
+{
+    SCOPED_LOCK(&jit_lock);
+    aim_calls(method, entry);
 }
 
 void divert_to_interpreter(Method *method, bool is_diverted)

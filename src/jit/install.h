@@ -22,6 +22,9 @@ static inline uint8_t next_generation(const Code *old, Effort effort)
 // Sends a compiled method's calls to the interpreter, or back to its code.
 void divert_to_interpreter(Method *method, bool is_diverted);
 
+// Has compiled code call a native method at this entry, which stubs_add_entry has given.
+void install_native_stub(Method *method, uintptr_t entry);
+
 // Stops the world. The caller must have a frame of the code, which keeps it from being freed.
 void invalidate_code(Thread *thread, Code *code);
 

@@ -17,8 +17,6 @@
 // Under --stress=deopt, one in this many calls into the interpreter invalidates the caller.
 #define STRESS_INVALIDATION_PERIOD 509
 
-CallServer *direct_call_servers[2];
-
 // Deoptimization may have taken it out of the chain already.
 static void pop_exit(Thread *thread, const CompiledExit *exit)
 {
@@ -87,7 +85,7 @@ static CallOutcome end_call(Thread *thread, const CompiledExit *exit, Value resu
     return exit_outcome(thread, exit, result);
 }
 
-NOINLINE CallOutcome exit_interpret(Thread *thread, Method *method, IncomingCall *call)
+CallOutcome routine_call_interpreter(Thread *thread, Method *method, IncomingCall *call)
 {
     CompiledExit exit;
     exit_push(thread, &exit, &call->return_address, NULL);
@@ -97,14 +95,6 @@ NOINLINE CallOutcome exit_interpret(Thread *thread, Method *method, IncomingCall
     if (UNLIKELY(options.stress & STRESS_DEOPT))
         invalidate_for_stress(thread, call->return_address, type, &result);
     return end_call(thread, &exit, result);
-}
-
-CallOutcome routine_call_interpreter(Thread *thread, Method *method, IncomingCall *call)
-{
-    if (!method->is_direct)
-        return exit_interpret(thread, method, call);
-    atomic_thread_fence(memory_order_acquire);
-    return direct_call_servers[method->is_builtin](thread, method, call);
 }
 
 CallOutcome routine_continue_callee(Thread *thread, UNUSED Method *unused, IncomingCall *call)

@@ -19,7 +19,7 @@ static bool request_samples(void)
     bool found = false;
     world_lock(NULL);
     for (Thread *thread = world_first_thread(); thread; thread = thread->next) {
-        if (!thread->name && atomic_load_explicit(&thread->state, memory_order_acquire) == 0) {
+        if (!thread->name && !thread_is_safe(thread)) {
             atomic_store_explicit(&thread->abi.stack_limit, STACK_LIMIT_POLL, memory_order_relaxed);
             found = true;
         }

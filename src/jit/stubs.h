@@ -49,6 +49,10 @@ extern uintptr_t routine_entries[ROUTINE_ENTRY_COUNT];
 // Writes those, and the entries of runtime/stubs.h.
 void stubs_init(uint8_t *memory, size_t size);
 
+// An entry within reach of a direct call for another stub. It preserves the arguments and the method. There
+// is room for a few, which are added while the VM starts.
+uintptr_t stubs_add_entry(void (*stub)(void));
+
 // ---- Writing instructions ----
 
 void patch_init(void);

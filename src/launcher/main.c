@@ -159,6 +159,7 @@ int main(int argc, char **argv)
 #if defined(__aarch64__)
     os_prepare_refetching();
 #endif
+    os_prepare_fences();
     const char *root = find_root();
     bool is_packaged = description_exists(root);
     // As `java` does, only --help prints to standard output.

@@ -46,14 +46,13 @@ struct Method {
     bool is_replacement : 1; // as for this.
     uint8_t argument_slots;  // The receiver included.
     MethodKind kind;
-    bool is_builtin : 1; // `native` is a function of the VM and not of JNI.
-    bool is_direct : 1;  // A native method that compiled code calls without the interpreter's help.
-    uint8_t reference_arguments : 6; // Of such a JNI method: a bit for each of its integer arguments.
-    _Atomic bool overridden;         // Some loaded class overrides it. Not kept for methods of interfaces.
-    uint16_t max_locals;             // At least argument_slots.
+    bool is_builtin;         // `native` is a function of the VM and not of JNI.
+    _Atomic bool overridden; // Some loaded class overrides it. Not kept for methods of interfaces.
+    uint16_t max_locals;     // At least argument_slots.
     union {
         uint16_t max_stack;
-        uint16_t entry_point_word; // Of linkToNative: where compiled code passes its last argument.
+        uint16_t
+            argument_facts; // Of a native method that compiled code calls directly: see jdk/direct_call.h.
     };
 };
 

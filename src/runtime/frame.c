@@ -143,7 +143,7 @@ void frames_visit_roots(Thread *thread, RefVisitor *visitor)
             visit_words(visitor, walk.registers, site.ref_registers);
             for (size_t i = 0; i < site.ref_slot_bytes; i++)
                 visit_words(visitor, walk.return_address + 1 + 8 * i, site.ref_slots[i]);
-        } else {
+        } else if (walk.record->locals) {
             visit_slots(visitor, walk.record->locals, (Slot *)walk.record);
             visit_slots(visitor, frame_operands(walk.record), walk.record->top);
         }

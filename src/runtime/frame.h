@@ -15,8 +15,8 @@
 
 struct Frame {
     Frame *caller;
-    Method *method; // NULL in a CompiledExit, and in the record that ends the chain.
-    Slot *locals;
+    Method *method;   // NULL in a CompiledExit, and in the record that ends the chain.
+    Slot *locals;     // NULL in a record that lies on the C stack.
     Slot *top;        // Past the operands, when the frame is not executing. The next frame starts here.
     uint32_t *pc;     // The cell of the current instruction, likewise.
     uint32_t *resume; // The cell at which the caller goes on.

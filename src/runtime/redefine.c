@@ -180,7 +180,6 @@ static void replace_methods(const Edition *edition, Map *replaced)
         revisions->current[i] = replacement_for(original, edition, info);
         revisions->current[i]->is_replaced = false;
         current->is_replaced = true;
-        current->is_direct = false;
         map_put(replaced, low_pointer(current), current);
     }
 }

@@ -1,9 +1,10 @@
 // Stopping the world.
 //
-// All that a thread and a stopper tell each other goes through atomic updates of one word, the
-// thread's state, so they agree on which came first. A thread that was safe when the request
-// arrived cannot leave. One that was running is counted, is made to poll, and acknowledges when it
-// next enters a safe region. The same updates order the two sides' accesses to the heap.
+// A thread writes whether it is safe and then reads its requests. A stopper writes those and then reads
+// whether the thread is safe. With a fence in each, at least one sees the other: so a thread that is seen to
+// be safe cannot leave, and one that is not will acknowledge. Transitions are far more common than stops, so
+// the stopper has the kernel run the fence in all threads. Where the kernel cannot, a standing request sends
+// each transition to its slow path, which has one.
 #include "base/os.h"
 #include "runtime/thread.h"
 
@@ -14,7 +15,7 @@ static struct {
     pthread_mutex_t lock; // Held from stop to resume. It is only waited for in a safe region.
     Thread *threads;
     unsigned stop_depth;
-    _Atomic uint32_t unacknowledged;
+    bool has_begun, can_fence_others;
     _Atomic uint32_t resumptions;
 } world = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
 
@@ -41,8 +42,11 @@ Thread *world_first_thread(void)
 
 void world_add_thread(Thread *thread)
 {
-    if (world.stop_depth) // The thread that stopped the world is starting another.
-        thread->state |= THREAD_STOP_REQUESTED;
+    if (!world.has_begun)
+        world.can_fence_others = os_prepare_fences() || os_fence_all_threads();
+    world.has_begun = true;
+    // The thread that stopped the world may be starting another.
+    thread->requests = (world.stop_depth ? REQUEST_STOP : 0) | (world.can_fence_others ? 0 : REQUEST_FENCE);
     thread->next = world.threads;
     if (thread->next)
         thread->next->previous = thread;
@@ -56,30 +60,38 @@ void world_remove_thread(Thread *thread)
         thread->next->previous = thread->previous;
 }
 
-void safepoint_acknowledge(void)
+static bool is_asked_to_stop(const Thread *thread)
 {
-    if (atomic_fetch_sub(&world.unacknowledged, 1) == 1)
-        os_futex_wake(&world.unacknowledged, 1);
+    atomic_thread_fence(memory_order_seq_cst);
+    return thread->requests & REQUEST_STOP;
+}
+
+void safepoint_acknowledge(Thread *thread)
+{
+    if (is_asked_to_stop(thread))
+        os_futex_wake(&thread->is_safe, 1);
 }
 
 void safepoint_await_resume(Thread *thread)
 {
-    ASSERT(thread->state & THREAD_SAFE);
-    for (uint32_t seen = world.resumptions; !thread_try_leave_safe(thread); seen = world.resumptions)
-        os_futex_wait(&world.resumptions, seen, OS_NO_DEADLINE);
+    while (is_asked_to_stop(thread)) {
+        thread_enter_safe(thread);
+        for (uint32_t seen = world.resumptions; thread->requests & REQUEST_STOP; seen = world.resumptions)
+            os_futex_wait(&world.resumptions, seen, OS_NO_DEADLINE);
+        thread_set_safe(thread, false);
+    }
 }
 
-// A stopper sets the state and then the limit, and this does the reverse, so no request is lost.
+// A stopper sets the request and then the limit, and this does the reverse, so no request is lost.
 bool safepoint_poll(Thread *thread)
 {
     if (!thread_must_poll(thread))
         return false;
     if (LIKELY(!thread_has_deferred(thread)))
         thread->abi.stack_limit = thread->stack_overflow;
-    if (!(thread->state & THREAD_STOP_REQUESTED))
+    if (!(thread->requests & REQUEST_STOP))
         return true;
-    thread_enter_safe(thread);
-    thread_leave_safe(thread);
+    safepoint_await_resume(thread);
     return false;
 }
 
@@ -89,16 +101,17 @@ void world_stop(Thread *thread)
     if (world.stop_depth++)
         return;
 
-    // Acknowledgements that come before the total is added take the counter below zero.
-    uint32_t running = 0;
-    for (Thread *other = world.threads; other; other = other->next) {
-        if (other != thread && !(atomic_fetch_or(&other->state, THREAD_STOP_REQUESTED) & THREAD_SAFE)) {
+    for (Thread *other = world.threads; other; other = other->next)
+        if (other != thread)
+            other->requests |= REQUEST_STOP;
+    if (world.can_fence_others)
+        CHECK(os_fence_all_threads());
+    for (Thread *other = world.threads; other; other = other->next)
+        if (other != thread && !other->is_safe)
             other->abi.stack_limit = STACK_LIMIT_POLL;
-            running++;
-        }
-    }
-    for (uint32_t left = world.unacknowledged += running; left; left = world.unacknowledged)
-        os_futex_wait(&world.unacknowledged, left, OS_NO_DEADLINE);
+    for (Thread *other = world.threads; other; other = other->next)
+        while (other != thread && !other->is_safe)
+            os_futex_wait(&other->is_safe, false, OS_NO_DEADLINE);
 }
 
 void world_resume(UNUSED Thread *thread)
@@ -107,7 +120,7 @@ void world_resume(UNUSED Thread *thread)
         for (Thread *other = world.threads; other; other = other->next) {
             if (thread_must_poll(other) && !thread_has_deferred(other))
                 atomic_store_explicit(&other->abi.stack_limit, other->stack_overflow, memory_order_relaxed);
-            atomic_fetch_and(&other->state, ~(uint32_t)THREAD_STOP_REQUESTED);
+            other->requests &= ~(uint32_t)REQUEST_STOP;
         }
         world.resumptions++;
         os_futex_wake(&world.resumptions, INT_MAX);

@@ -23,6 +23,7 @@
 #define STACK_OVERHEAD (32 * KB)       // What libc takes from the top of a new stack.
 #define SIGNAL_STACK_SIZE (128 * KB)
 #define JNI_LOCALS_SIZE (16 * MB)
+#define STACK_PER_ARGUMENT_BYTE 8 // The references that JNI stubs push unchecked take at most this share of their frames.
 #define SPARE_HANDLES_SIZE (4 * MB)
 
 // The initial-exec model makes this one load, and safe in a signal handler.
@@ -58,7 +59,8 @@ Thread *thread_create(Thread *creator, size_t stack_size)
     stack_size = align_up(MIN(MAX(stack_size, MIN_STACK_SIZE), MAX_STACK_SIZE), (size_t)getpagesize());
     size_t handles_size = stack_size + SPARE_HANDLES_SIZE;
     size_t slots_size = 2 * stack_size + FRAME_RESERVE;
-    size_t size = SIGNAL_STACK_SIZE + JNI_LOCALS_SIZE + handles_size + slots_size;
+    size_t locals_size = JNI_LOCALS_SIZE + align_up(stack_size / STACK_PER_ARGUMENT_BYTE, 4 * KB);
+    size_t size = SIGNAL_STACK_SIZE + locals_size + handles_size + slots_size;
     char *memory = os_reserve(size);
     if (!memory)
         return NULL;
@@ -67,13 +69,14 @@ Thread *thread_create(Thread *creator, size_t stack_size)
     world_lock(creator);
     Thread *thread = take_unused_thread();
     *thread = (Thread){
-        .state = THREAD_SAFE,
+        .is_safe = true,
         .stack_size = stack_size,
         .memory = memory,
         .memory_size = size,
     };
     memory += SIGNAL_STACK_SIZE;
-    thread->jni_locals = carve_handles(&memory, JNI_LOCALS_SIZE);
+    thread->jni_locals = carve_handles(&memory, locals_size);
+    thread->jni_locals.limit = thread->jni_locals.base + JNI_LOCALS_SIZE / sizeof(Ref);
     thread->handles = carve_handles(&memory, handles_size);
     frames_init(thread, memory, slots_size);
     bias_begin_thread(thread);

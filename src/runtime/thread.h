@@ -27,20 +27,24 @@ struct Thread {
     ThreadAbi abi;
     const void *jni_functions; // A JNIEnv * is the address of this field.
 
-    Frame *frame;             // The innermost one; never NULL. See runtime/frame.h.
+    Frame *frame;                   // The innermost one; never NULL. See runtime/frame.h.
+    struct LocalFrame *local_frame; // The innermost frame of JNI's local references, or NULL.
+    uint32_t critical_depth;   // Inside a critical region of JNI it stays running, so that nothing moves.
+    _Atomic uint32_t is_safe;  // Only the thread itself writes this, a futex,
+    _Atomic uint32_t requests; // and only others this.
+    HandleStack jni_locals;    // Local references of native code.
+
     Slot *slots_limit;        // Interpreted frames end below this, or the stack has overflowed.
     uintptr_t stack_overflow; // The same for the C stack: what abi.stack_limit is unless it polls.
 
-    HandleStack handles;    // The VM's own.
-    HandleStack jni_locals; // Local references of native code.
-    uint32_t burst_calls;   // How many more calls the interpreter keeps from compiled code, to profile them.
-    uint16_t count_cut;     // How far below UINT16_MAX the interpreter's counts stop now.
-    uint32_t round_trips;   // How many calls from the interpreter to compiled code are under way.
-    uint32_t hash_seed;     // For identity hashes.
-    Thread *next;           // In the list of all threads, which only changes while the world runs.
+    HandleStack handles;  // The VM's own.
+    uint32_t burst_calls; // How many more calls the interpreter keeps from compiled code, to profile them.
+    uint16_t count_cut;   // How far below UINT16_MAX the interpreter's counts stop now.
+    uint32_t round_trips; // How many calls from the interpreter to compiled code are under way.
+    uint32_t hash_seed;   // For identity hashes.
+    Thread *next;         // In the list of all threads, which only changes while the world runs.
     Thread *previous;
 
-    _Atomic uint32_t state;   // THREAD_SAFE and THREAD_STOP_REQUESTED.
     _Atomic uint32_t wakeups; // The futex of sleep and wait; see runtime/blocking.h.
     _Atomic uint32_t permit;  // The futex of park.
     uint32_t monitor_count;   // How many inflated monitors it owns.
@@ -87,31 +91,36 @@ bool thread_launch(Thread *creator, Thread *created, void (*run)(Thread *thread)
 
 // ---- Safepoints ----
 
-enum { THREAD_SAFE = 1, THREAD_STOP_REQUESTED = 2 };
+enum { REQUEST_STOP = 1, REQUEST_FENCE = 2 };
 
 // The slow paths of the two transitions.
-void safepoint_acknowledge(void);
+void safepoint_acknowledge(Thread *thread);
 void safepoint_await_resume(Thread *thread);
+
+// Returns whether there is a request. runtime/safepoint.c says why this needs no fence.
+static inline bool thread_set_safe(Thread *thread, bool is_safe)
+{
+    atomic_store_explicit(&thread->is_safe, is_safe, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+    return atomic_load_explicit(&thread->requests, memory_order_acquire);
+}
+
+static inline bool thread_is_safe(const Thread *thread)
+{
+    return atomic_load_explicit(&thread->is_safe, memory_order_acquire);
+}
 
 static inline void thread_enter_safe(Thread *thread)
 {
-    uint32_t before = atomic_fetch_add_explicit(&thread->state, THREAD_SAFE, memory_order_acq_rel);
-    ASSERT(!(before & THREAD_SAFE));
-    if (UNLIKELY(before))
-        safepoint_acknowledge();
-}
-
-static inline bool thread_try_leave_safe(Thread *thread)
-{
-    uint32_t safe = THREAD_SAFE;
-    return atomic_compare_exchange_strong_explicit(&thread->state, &safe, 0, memory_order_acquire,
-                                                   memory_order_relaxed);
+    ASSERT(!thread_is_safe(thread));
+    if (UNLIKELY(thread_set_safe(thread, true)))
+        safepoint_acknowledge(thread);
 }
 
 // Waits while the world is stopped.
 static inline void thread_leave_safe(Thread *thread)
 {
-    if (UNLIKELY(!thread_try_leave_safe(thread)))
+    if (UNLIKELY(thread_set_safe(thread, false)))
         safepoint_await_resume(thread);
 }
 

@@ -5,11 +5,11 @@
 // the arguments of a compiled call to those of a C call. So no code is generated, and none depends on the
 // plan.
 
-#include "jdk/entry.h"
+#include "jdk/direct_call.h"
 #include "jdk/foreign/storage.h"
 #include "jit/exit.h"
+#include "jit/install.h"
 #include "runtime/invoke.h"
-#include "runtime/stubs.h"
 
 #include <errno.h>
 
@@ -19,15 +19,21 @@ typedef struct Move {
 } Move;
 
 typedef struct Plan {
+    uint64_t result_mask;
+    bool is_plain;    // The stub needs none of what follows the next.
+    bool is_critical; // The thread stays running, so that nothing moves.
+    bool captures_errno;
     uint32_t stack_words;
     uint16_t move_count;
     uint16_t base_count; // Of the moves after those, which add an array's address to a place.
-    uint64_t result_mask;
     ResultPlaces result;
-    bool captures_errno;
-    bool is_critical; // The thread stays running, so that nothing moves.
     Move moves[];
 } Plan;
+
+LIES_AT(Plan, is_plain, PLAN_IS_PLAIN);
+LIES_AT(Plan, is_critical, PLAN_IS_CRITICAL);
+
+uint64_t downcall_plan_place[2];
 
 // ---- Planning ----
 
@@ -61,10 +67,30 @@ static void plan_moves(Plan *plan, Ref types, Ref storages)
     }
 }
 
+// Registers are handed out in order, so it is enough that the function comes first and all else goes in those
+// that hold ordinary arguments.
+static bool is_plain(const Plan *plan)
+{
+    static const uint8_t registers[INTEGER_ARGUMENT_COUNT] = INTEGER_ARGUMENT_REGISTERS;
+    if (plan->base_count || plan->moves[0].to != FRAME_WORD(target))
+        return false;
+    ArgumentCursor cursor = {0};
+    for (const Move *move = plan->moves + 1; move < plan->moves + plan->move_count; move++) {
+        bool is_float = move->to >= FRAME_WORD(floats);
+        ArgumentPlace place = argument_next(&cursor, is_float);
+        if (place.on_stack ||
+            move->to != (is_float ? FRAME_WORD(floats) + place.index : registers[place.index]))
+            return false;
+    }
+    return true;
+}
+
 #define ENTRY_POINT(function, name) BUILTIN(function, FOREIGN_ABI "NativeEntryPoint", name, NULL)
 
 ENTRY_POINT(register_natives, "registerNatives")
 {
+    downcall_plan_place[0] = (uint64_t)1 << heap_shift;
+    downcall_plan_place[1] = OFFSET(NativeEntryPoint, downcallStubAddress);
     return (Value){0};
 }
 
@@ -79,6 +105,7 @@ ENTRY_POINT(make_plan, "makeDowncallStub")
     plan->captures_errno = arguments[CAPTURED_STATE].word != 0;
     plan->is_critical = !arguments[NEEDS_TRANSITION].word;
     plan_moves(plan, types, arguments[ARGUMENTS].ref);
+    plan->is_plain = is_plain(plan);
     return (Value){.bits = (uintptr_t)plan};
 }
 
@@ -97,12 +124,17 @@ ALWAYS_INLINE void call_target(const Plan *plan, ForeignFrame *frame)
         *(int32_t *)frame->captured_state = errno;
 }
 
-// The entry point is the last argument. It keeps the plan from being freed.
-static CallOutcome serve_downcall(Thread *thread, Method *method, IncomingCall *call)
+bool downcall_finish(Thread *thread, CompiledExit *exit)
+{
+    thread_leave_safe(thread);
+    thread->frame = exit->frame.caller;
+    return exit_outcome(thread, exit, (Value){0}).resumes_elsewhere; // The function may have used JNI.
+}
+
+// The entry point keeps the plan from being freed.
+CallOutcome downcall_by_plan(Thread *thread, const Plan *plan, IncomingCall *call, Ref entry_point)
 {
     const uint64_t *incoming = (const uint64_t *)call;
-    Ref entry_point = (Ref)incoming[method->entry_point_word];
-    const Plan *plan = GET(const Plan *, entry_point, NativeEntryPoint, downcallStubAddress);
     ForeignFrame *frame = alloca(sizeof *frame + plan->stack_words * sizeof(uint64_t));
     uint64_t *words = (uint64_t *)frame;
     frame->stack_words = plan->stack_words;
@@ -121,11 +153,10 @@ static CallOutcome serve_downcall(Thread *thread, Method *method, IncomingCall *
         Handle kept = handle_new(thread, entry_point);
         thread_enter_safe(thread);
         call_target(plan, frame);
-        thread_leave_safe(thread);
+        bool has_thrown = downcall_finish(thread, &exit);
         thread->handles.top = kept;
-        thread->frame = exit.frame.caller;
-        if (UNLIKELY(thread_has_exception(thread))) // The function has used JNI.
-            return exit_outcome(thread, &exit, (Value){0});
+        if (has_thrown)
+            return (CallOutcome){0, true};
     }
 
     for (uint32_t i = 0; plan->result.count > 1 && i < plan->result.count; i++)
@@ -133,21 +164,19 @@ static CallOutcome serve_downcall(Thread *thread, Method *method, IncomingCall *
     return (CallOutcome){words[plan->result.in_frame[0]] & plan->result_mask, false};
 }
 
-// Only the interpreter comes here twice. It makes the call that compiled code would.
+// After the first call, only the interpreter comes here. It makes the call that compiled code would.
 BUILTIN(link_to_native, "java/lang/invoke/MethodHandle", "linkToNative", NULL)
 {
     Method *method = thread->frame->method;
-    if (!method->is_direct) {
+    if (method->abi.entry != downcall_entry) {
         ArgumentCursor cursor = {0};
         uint16_t last = 0;
         for (uint32_t i = 0; i < method->signature->parameter_count; i++)
             last = incoming_word(&cursor, type_is_float(method->signature->parameters[i]));
-        method->entry_point_word = last;
-        direct_call_servers[true] = serve_downcall;
-        atomic_thread_fence(memory_order_release);
-        method->is_direct = true;
+        method->argument_facts = last;
+        install_native_stub(method, downcall_entry);
     }
-    return invoke_compiled(thread, method, stub_interpreter_entry, arguments);
+    return invoke_compiled(thread, method, downcall_entry, arguments);
 }
 
 JNIEXPORT jboolean JVM_IsForeignLinkerSupported(void)

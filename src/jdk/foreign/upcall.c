@@ -109,7 +109,7 @@ void upcall_run(const Trampoline *trampoline, ForeignFrame *frame)
         exit_with_error("Error: C has called an upcall stub whose arena is closed");
     if (!thread)
         exit_with_error("Error: cannot attach a thread for an upcall from C");
-    if (!(thread->state & THREAD_SAFE))
+    if (!thread_is_safe(thread))
         exit_with_error("Error: a function that was linked as critical has made an upcall");
     thread_leave_safe(thread);
 

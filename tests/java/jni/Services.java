@@ -78,6 +78,26 @@ public class Services {
         references();
         data();
         threads();
+        fromCompiledCode();
+    }
+
+    /** Compiled code calls by way of stubs, which must notice each unusual ending. */
+    static void fromCompiledCode() {
+        RuntimeException failure = new RuntimeException();
+        Object[] array = {"first"};
+        for (int i = 0; i < Check.HOT; i++) {
+            Object fresh = new int[] {i};
+            Check.same(array[0], exchange(array, 0, i % 3 == 0 ? null : fresh));
+            Check.that(instance(fresh, int[].class) && instance(null, String.class) && !instance(fresh, String.class));
+            try {
+                call(() -> { throw failure; });
+                Check.that(false);
+            } catch (RuntimeException thrown) {
+                Check.same(failure, thrown);
+            }
+            churn(fresh, 2);
+        }
+        call(() -> Check.equal("call", new Throwable().getStackTrace()[1].getMethodName()));
     }
 
     static void binding() {

@@ -96,12 +96,16 @@ public class Values {
         System.loadLibrary("jni_values");
         scalars();
         dispatch();
-        for (int i = 0; i < Check.HOT; i++) registers();
+        for (int i = 0; i < Check.HOT; i++) {
+            registers();
+            if (i % 8 == 0) scalars();
+        }
         arrays();
         criticalRegions();
     }
 
     static void scalars() {
+        calls = 0;
         Values self = new Values();
         Check.equal(true, relayBoolean(self, storeBoolean(self, true)));
         Check.that(self.ownBoolean == true && sharedBoolean == true);
