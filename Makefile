@@ -29,7 +29,7 @@ run: ready
 	$(BUILD)/bin/hearth --explain examples/Mandelbrot.java
 
 test:
-	@scripts/install-packages build test workloads
+	@scripts/install-packages build test tools workloads
 	@BUILD=$(BUILD) CC=$(CC) scripts/check
 
 # A cross build, which $(BUILD)/arm64/run starts under qemu.

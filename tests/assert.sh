@@ -23,6 +23,14 @@ compile() {
     stock_tool javac -cp classes -d classes "$@"
 }
 
+# Makes JAVA_HOME one whose commands run on the VM under test, and sets $vm_name to that VM's java.vm.name.
+lend_java_home() {
+    $STOCK || JAVA_HOME=$(XDG_DATA_HOME=$PWD/data "$VM" --java-home)
+    vm -XshowSettings:properties -version
+    # shellcheck disable=SC2034 # It is for the test.
+    vm_name=$(sed -n 's/^ *java.vm.name = //p' stderr)
+}
+
 fail() {
     echo "${BASH_SOURCE[-1]##*/}:${BASH_LINENO[-2]}: $*"
     echo "after: ${last_command:-}"

@@ -518,6 +518,8 @@ static const Option table[] = {
     {"--patch-module=*",            add_numbered_property,  "jdk.module.patch", 0},
     {"--enable-native-access=*",    add_numbered_property,  "jdk.module.enable.native.access", 0},
 
+    {"-agentlib:jdwp=*",            set_text,               &options.debugger, 0},
+    {"-Xrunjdwp:*",                 set_text,               &options.debugger, 0},
     {"-javaagent:*",                reject_unsupported,     "agents", 0},
     {"-agentlib:*",                 reject_unsupported,     "agents", 0},
     {"-agentpath:*",                reject_unsupported,     "agents", 0},

@@ -64,7 +64,8 @@ typedef struct Options {
     bool shows_hidden_frames;
     bool prints_flags;            // -XX:+PrintFlagsFinal
     bool starts_management;       // Some -Dcom.sun.management property is set.
-    const char *heap_dump_path;   // Or NULL, as for the next.
+    const char *heap_dump_path;   // Or NULL, as for the next two.
+    const char *debugger;         // What follows -agentlib:jdwp=.
     const char *on_out_of_memory; // Shell commands.
     bool verbose_class;
     bool verbose_cache;

@@ -383,7 +383,11 @@ static void parse_class_attribute(Parser *parser, AttributeKind kind)
     case ATTRIBUTE_SOURCE_FILE: check_index(parser, parser_u16(parser), CONSTANT_UTF8); break;
     case ATTRIBUTE_INNER_CLASSES: parse_inner_classes(parser); break;
     case ATTRIBUTE_BOOTSTRAP_METHODS: parse_bootstrap_methods(parser); break;
-    case ATTRIBUTE_NEST_HOST: check_class_index(parser, parser_u16(parser), "Nest-host"); break;
+    case ATTRIBUTE_NEST_HOST:
+        if (parser->end - parser->at != 2)
+            parser_fail_length(parser);
+        check_class_index(parser, parser_u16(parser), "Nest-host");
+        break;
     case ATTRIBUTE_NEST_MEMBERS: parse_class_list(parser, "Nest member"); break;
     case ATTRIBUTE_PERMITTED_SUBCLASSES: parse_class_list(parser, "Permitted subclass"); break;
     case ATTRIBUTE_RECORD: parse_record(parser); break;

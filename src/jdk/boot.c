@@ -13,6 +13,7 @@
 #include "explain/explain.h"
 #include "jdk/entry.h"
 #include "jdk/java_thread.h"
+#include "jdk/jshell_link.h"
 #include "jdk/jvm_verify.h"
 #include "jdk/management.h"
 #include "jdk/math_builtins.h"
@@ -198,6 +199,8 @@ Thread *boot_vm(void)
     exit_if_thrown(thread);
     native_init();
     boot_class_library(thread);
+    if (options.debugger)
+        jshell_link_start();
     return thread;
 }
 

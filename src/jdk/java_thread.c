@@ -149,6 +149,16 @@ void java_thread_start(Thread *thread, Handle object)
               "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
 
+void java_thread_stop(Thread *thread, Thread *target, Ref exception)
+{
+    target->deferred_exception = exception;
+    target->abi.stack_limit = STACK_LIMIT_POLL;
+    if (target != thread) {
+        GET(_Atomic bool, target->abi.object, Thread, interrupted) = true;
+        thread_interrupt(target);
+    }
+}
+
 Ref java_threads_list(Thread *thread)
 {
     HANDLE_SCOPE(thread);

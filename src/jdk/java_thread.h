@@ -16,6 +16,9 @@ Handle java_thread_system_group(void);
 // Runs the object's `run` in a new thread.
 void java_thread_start(Thread *thread, Handle object);
 
+// Makes the target throw at its next poll, as Thread.stop does. The world is stopped.
+void java_thread_stop(Thread *thread, Thread *target, Ref exception);
+
 // Tells the OS what the calling thread is called, for debuggers and profilers.
 void java_thread_show_name(Ref name);
 

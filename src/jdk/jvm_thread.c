@@ -132,14 +132,8 @@ JNIEXPORT void JVM_StopThread(JNIEnv *env, jobject object, jobject exception)
     VM_ENTER(env);
     world_stop(thread);
     Thread *target = thread_of_object(jni_ref(object));
-    if (target) {
-        target->deferred_exception = jni_ref(exception);
-        target->abi.stack_limit = STACK_LIMIT_POLL;
-    }
-    if (target && target != thread) {
-        GET(_Atomic bool, jni_ref(object), Thread, interrupted) = true;
-        thread_interrupt(target);
-    }
+    if (target)
+        java_thread_stop(thread, target, jni_ref(exception));
     world_resume(thread);
 }
 

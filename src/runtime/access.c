@@ -108,8 +108,9 @@ static char *describe_nest_fault(Thread *thread, Class *class)
     AUTO_FREE char *host_loader = loader_description(host->loader);
     return must_format(", (Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s)", name,
                        loader, host_name, host_loader,
-                       host->package == class->package ? "current type is not listed as a nest member"
-                                                       : "types are in different packages");
+                       !host->file                       ? "host is not an instance class"
+                       : host->package == class->package ? "current type is not listed as a nest member"
+                                                         : "types are in different packages");
 }
 
 static void throw_member_denied(Thread *thread, Class *from, Class *holder, unsigned access,

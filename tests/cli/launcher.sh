@@ -55,3 +55,6 @@ expect_contains stderr "Unrecognized stress mode 'absent'"
 vm -javaagent:agent.jar -version
 expect_status 1
 expect_contains stdout 'Hearth does not support agents'
+vm -agentlib:jdwp=transport=dt_socket,server=y,address=127.0.0.1:0 -version
+expect_status 1
+expect_contains stdout 'Hearth does not support debuggers'
