@@ -261,7 +261,10 @@ void select_masked_store(Lanes lanes, const IrNode *node)
     vector_mask_bits(lanes, X16, mask);
     code_jump_if(code, if_zero(X16, WIDE), done);
     unsigned address = address_in_register(gen, operand_memory(base, lanes.form.number), X18);
-    emit_with_immediate(gen, A_EOR | WIDE, X17, X16, (int64_t)(UINT64_MAX >> (64 - 4 * lanes.form.size)));
+    if (lanes.form.size == NEON_SIZE)
+        emit(gen, A_ORR | INVERTED | WIDE, X17, ZR, X16);
+    else
+        emit_with_immediate(gen, A_EOR | WIDE, X17, X16, (int64_t)(UINT64_MAX >> (64 - 4 * lanes.form.size)));
     code_jump_if(code, if_zero(X17, WIDE) ^ 1, some);
     arm64_access(code, plain_access(lanes.form.size, false), value, operand_memory(address, 0));
     code_jump(code, done);
