@@ -292,6 +292,43 @@ static bool define_property(Argument argument)
     return true;
 }
 
+// ---- Agents ----
+
+static const Option *find_option(const char *text);
+
+bool agent_is_debugger(AgentOption agent)
+{
+    return agent.is_path ? strcmp(basename(agent.library), "libjdwp.so") == 0
+                         : strcmp(agent.library, "jdwp") == 0;
+}
+
+static bool add_agent(Argument argument, AgentOption agent)
+{
+    if (agent_is_debugger(agent))
+        return reject_unsupported((Argument){&(Option){.target = "debuggers"}, argument.text, NULL});
+    VECTOR_PUSH(NULL, options.agents, agent);
+    return strcmp(agent.library, "instrument") != 0 ||
+           add_numbered_property((Argument){find_option("--add-modules="), argument.text, "java.instrument"});
+}
+
+static bool add_java_agent(Argument argument)
+{
+    return add_agent(argument, (AgentOption){"instrument", argument.value, false});
+}
+
+static bool add_native_agent(Argument argument)
+{
+    const char *end = strchrnul(argument.value, '=');
+    return add_agent(argument, (AgentOption){must_format("%.*s", (int)(end - argument.value), argument.value),
+                                             *end ? end + 1 : NULL, argument.option->number});
+}
+
+static bool set_dynamic_agents(Argument argument)
+{
+    options.dynamic_agents = (DynamicAgents)argument.option->number;
+    return true;
+}
+
 // ---- Numbers ----
 
 // Decimal or hexadecimal, with an optional k, m, g or t.
@@ -473,6 +510,12 @@ static const Option table[] = {
     SWITCH("UseContainerSupport",        ignores_containers,         false),
     {"-XX:MaxRAM=*",                set_size,               &machine_memory, 0},
     {"-XX:SoftRefLRUPolicyMSPerMB=*", set_size,             &options.soft_millis_per_mb, 0},
+    {"-XX:+DisableAttachMechanism", set_flag,               &options.refuses_attach, true},
+    {"-XX:-DisableAttachMechanism", set_flag,               &options.refuses_attach, false},
+    {"-XX:+StartAttachListener",    set_flag,               &options.starts_attach_listener, true},
+    {"-XX:-StartAttachListener",    set_flag,               &options.starts_attach_listener, false},
+    {"-XX:+EnableDynamicAgentLoading", set_dynamic_agents,  NULL, DYNAMIC_AGENTS_ON},
+    {"-XX:-EnableDynamicAgentLoading", set_dynamic_agents,  NULL, DYNAMIC_AGENTS_OFF},
     {"-XX:StartFlightRecording*",   reject_unsupported,     "Flight Recorder", 0},
     {"-XX:*",                       check_hotspot_flag,     NULL, 0},
 
@@ -520,10 +563,10 @@ static const Option table[] = {
 
     {"-agentlib:jdwp=*",            set_text,               &options.debugger, 0},
     {"-Xrunjdwp:*",                 set_text,               &options.debugger, 0},
-    {"-javaagent:*",                reject_unsupported,     "agents", 0},
-    {"-agentlib:*",                 reject_unsupported,     "agents", 0},
-    {"-agentpath:*",                reject_unsupported,     "agents", 0},
-    {"-Xrun*",                      reject_unsupported,     "agents", 0},
+    {"-javaagent:*",                add_java_agent,         NULL, 0},
+    {"-agentlib:*",                 add_native_agent,       NULL, false},
+    {"-agentpath:*",                add_native_agent,       NULL, true},
+    {"-Xrun*",                      reject_unsupported,     "libraries for -Xrun", 0},
     {"-Xshare:dump",                reject_unsupported,     "class data archives", 0},
 
     {"--illegal-access=*",          ignore,                 NULL, 0},
@@ -545,6 +588,16 @@ static const Option table[] = {
     {"vfprintf",                    ignore,                 NULL, 0},
 };
 // clang-format on
+
+static const Option *find_option(const char *text)
+{
+    for (const Option *option = table; option < table + COUNT_OF(table); option++) {
+        size_t length = strcspn(option->spelling, "*");
+        if (strncmp(text, option->spelling, length) == 0 && (option->spelling[length] || !text[length]))
+            return option;
+    }
+    return NULL;
+}
 
 static bool is_reserved_property(const char *name)
 {
@@ -588,11 +641,9 @@ static bool apply_argument(const char *text)
         !starts_with(text, "--package-"))
         VECTOR_PUSH(NULL, options.arguments, text);
 
-    for (const Option *option = table; option < table + COUNT_OF(table); option++) {
-        size_t length = strcspn(option->spelling, "*");
-        if (strncmp(text, option->spelling, length) == 0 && (option->spelling[length] || !text[length]))
-            return option->apply((Argument){option, text, text + length});
-    }
+    const Option *option = find_option(text);
+    if (option)
+        return option->apply((Argument){option, text, text + strcspn(option->spelling, "*")});
     bool is_nonstandard = starts_with(text, "-X") || text[0] == '_';
     return ignore_unknown_flags || (ignore_unknown_options && is_nonstandard) || reject_unknown(text);
 }

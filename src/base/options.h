@@ -28,6 +28,17 @@ typedef struct AssertionRule {
     bool enabled;
 } AssertionRule;
 
+// An agent's library, from the command line or from a tool that attaches.
+typedef struct AgentOption {
+    const char *library;
+    const char *options; // Or NULL.
+    bool is_path;        // Otherwise it is a name, without "lib" and ".so".
+} AgentOption;
+
+bool agent_is_debugger(AgentOption agent);
+
+typedef enum { DYNAMIC_AGENTS_WARN, DYNAMIC_AGENTS_ON, DYNAMIC_AGENTS_OFF } DynamicAgents;
+
 // The newest instructions that compiled code may use.
 #if defined(__aarch64__)
 typedef enum { CPU_LEVEL_NATIVE, CPU_LEVEL_ARMV8 } CpuLevel;
@@ -90,6 +101,11 @@ typedef struct Options {
     uint8_t cpu_level; // A CpuLevel.
     bool only_quick;   // --effort=quick
     bool only_full;    // --effort=full
+
+    VECTOR(AgentOption) agents;
+    DynamicAgents dynamic_agents;
+    bool refuses_attach;
+    bool starts_attach_listener;
 
     bool user_assertions;
     bool system_assertions;

@@ -342,6 +342,19 @@ void interpreter_decode_ahead(Method *method, uint32_t bci)
     body_of(method->cells)->has_unfused = true;
 }
 
+void interpreter_forget_dormant(Method *method)
+{
+    if (method->kind != METHOD_BYTECODE || !method->cells)
+        return;
+    const uint8_t *code = method->info->code;
+    for (uint32_t bci = 0; bci < method->info->code_length; bci += bytecode_length(code, bci))
+        if (code[bci] >= BC_GETFIELD && code[bci] <= BC_INVOKEINTERFACE &&
+            cell_operation(method->cells + bci) != OP_UNDECODED &&
+            resolve_names_dormant(method->holder, bytecode_pool_index(code, bci)))
+            cell_set_operation(method->cells + bci, OP_UNFINISHED);
+    unfuse_instructions(method);
+}
+
 static TraceHook *trace_hook;
 
 void interpreter_trace(TraceHook *hook)

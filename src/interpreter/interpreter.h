@@ -21,6 +21,10 @@ void interpreter_profile_callees(Method *method, bool is_on);
 // While this is on, the hook also hears of the method's calls between ticks, as if each were its first.
 void interpreter_await_code(Method *method, bool is_on);
 
+// Undoes interpreter_decode_ahead for the instructions that name a class which is still dormant. The world is
+// stopped.
+void interpreter_forget_dormant(Method *method);
+
 // Ends the shortcuts that lead into a method that a redefinition has replaced. The world is stopped.
 void interpreter_note_replaced(Method *method);
 

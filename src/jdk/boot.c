@@ -11,10 +11,12 @@
 #include "base/os.h"
 #include "cache/cache.h"
 #include "explain/explain.h"
+#include "jdk/attach.h"
 #include "jdk/entry.h"
 #include "jdk/java_thread.h"
 #include "jdk/jshell_link.h"
 #include "jdk/jvm_verify.h"
+#include "jdk/jvmti/agents.h"
 #include "jdk/management.h"
 #include "jdk/math_builtins.h"
 #include "jdk/native.h"
@@ -123,19 +125,6 @@ static void set_unsafe_constants(Thread *thread)
     GET(bool, statics, UnsafeConstants, UNALIGNED_ACCESS) = true;
 }
 
-// It serves JMX as the com.sun.management properties say.
-static void start_management_agent(Thread *thread)
-{
-    JNIEnv *env = (JNIEnv *)&thread->jni_functions;
-    thread_enter_safe(thread);
-    jclass agent = (*env)->FindClass(env, "jdk/internal/agent/Agent");
-    jmethodID start = agent ? (*env)->GetStaticMethodID(env, agent, "startAgent", "()V") : NULL;
-    if (start)
-        (*env)->CallStaticVoidMethod(env, agent, start);
-    thread_leave_safe(thread);
-    exit_if_thrown(thread);
-}
-
 static void boot_class_library(Thread *thread)
 {
     math_init(thread);
@@ -166,10 +155,13 @@ static void boot_class_library(Thread *thread)
     if (failure.i)
         _exit(1);
 
+    agents_start(thread);
     INVOKE_KNOWN(thread, METHOD_System_initPhase3, {0});
     exit_if_thrown(thread);
     if (options.starts_management)
-        start_management_agent(thread);
+        management_call_agent(thread, "startAgent",
+                              NULL); // It serves JMX as the com.sun.management properties say.
+    exit_if_thrown(thread);
 }
 
 Thread *boot_vm(void)
@@ -192,6 +184,7 @@ Thread *boot_vm(void)
     if (options.prints_flags)
         management_print_flags();
     classes_open_jdk();
+    agents_load();
     cache_open();
     Thread *thread = thread_attach();
     thread->jni_functions = &jni_functions;
@@ -221,6 +214,8 @@ void boot_before_exit(Thread *thread)
     fflush(stdout);
     if (atomic_flag_test_and_set(&done))
         return;
+    agents_unload();
+    attach_stop();
     explain_report(thread);
     read_ahead_save();
     cache_save(thread);

@@ -6,9 +6,11 @@
 #include "jdk/invocation.h"
 
 #include "base/options.h"
+#include "jdk/attach.h"
 #include "jdk/boot.h"
 #include "jdk/java_thread.h"
 #include "jdk/jni_functions.h"
+#include "jdk/jvmti/agents.h"
 #include "runtime/invoke.h"
 
 #include <pthread.h>
@@ -51,6 +53,7 @@ static jint attach(void **env, const JavaVMAttachArgs *arguments, bool is_daemon
         thread_detach(thread);
         return JNI_ERR;
     }
+    agents_note_thread_start(thread);
     *env = enter_native_code(thread);
     return JNI_OK;
 }
@@ -135,6 +138,8 @@ static jint destroy_vm(UNUSED JavaVM *vm)
 
 static jint get_env(UNUSED JavaVM *vm, void **env, jint version)
 {
+    if (jvmti_is_requested(version))
+        return jvmti_new_environment(version, env);
     Thread *thread = attached_thread();
     jint status = !thread ? JNI_EDETACHED : jni_supports_version(version) ? JNI_OK : JNI_EVERSION;
     *env = status == JNI_OK ? thread_env(thread) : NULL;
@@ -196,6 +201,8 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *arguments)
     *env = enter_native_code(boot_vm());
     *vm = &java_vm;
     state = VM_RUNNING;
+    attach_init();
+    agents_go_live();
     return JNI_OK;
 }
 

@@ -2,6 +2,7 @@
 #include "jdk/java_thread.h"
 
 #include "jdk/entry.h"
+#include "jdk/jvmti/agents.h"
 #include "runtime/allocate.h"
 #include "runtime/blocking.h"
 #include "runtime/collect.h"
@@ -122,6 +123,7 @@ void java_thread_show_name(Ref name)
 static void run_object(Thread *thread)
 {
     java_thread_show_name(GET(Ref, thread->abi.object, Thread, name));
+    agents_note_thread_start(thread);
     if (!thread_throw_deferred(thread))
         INVOKE_KNOWN(thread, METHOD_Thread_run, {.ref = thread->abi.object});
     java_thread_end(thread);
@@ -203,6 +205,7 @@ void java_thread_end(Thread *thread)
     thread->deferred_exception = 0;
     INVOKE_KNOWN(thread, METHOD_Thread_exit, {.ref = thread->abi.object});
     exception_take(thread);
+    agents_note_thread_end(thread);
     monitors_release_all(thread);
 
     // Thread.join waits on the object's monitor.

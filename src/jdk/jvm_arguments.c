@@ -1,5 +1,7 @@
 // What the class library learns of the command line: properties, arguments and assertions.
 
+#include "jdk/jvm_arguments.h"
+
 #include "base/options.h"
 #include "jdk/jni_functions.h"
 #include "jdk/native.h"
@@ -16,7 +18,7 @@
     "/usr/lib/jni:/usr/lib64:/lib64:/lib:/usr/lib"
 
 // The command line and paths are in the platform's encoding, which libjava knows.
-static jstring new_platform_string(JNIEnv *env, const char *text)
+jstring new_platform_string(JNIEnv *env, const char *text)
 {
     const char *end = text;
     while (*end && !(*end & 0x80))
@@ -41,16 +43,18 @@ static jobjectArray new_string_array(JNIEnv *env, const char *const *texts, size
     return array;
 }
 
+typedef VECTOR(const char *) Texts;
+
 // Names and values alternate, and a later pair overrides an earlier one.
-JNIEXPORT jobjectArray JVM_GetProperties(JNIEnv *env)
+static Texts list_properties(Arena *arena)
 {
     static const char *const modes[] = {
         [MODE_MIXED] = "mixed mode", [MODE_INTERPRET] = "interpreted mode", [MODE_COMPILE] = "compiled mode"};
     const char *user_path = getenv("LD_LIBRARY_PATH");
-    AUTO_FREE char *library_path =
-        must_format("%s%s" SYSTEM_LIBRARY_PATH, user_path ? user_path : "", user_path ? ":" : "");
-    AUTO_FREE char *boot_library_path = must_format("%s/lib", options.java_home);
-    AUTO_FREE char *release = must_format("%d", jdk_release);
+    const char *library_path =
+        arena_format(arena, "%s%s" SYSTEM_LIBRARY_PATH, user_path ? user_path : "", user_path ? ":" : "");
+    const char *boot_library_path = arena_format(arena, "%s/lib", options.java_home);
+    const char *release = arena_format(arena, "%d", jdk_release);
     const Property defaults[] = {
         {"java.home", options.java_home},
         {"java.class.path", ""},
@@ -69,17 +73,38 @@ JNIEXPORT jobjectArray JVM_GetProperties(JNIEnv *env)
         {"sun.management.compiler", options.mode == MODE_INTERPRET ? NULL : "Hearth JIT"},
     };
 
-    size_t total = COUNT_OF(defaults) + options.properties.count, count = 0;
-    AUTO_FREE const char **texts = must_allocate(2 * total * sizeof *texts);
-    for (size_t i = 0; i < total; i++) {
+    Texts texts = {0};
+    for (size_t i = 0; i < COUNT_OF(defaults) + options.properties.count; i++) {
         Property property =
             i < COUNT_OF(defaults) ? defaults[i] : options.properties.items[i - COUNT_OF(defaults)];
         if (property.value) {
-            texts[count++] = property.name;
-            texts[count++] = property.value;
+            VECTOR_PUSH(arena, texts, property.name);
+            VECTOR_PUSH(arena, texts, property.value);
         }
     }
-    return new_string_array(env, texts, count);
+    return texts;
+}
+
+JNIEXPORT jobjectArray JVM_GetProperties(JNIEnv *env)
+{
+    uint64_t room[KB]; // So that it usually takes no fresh memory.
+    Arena arena = {.next = (char *)room, .end = (char *)(room + COUNT_OF(room))};
+    Texts texts = list_properties(&arena);
+    jobjectArray array = new_string_array(env, texts.items, texts.count);
+    arena_free(&arena);
+    return array;
+}
+
+char *vm_property(const char *name)
+{
+    Arena arena = {0};
+    Texts texts = list_properties(&arena);
+    char *value = NULL;
+    for (uint32_t end = texts.count; end > 0 && !value; end -= 2)
+        if (strcmp(texts.items[end - 2], name) == 0)
+            value = must_format("%s", texts.items[end - 1]);
+    arena_free(&arena);
+    return value;
 }
 
 JNIEXPORT jobjectArray JVM_GetVmArguments(JNIEnv *env)
@@ -87,9 +112,33 @@ JNIEXPORT jobjectArray JVM_GetVmArguments(JNIEnv *env)
     return new_string_array(env, options.arguments.items, options.arguments.count);
 }
 
-// These properties are for tools that attach to a running VM, which Hearth does not allow.
-JNIEXPORT jobject JVM_InitAgentProperties(UNUSED JNIEnv *env, jobject properties)
+char *vm_arguments_text(void)
 {
+    ByteVector text = {0};
+    VECTOR_EACH (argument, options.arguments) {
+        if (text.count)
+            bytes_append(&text, " ", 1);
+        bytes_append(&text, *argument, strlen(*argument));
+    }
+    bytes_append(&text, "", 1);
+    return (char *)text.items;
+}
+
+// These properties are for tools that attach to a running VM.
+JNIEXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject properties)
+{
+    AUTO_FREE char *arguments = vm_arguments_text();
+    const Property rows[] = {{"sun.java.command", options_property("sun.java.command")},
+                             {"sun.jvm.flags", ""},
+                             {"sun.jvm.args", arguments}};
+    jmethodID put = jni_GetMethodID(env, jni_GetObjectClass(env, properties), "put",
+                                    "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
+    for (size_t i = 0; i < COUNT_OF(rows) && !jni_ExceptionCheck(env); i++) {
+        jstring name = jni_NewStringUTF(env, rows[i].name),
+                value = name ? new_platform_string(env, rows[i].value) : NULL;
+        if (value)
+            jni_CallObjectMethod(env, properties, put, name, value);
+    }
     return properties;
 }
 

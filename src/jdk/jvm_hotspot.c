@@ -124,11 +124,6 @@ UNHEARD(JVM_VirtualThreadDisableSuspend)
 UNHEARD(JVM_VirtualThreadPinnedEvent)
 // clang-format on
 
-JNIEXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void)
-{
-    return false;
-}
-
 JNIEXPORT jobject JVM_CreateThreadSnapshot(JNIEnv *env)
 {
     VM_ENTER(env);

@@ -90,3 +90,6 @@ void management_print_flags(void);
 void management_set_flag(JNIEnv *env, jstring name, jvalue value);
 jobjectArray management_flag_names(JNIEnv *env);
 jint management_flags(JNIEnv *env, jobjectArray names, FlagReport *reports, jint count);
+
+// Calls a static method of jdk.internal.agent.Agent that takes this string, or nothing if it is NULL.
+void management_call_agent(Thread *thread, const char *name, const char *argument);

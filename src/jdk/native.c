@@ -3,7 +3,7 @@
 //   1. a builtin of the VM
 //   2. what RegisterNatives gave
 //   3. the function with its short or long JNI name: in libjava for a class of the boot loader,
-//      then in the libraries that its loader has loaded
+//      then in the libraries that its loader has loaded, then in those of agents
 //
 // Threads that race to bind a method find the same function. A JNI function runs in a safe region,
 // and its reference arguments are the addresses of their slots in the method's frame.
@@ -12,8 +12,10 @@
 
 #include "base/options.h"
 #include "jdk/direct_call.h"
+#include "jdk/jvmti/agents.h"
 #include "jit/exit.h"
 #include "jit/install.h"
+#include "runtime/edition.h"
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
@@ -137,10 +139,10 @@ static void *find_in_loader(Thread *thread, const Method *method, const char *sy
                                      {.ref = *name})
                       : INVOKE_KNOWN(thread, METHOD_ClassLoader_findNative, {.ref = *class->loader->object},
                                      {.ref = class_mirror(class)}, {.ref = *name}, {.ref = *java_name});
-    return thread_has_exception(thread) ? NULL : (void *)found.j;
+    return thread_has_exception(thread) ? NULL : found.j ? (void *)found.j : agents_find_symbol(symbol);
 }
 
-static void *find_jni_function(Thread *thread, const Method *method)
+static void *find_by_name(Thread *thread, const Method *method)
 {
     Loader *loader = method->holder->loader;
     AUTO_FREE char *short_name = jni_name(method, false);
@@ -155,6 +157,15 @@ static void *find_jni_function(Thread *thread, const Method *method)
         function = find_in_loader(thread, method, short_name);
     if (!function && !thread_has_exception(thread))
         function = find_in_loader(thread, method, long_name);
+    return function;
+}
+
+static void *find_jni_function(Thread *thread, const Method *method)
+{
+    void *function = find_by_name(thread, method);
+    const Method *wrapper = function || thread_has_exception(thread) ? NULL : native_wrapper(method);
+    if (wrapper)
+        function = find_by_name(thread, wrapper);
     if (!function && !thread_has_exception(thread)) {
         AUTO_FREE char *name = method_external_name(method);
         throw_new(thread, CLASS_UnsatisfiedLinkError, "'%s'", name);
@@ -164,7 +175,8 @@ static void *find_jni_function(Thread *thread, const Method *method)
 
 static bool bind_builtin(Method *method)
 {
-    BuiltinFunction *builtin = find_builtin(method);
+    const Method *wrapper = native_wrapper(method);
+    BuiltinFunction *builtin = find_builtin(wrapper ? wrapper : method);
     if (builtin) {
         method->is_builtin = true;
         method->native = (void *)builtin;
@@ -210,7 +222,10 @@ static bool register_native(Thread *thread, Class *class, const JNINativeMethod 
 {
     Method *method =
         class->file ? class_lookup_method(class, name_of(entry->name), name_of(entry->signature)) : NULL;
-    if (method && method->kind == METHOD_NATIVE) {
+    Method *declared = method = method ? method_current(method) : NULL;
+    if (method && method->kind != METHOD_NATIVE)
+        method = native_wrapped_by(method);
+    if (method) {
         if (!bind_builtin(method)) {
             method->native = entry->fnPtr;
             allow_direct_calls(method);
@@ -222,7 +237,7 @@ static bool register_native(Thread *thread, Class *class, const JNINativeMethod 
                                ? descriptor_format_method(class->name->text, entry->name, entry->signature)
                                : must_format("%s%s", entry->name, entry->signature);
     throw_new(thread, CLASS_NoSuchMethodError, "Method '%s' %s", name,
-              method ? "is not declared as native" : "name or signature does not match");
+              declared ? "is not declared as native" : "name or signature does not match");
     return false;
 }
 

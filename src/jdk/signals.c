@@ -1,9 +1,11 @@
 // Signals from outside. Their handler only counts them; a dispatcher thread does the rest. It stays a
 // bare OS thread until the first signal comes, so that most programs never pay for its Java side.
 #include "base/options.h"
+#include "jdk/attach.h"
 #include "jdk/entry.h"
 #include "jdk/fault.h"
 #include "jdk/java_thread.h"
+#include "jdk/jvmti/agents.h"
 #include "jdk/thread_dump.h"
 #include "runtime/invoke.h"
 
@@ -68,17 +70,26 @@ static void dispatch_to_java(Thread *thread, int number)
     }
 }
 
+static void answer_quit(Thread *thread)
+{
+    if (attach_answer_signal())
+        return;
+    threads_dump(thread, STDOUT_FILENO);
+    agents_request_dump(thread);
+}
+
 static void *run_dispatcher(UNUSED void *argument)
 {
     sigset_t none; // The process may have inherited blocked signals, and one thread must take them.
     sigemptyset(&none);
     pthread_sigmask(SIG_SETMASK, &none, NULL);
 
+    attach_remove_stale_socket();
     int number = await_signal();
     pthread_setname_np(pthread_self(), "Signal Dispatch");
     for (Thread *thread = thread_attach();;) {
         if (number == SIGQUIT)
-            threads_dump(thread, STDOUT_FILENO);
+            answer_quit(thread);
         else
             dispatch_to_java(thread, number);
         thread_enter_safe(thread);

@@ -84,7 +84,8 @@ static void set_entry(Method *method, Code *code, bool is_diverted)
 void install_native_stub(Method *method, uintptr_t entry)
 {
     SCOPED_LOCK(&jit_lock);
-    aim_calls(method, entry);
+    if (!method->is_replacement) // The stub must be given the method itself, and would get the original.
+        aim_calls(method, entry);
 }
 
 void divert_to_interpreter(Method *method, bool is_diverted)
@@ -173,6 +174,7 @@ static void invalidate_if_it_names(Code *code, const void *replaced)
         if (observer)
             observer->invalidated(code, NULL, method->holder, method);
         invalidate(code);
+        saved_reconsider(code->method);
     }
 }
 

@@ -261,6 +261,14 @@ SavedCode saved_install(Thread *thread, Method *method, uint32_t entry_bci)
     return found;
 }
 
+void saved_reconsider(Method *method)
+{
+    const SavedMethod *saved = method->jit ? method->jit->saved : NULL;
+    for (Version *version = saved ? saved->versions : NULL; version; version = version->next)
+        if (version->state == VERSION_STALE)
+            version->state = VERSION_UNTRIED;
+}
+
 // ---- Changes ----
 
 static void mark_changed(SavedMethod *saved, Shelf shelf)

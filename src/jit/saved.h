@@ -37,8 +37,9 @@ void saved_consult(Method *method);
 // Keeps a unit that is about to be installed, and makes `unit` the kept copy; or returns NULL. No safepoint.
 Version *saved_add(Method *method, Unit *unit);
 
-void saved_keep_time(Thread *thread); // From the sampler, in a safe region.
-void saved_forget_dead_methods(void); // The world is stopped.
+void saved_keep_time(Thread *thread);  // From the sampler, in a safe region.
+void saved_reconsider(Method *method); // Its stale versions, after a redefinition. The world is stopped.
+void saved_forget_dead_methods(void);  // The world is stopped.
 
 // ---- For the cache ----
 

@@ -1,5 +1,5 @@
 // The boot loader's search for class files. Jars are read with the JDK's libzip, which is loaded
-// only if the command line names one.
+// only if the command line or an agent names one.
 
 #include "runtime/boot_path.h"
 
@@ -18,10 +18,11 @@ typedef struct PathEntry {
     const char *path;
     bool is_jar;
     void *zip; // Opened on first use.
+    struct PathEntry *_Atomic next;
 } PathEntry;
 
 static Jimage image;
-static VECTOR(PathEntry) entries;
+static PathEntry *_Atomic entries; // Agents append while others search.
 
 // Taken only in a safe region. Guards the jars and the library.
 static pthread_mutex_t zip_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -37,9 +38,14 @@ static void add_entries(const char *module, const char *paths)
     AUTO_FREE char *copy = must_format("%s", paths);
     for (char *rest = copy, *path; (path = strsep(&rest, ":"));) {
         struct stat status;
-        if (stat(path, &status) == 0)
-            VECTOR_PUSH(NULL, entries,
-                        (PathEntry){module, must_format("%s", path), S_ISREG(status.st_mode), NULL});
+        if (stat(path, &status) != 0)
+            continue;
+        PathEntry *entry = must_allocate(sizeof *entry);
+        *entry =
+            (PathEntry){.module = module, .path = must_format("%s", path), .is_jar = S_ISREG(status.st_mode)};
+        PathEntry *_Atomic *link = &entries;
+        for (PathEntry *taken = NULL; !atomic_compare_exchange_strong(link, &taken, entry); taken = NULL)
+            link = &taken->next;
     }
 }
 
@@ -64,10 +70,10 @@ static bool is_for_module(const PathEntry *entry, const char *module)
 
 Digest boot_path_stamp(void)
 {
-    VECTOR_EACH (entry, entries)
+    for (PathEntry *entry = entries; entry; entry = entry->next)
         if (is_for_module(entry, "java.base"))
             return (Digest){0};
-    return image.stamp;
+    return options.agents.count ? (Digest){0} : image.stamp;
 }
 
 Bytes boot_path_image(void)
@@ -93,13 +99,30 @@ static void load_libzip(void)
         exit_with_error("Error: %s", dlerror());
 }
 
+void boot_path_append(const char *paths)
+{
+    add_entries(NULL, paths);
+}
+
+// Under the lock. libzip keeps one for each path.
+static void *open_jar(const char *path)
+{
+    if (!libzip.open)
+        load_libzip();
+    return libzip.open(path, &(char *){NULL});
+}
+
+bool boot_path_is_jar(const char *path)
+{
+    SCOPED_LOCK(&zip_lock);
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && open_jar(path);
+}
+
 static Bytes read_from_jar(PathEntry *jar, const char *file_name)
 {
     SCOPED_LOCK(&zip_lock);
-    if (!libzip.open)
-        load_libzip();
-    char *message = NULL;
-    if (!jar->zip && !(jar->zip = libzip.open(jar->path, &message)))
+    if (!jar->zip && !(jar->zip = open_jar(jar->path)))
         return (Bytes){0};
     int32_t size, name_length;
     void *entry = libzip.find(jar->zip, file_name, &size, &name_length);
@@ -136,7 +159,7 @@ Bytes boot_path_peek(const char *module, const char *class_name)
 
 BootFile boot_path_find(Thread *thread, const Name *module, const Name *class_name)
 {
-    VECTOR_EACH (entry, entries) {
+    for (PathEntry *entry = entries; entry; entry = entry->next) {
         if (!is_for_module(entry, module ? module->text : NULL))
             continue;
         AUTO_FREE char *file_name = must_format("%s.class", class_name->text);

@@ -8,6 +8,10 @@ void boot_path_open(void);    // Exits if the JDK has no usable image.
 Bytes boot_path_image(void);  // The whole of lib/modules.
 Digest boot_path_stamp(void); // Jimage.stamp; or zero if a patch may hide classes of java.base.
 
+// For agents. The caller is in a safe region, if it is attached.
+void boot_path_append(const char *paths);
+bool boot_path_is_jar(const char *path);
+
 typedef struct BootFile {
     Bytes bytes; // `data` is NULL if there is no such class.
     const Name *module;

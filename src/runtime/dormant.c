@@ -3,8 +3,11 @@
 #include "base/imaged.h"
 #include "runtime/class_build.h"
 #include "runtime/resolve.h"
+#include "runtime/thread.h"
 
 static IMAGED Map classes; // By Name. Fixed once they sleep.
+static _Atomic uint32_t waking_count;
+static atomic_bool are_discarded; // Those that were still asleep.
 
 static BootFile file_of(const Name *name)
 {
@@ -65,14 +68,13 @@ void dormant_put_to_sleep(void)
 
 Class *dormant_find(const Name *name)
 {
-    return map_get(&classes, (uintptr_t)name);
+    Class *class = map_get(&classes, (uintptr_t)name);
+    return class && are_discarded && class->is_dormant ? NULL : class;
 }
 
 // The supertypes load in the order in which a definition asks for them.
-Class *dormant_wake(Thread *thread, Class *class)
+static Class *wake(Thread *thread, Class *class)
 {
-    if (!class->is_dormant)
-        return class;
     for (uint32_t i = 0; i < class->interface_count; i++)
         if (!dormant_wake(thread, class->interfaces[i]))
             return NULL;
@@ -81,10 +83,38 @@ Class *dormant_wake(Thread *thread, Class *class)
     return class_publish_from_boot_path(thread, class, (BootFile){.module = module_java_base()->name});
 }
 
-bool dormant_wake_all(Thread *thread)
+Class *dormant_wake(Thread *thread, Class *class)
 {
+    if (!class->is_dormant)
+        return class;
+    waking_count++;
+    class = wake(thread, class);
+    waking_count--;
+    return class;
+}
+
+static void forget_sleepers(Class *class, void (*forget)(Method *method))
+{
+    for (uint32_t i = 0; i < class->method_count; i++)
+        forget(&class->methods[i]);
+    resolve_forget_dormant(class);
+}
+
+// A class that is half awake may have supertypes that are not, so then all must wake.
+bool dormant_discard(Thread *thread, void (*forget)(Method *method))
+{
+    if (are_discarded || !classes.count)
+        return true;
+    world_stop(thread);
+    if (!waking_count) {
+        MAP_EACH (entry, classes)
+            if (!((Class *)entry->value)->is_dormant)
+                forget_sleepers(entry->value, forget);
+        are_discarded = true;
+    }
+    world_resume(thread);
     MAP_EACH (entry, classes)
-        if (!dormant_wake(thread, entry->value))
+        if (!are_discarded && !dormant_wake(thread, entry->value))
             return false;
     return true;
 }
@@ -92,7 +122,7 @@ bool dormant_wake_all(Thread *thread)
 void dormant_for_each(void (*visit)(Class *class, void *context), void *context)
 {
     MAP_EACH (entry, classes)
-        if (((const Class *)entry->value)->is_dormant)
+        if (((const Class *)entry->value)->is_dormant && !are_discarded)
             visit(entry->value, context);
 }
 

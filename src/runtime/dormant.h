@@ -21,8 +21,10 @@ Class *dormant_find(const Name *name);
 // Loads it, unless another thread has. Returns NULL only if it threw.
 Class *dormant_wake(Thread *thread, Class *class);
 
-// For those who must see every class that may come to run, or change one.
-bool dormant_wake_all(Thread *thread);
+// For agents, which must see each class as it loads, and change all code. Afterwards none is dormant: those
+// that were will load as any other. `forget` is called, with the world stopped, for the methods that may name
+// them.
+bool dormant_discard(Thread *thread, void (*forget)(Method *method));
 
 void dormant_for_each(void (*visit)(Class *class, void *context), void *context); // Those still asleep.
 

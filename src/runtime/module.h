@@ -11,6 +11,7 @@ struct Module {
     Handle object; // Holds null in the boot loader's first two modules, until Java has made them.
     bool is_open;
     _Atomic bool reads_all_unnamed;
+    _Atomic bool reads_agents; // An agent has changed one of its classes.
 };
 
 // A run-time package (JVMS 5.3): one object for each loader and name.

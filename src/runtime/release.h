@@ -151,6 +151,8 @@ extern int jdk_release; // Of the running JDK.
     X(Sensor, "sun/management/Sensor") \
     X(IOException, "java/io/IOException") \
     X(ThreadInfo, "java/lang/management/ThreadInfo") \
+    X(Modules,                         "jdk/internal/module/Modules") \
+    X(VMSupport,                       "jdk/internal/vm/VMSupport") \
     \
     /* The compiler */                                                            \
     \
@@ -308,6 +310,7 @@ extern int jdk_release; // Of the running JDK.
     X(AbstractOwnableSynchronizer, exclusiveOwnerThread, 17, ANY_RELEASE) \
     X(Thread, parkBlocker, 17, ANY_RELEASE) \
     X(Thread, tid, 17, ANY_RELEASE) \
+    X(Thread, contextClassLoader, 17, ANY_RELEASE) \
     \
     /* The compiler */                         \
     \
@@ -410,6 +413,11 @@ extern int jdk_release; // Of the running JDK.
     X(ManagementFactoryHelper, createManager, "createMemoryManager", \
       "(Ljava/lang/String;)Ljava/lang/management/MemoryManagerMXBean;", 17, ANY_RELEASE) \
     X(Sensor, clear, "clear", "()V", 17, ANY_RELEASE) \
+    X(Modules, loadModule, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", 17, ANY_RELEASE) \
+    X(Modules, transformedByAgent, "transformedByAgent", "(Ljava/lang/Module;)V", 17, ANY_RELEASE) \
+    X(System, runFinalization, "runFinalization", "()V", 17, ANY_RELEASE) \
+    X(VMSupport, serializeProperties, "serializePropertiesToByteArray", "()[B", 17, ANY_RELEASE) \
+    X(VMSupport, serializeAgentProperties, "serializeAgentPropertiesToByteArray", "()[B", 17, ANY_RELEASE) \
     X(Sensor, trigger, "trigger", "(ILjava/lang/management/MemoryUsage;)V", 17, ANY_RELEASE) \
     X(MemoryUsage, init, "<init>", "(JJJJ)V", 17, ANY_RELEASE) \
     X(ThreadInfo, init, "<init>", \

@@ -388,3 +388,23 @@ void resolve_suspend(Class *class)
             class->edition.resolved[i] |= OUTCOME_SUSPENDED;
     }
 }
+
+bool resolve_names_dormant(const Class *class, uint32_t index)
+{
+    const Edition *edition = &class->edition;
+    if (!is_suspended(edition->resolved[index]))
+        return false;
+    bool is_class = pool_tag(&class->file->pool, index) == CONSTANT_CLASS;
+    return ((const Class *)outcome_address(edition->resolved[is_class ? index : owner_index(edition, index)]))
+        ->is_dormant;
+}
+
+// Members first, as they are told by their classes.
+void resolve_forget_dormant(Class *class)
+{
+    for (int are_classes = 0; are_classes < 2; are_classes++)
+        for (uint32_t i = 0; i < class->file->pool.count; i++)
+            if ((pool_tag(&class->file->pool, i) == CONSTANT_CLASS) == are_classes &&
+                resolve_names_dormant(class, i))
+                class->edition.resolved[i] = 0;
+}

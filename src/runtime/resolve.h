@@ -49,3 +49,8 @@ bool resolve_named_call(Thread *thread, Class *from, Class *named, const Name *n
 // pool entry, and returns whether it did. After the second, each entry wakes the class that it names.
 bool resolve_ahead(Method *from, uint32_t bci);
 void resolve_suspend(Class *class);
+
+// Whether a pool entry was resolved ahead to a class that is still dormant, or a member of one; and undoing
+// that.
+bool resolve_names_dormant(const Class *class, uint32_t index);
+void resolve_forget_dormant(Class *class);
