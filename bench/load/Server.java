@@ -39,8 +39,7 @@ public class Server extends HttpServlet {
         tomcat.setPort(0);
         tomcat.getConnector().setProperty("address", "127.0.0.1");
         var context = tomcat.addContext("", null);
-        Tomcat.addServlet(context, "catalogue", new Server());
-        context.addServletMappingDecoded("/", "catalogue");
+        Tomcat.addServlet(context, "catalogue", new Server()).addMapping("/");
         tomcat.start();
         System.out.println(tomcat.getConnector().getLocalPort());
         tomcat.getServer().await();

@@ -509,6 +509,7 @@ static const Option table[] = {
     SWITCH("ShowHiddenFrames",           shows_hidden_frames,        true),
     SWITCH("UseContainerSupport",        ignores_containers,         false),
     {"-XX:MaxRAM=*",                set_size,               &machine_memory, 0},
+    {"-XX:ReservedCodeCacheSize=*", set_size,               &options.max_code, 0},
     {"-XX:SoftRefLRUPolicyMSPerMB=*", set_size,             &options.soft_millis_per_mb, 0},
     {"-XX:+DisableAttachMechanism", set_flag,               &options.refuses_attach, true},
     {"-XX:-DisableAttachMechanism", set_flag,               &options.refuses_attach, false},

@@ -57,6 +57,7 @@ typedef struct Options {
     size_t initial_heap;
     size_t stack_size;
     size_t max_direct_memory;
+    size_t max_code;           // Bytes, or 0.
     size_t soft_millis_per_mb; // How long an unused soft reference lasts, for each free megabyte of the heap.
     int processor_count;
     ExecutionMode mode;

@@ -129,9 +129,10 @@ static HeapUsage *peak_of(Pool pool)
 static HeapUsage pool_usage(Pool pool)
 {
     size_t used = pool == POOL_CODE ? code_heap_bytes_in_use() : low_bytes_in_use();
-    HeapUsage usage = is_of_heap(pool)
-                          ? heap_part_usage((HeapPart)pool)
-                          : (HeapUsage){used, used, pool == POOL_CODE ? LOW_CODE_SIZE : LOW_METADATA_SIZE};
+    HeapUsage usage =
+        is_of_heap(pool)
+            ? heap_part_usage((HeapPart)pool)
+            : (HeapUsage){used, used, pool == POOL_CODE ? code_heap_capacity() : LOW_METADATA_SIZE};
     usage_raise_peak(peak_of(pool), usage);
     return usage;
 }

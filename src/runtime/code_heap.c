@@ -3,10 +3,13 @@
 
 #include "runtime/code_heap.h"
 
+#include "base/options.h"
 #include "base/os.h"
 #include "base/scoped_lock.h"
 #include "base/vector.h"
 #include "runtime/stubs.h"
+
+#include <stdio.h>
 
 #define GRANULE_SIZE 64
 #define GRANULE_COUNT (LOW_CODE_SIZE / GRANULE_SIZE)
@@ -26,6 +29,7 @@ uintptr_t stub_interpreter_entry, stub_selector_entry, stub_null_check_entry;
 uint32_t code_epoch;
 
 static LowPointer *granule_owners;
+static size_t end_granule = GRANULE_COUNT;
 static size_t rover = FIRST_GRANULE;
 static size_t freed_granules; // Since the search last started over.
 static size_t used_granules;
@@ -44,8 +48,15 @@ uint8_t *code_heap_init(void)
     if (!granule_owners)
         exit_with_error("Error: there is not enough native memory for compiled code");
     root_owners = granule_owners + GRANULE_COUNT;
+    if (options.max_code)
+        end_granule = MIN(FIRST_GRANULE + options.max_code / GRANULE_SIZE, GRANULE_COUNT);
     os_prefer_huge_pages(start + OS_HUGE_PAGE_SIZE, LOW_CODE_SIZE - OS_HUGE_PAGE_SIZE);
     return start;
+}
+
+size_t code_heap_capacity(void)
+{
+    return (end_granule - FIRST_GRANULE) * GRANULE_SIZE;
 }
 
 static size_t granules_of(size_t size)
@@ -56,12 +67,11 @@ static size_t granules_of(size_t size)
 // Returns the first of `count` free granules, or 0.
 static size_t find_room(size_t count)
 {
-    if (freed_granules > rover / REUSE_DIVISOR ||
-        (freed_granules >= count && rover + count > GRANULE_COUNT)) {
+    if (freed_granules > rover / REUSE_DIVISOR || (freed_granules >= count && rover + count > end_granule)) {
         rover = FIRST_GRANULE;
         freed_granules = 0;
     }
-    for (size_t run = 0; rover < GRANULE_COUNT;) {
+    for (size_t run = 0; rover < end_granule;) {
         run = granule_owners[rover++] ? 0 : run + 1;
         if (run == count)
             return rover - count;
@@ -80,8 +90,15 @@ Code *code_allocate(uint32_t size)
 {
     bool has_roots_to_spare = root_count - free_roots.count < ROOT_CAPACITY / 2;
     size_t first = has_roots_to_spare ? find_room(granules_of(size)) : 0;
-    if (!first)
+    if (!first) {
+        static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+        if (!atomic_flag_test_and_set(&has_warned))
+            fprintf(
+                stderr,
+                "Hearth warning: the %zu KB for compiled code are full, so some methods stay interpreted\n",
+                code_heap_capacity() / KB);
         return NULL;
+    }
     Code *code = low_allocate(sizeof(Code));
     code->start = (uint8_t *)LOW_CODE_START + first * GRANULE_SIZE;
     code->size = size;

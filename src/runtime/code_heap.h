@@ -49,6 +49,7 @@ uint8_t *code_heap_init(void);
 Code *code_allocate(uint32_t size);
 void code_free(Code *code);
 size_t code_heap_bytes_in_use(void);
+size_t code_heap_capacity(void);
 
 // The world is stopped. `visit` frees no code.
 void code_for_each(void (*visit)(Code *code, const void *context), const void *context);
