@@ -56,10 +56,6 @@ measure_steady() {
 }
 
 # feature_release JDK: such as 17.
-feature_release() {
-    sed -En 's/^JAVA_VERSION="([0-9]+).*/\1/p' "$1/release"
-}
-
 # Prints the stock JDK, then the newest installed one if that is newer.
 reference_jdks() {
     local release

@@ -19,18 +19,26 @@ enter_workload() {
     . "$HERE/workload.sh"
 }
 
+# The file with HotSpot's result on the JDK of JAVA_HOME. That of javac, for one, differs by release.
+expected_file() {
+    if [[ $JAVA_HOME == "$JDK" ]]; then echo expected; else echo "expected-$(sha256sum <"$JAVA_HOME/release" | cut -c 1-16)"; fi
+}
+
 # prepare_workload NAME: generates the inputs and HotSpot's result, unless neither the workload nor its
 # packages have changed.
 prepare_workload() (
     enter_workload "$1"
     read -ra debs <<<"$PACKAGES openjdk-17-jdk-headless"
     version=$({ cat "$HERE"/* && dpkg-query -W "${debs[@]}"; } | sha256sum)
-    [[ ! -f version || $(<version) != "$version" ]] || return 0
-    find . -mindepth 1 -delete
-    if ! { prepare && "$JDK/bin/java" "${ARGS[@]}" >stdout && result >expected; } 2>stderr; then
-        die "cannot prepare $1: $(<stderr)"
+    if [[ ! -f version || $(<version) != "$version" ]]; then
+        find . -mindepth 1 -delete
+        prepare 2>stderr || die "cannot prepare $1: $(<stderr)"
+        echo "$version" >version
     fi
-    echo "$version" >version
+    expected=$(expected_file)
+    [[ ! -f $expected ]] || return 0
+    { "$JAVA_HOME/bin/java" "${ARGS[@]}" >stdout && result >digest; } 2>stderr || die "cannot prepare $1: $(<stderr)"
+    mv digest "$expected"
 )
 
 # run_workload NAME VM [OPTION...]: prints seconds and peak kilobytes, or fails if the result is not
@@ -43,7 +51,7 @@ run_workload() (
     status=0
     rm -f stdout stderr peak # A file system may flush a file that is truncated and written again.
     timeout -k 5 $TIMEOUT bash -c "$TIMER" - "${@:2}" "${arguments[@]}" </dev/null >stdout 2>stderr || status=$?
-    if [[ $(result 2>&1) != "$(<"${EXPECTED:-expected}")" ]] || ((status != 0)); then
+    if [[ $(result 2>&1) != "$(<"${EXPECTED:-$(expected_file)}")" ]] || ((status != 0)); then
         echo "FAIL $1: wrong result from ${*:2}, with exit status $status" >&2
         head -n 25 stderr >&2
         return 1
@@ -62,7 +70,7 @@ repeat_workload() (
     *) die "the ARGS of $name must start with -cp or -m" ;;
     esac
     [[ ! -v ENTRY ]] || entry=("${ENTRY[@]}" "${entry[@]:2}")
-    ${OTHER_JDK:-false} || expected=$(<expected)
+    ${OTHER_JDK:-false} || expected=$(<"$(expected_file)")
     coproc timeout -k 5 $TIMEOUT "${@:3}" "${launch[@]}" Steady "${entry[@]}" 2>stderr
     # Bash closes a coprocess's own descriptors as soon as it ends, so use copies. The driver exits when its input does.
     exec 3<&"${COPROC[0]}"- 4>&"${COPROC[1]}"-

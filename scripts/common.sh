@@ -29,6 +29,25 @@ absolute_command() {
     realpath --no-symlinks "$path"
 }
 
+# shellcheck disable=SC2034 # It is for the scripts.
+OTHER_RELEASES=(21 25)
+
+feature_release() {
+    sed -En 's/^JAVA_VERSION="([0-9]+).*/\1/p' "$1/release"
+}
+
+# find_jdk RELEASE: prints the home of such a JDK, from $OTHER_JDKS or where packages, conda, SDKMAN and IDEs put them.
+find_jdk() {
+    local home
+    for home in ${OTHER_JDKS:-} /usr/lib/jvm/* /opt/* "${CONDA_PREFIX:-}/lib/jvm" ~/.sdkman/candidates/java/* ~/.jdks/*; do
+        if [[ -x $home/bin/javac && -f $home/release && $(feature_release "$home") == "$1" ]]; then
+            echo "$home"
+            return
+        fi
+    done
+    return 1
+}
+
 # javac and jar are short runs, which C1 alone serves best.
 stock_tool() {
     "$JDK/bin/$1" -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC "${@:2}"
