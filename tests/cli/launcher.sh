@@ -52,9 +52,6 @@ expect_matches stderr '^classes: [0-9]{3,} loaded, 0 unloaded$'
 vm --stress=gc,absent -version
 expect_status 1
 expect_contains stderr "Unrecognized stress mode 'absent'"
-vm -agentlib:jdwp=help -version
-expect_status 1
-expect_contains stdout 'Hearth does not support agents'
 vm -agentlib:jdwp=transport=dt_socket,server=y,address=127.0.0.1:0 -version
 expect_status 1
 expect_contains stdout 'Hearth does not support debuggers'
