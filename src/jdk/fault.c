@@ -13,7 +13,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { C_FRAME_LIMIT = 48, JAVA_FRAME_LIMIT = 64, REPORT_SECONDS = 10 };
+enum { C_FRAME_LIMIT = 48, JAVA_FRAME_LIMIT = 64, CODE_SHOWN = 48, REPORT_SECONDS = 10 };
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
 
@@ -44,6 +44,17 @@ static bool resume_after_access(mcontext_t *machine)
     return true;
 }
 
+// In a form that llvm-mc --disassemble reads.
+static void print_code_around(uintptr_t pc)
+{
+    const Code *code = code_containing(pc);
+    const uint8_t *at = (const uint8_t *)MAX(pc - CODE_SHOWN, (uintptr_t)code->start);
+    dprintf(STDERR_FILENO, "\nCode from %p:", (const void *)at);
+    for (size_t i = 0; i < 2 * (size_t)CODE_SHOWN && at + i < code->start + code->size; i++)
+        dprintf(STDERR_FILENO, "%s0x%02x", i % 16 ? " " : "\n", at[i]);
+    dprintf(STDERR_FILENO, "\n");
+}
+
 // The parts that read the most memory come last, since any of it may be damaged.
 static void print_report(int number, const siginfo_t *info, const mcontext_t *machine)
 {
@@ -54,6 +65,8 @@ static void print_report(int number, const siginfo_t *info, const mcontext_t *ma
         dprintf(STDERR_FILENO, ", address %p", info->si_addr);
     dprintf(STDERR_FILENO, "\n\n");
     context_print(STDERR_FILENO, machine);
+    if (code_containing(pc))
+        print_code_around(pc);
 
     const Method *method = jit_current_method();
     if (method)
