@@ -4,9 +4,11 @@ project(Hearth VERSION 0.1.0 LANGUAGES C ASM)
 # A layer's folders x64 and arm64 hold what is written for one processor.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
     set(debian_architecture arm64)
+    set(target arm64)
     set(other_target x64)
 else()
     set(debian_architecture amd64)
+    set(target x64)
     set(other_target arm64)
 endif()
 

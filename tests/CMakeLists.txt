@@ -3,7 +3,7 @@
 # unit/LAYER_subject.c becomes the executable tests/LAYER_subject, linked to LAYER and the layers below it.
 add_custom_target(unit-tests)
 add_custom_target(heapless-unit-tests) # Those that AddressSanitizer can run: its shadow lies where the heap goes.
-file(GLOB sources CONFIGURE_DEPENDS unit/*.c)
+file(GLOB sources CONFIGURE_DEPENDS unit/*.c unit/${target}/*.c)
 foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     string(REGEX MATCH "^[a-z]+" layer ${name})

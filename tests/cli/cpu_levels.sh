@@ -1,5 +1,6 @@
 #!/bin/bash
 # stock: skip
+# machine: x86_64
 # Loops give the same results with each level of vector instructions, and without each loop pass.
 # shellcheck source=tests/assert.sh
 . "$(dirname "$0")/../assert.sh"

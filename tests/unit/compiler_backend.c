@@ -74,11 +74,16 @@ static IrRef constant(Kind kind, int64_t number)
     return ir_add_constant(&maker.graph, kind, from_long(kind, number).j);
 }
 
+static IrRef any_constant(Kind kind)
+{
+    return constant(kind, PICK(int64_t, 0, 0, 1, -1, 5, 63, 64, 255, 65535, -129, 74565, UINT32_MAX,
+                               INT32_MIN, INT64_MIN));
+}
+
 static IrRef any(Kind kind)
 {
     if (!random_below(5))
-        return constant(kind,
-                        PICK(int64_t, 0, 1, -1, 5, 63, 255, 65535, -129, UINT32_MAX, INT32_MIN, INT64_MIN));
+        return any_constant(kind);
     uint32_t variable;
     do
         variable = random_below(maker.variable_count);
@@ -113,11 +118,19 @@ static IrRef any_index(void)
 // A variable, or something that the next node may fold.
 static IrRef any_operand(Kind kind)
 {
-    switch (random_below(8)) {
+    switch (random_below(is_float(kind) ? 8 : 12)) {
     case 0: return ADD(NODE(LOAD_ELEMENT, kind, .detail = any_type(kind)), maker.array, any_index());
     case 1:
         return ADD(NODE(LOAD, kind, .detail = any_type(kind), .immediate = 8 * random_below(9)), maker.array);
     case 2: return is_float(kind) ? any(kind) : ADD(NODE(AND, kind, ), any(kind), any(kind));
+    case 8:
+    case 9:
+        return ADD(((IrNode){.op = PICK(IrOp, IR_SHL, IR_SHR, IR_USHR, IR_ROTATE_LEFT), .kind = kind}),
+                   any(kind), constant(KIND_INT, random_below(64)));
+    case 10:
+        return ADD(((IrNode){.op = PICK(IrOp, IR_AND, IR_XOR, IR_MUL), .kind = kind}), any(kind),
+                   any_constant(kind));
+    case 11: return ADD(NODE(CONVERT, kind, ), any(kind == KIND_INT ? KIND_LONG : KIND_INT));
     default: return any(kind);
     }
 }
@@ -165,8 +178,8 @@ static IrRef add_integer(Kind kind)
         return ADD(NODE(NARROW, kind, .detail = PICK(BasicType, TYPE_BYTE, TYPE_CHAR, TYPE_SHORT)),
                    any(kind));
     default:
-        return add_binary((IrNode){.op = PICK(IrOp, IR_ADD, IR_SUB, IR_MUL, IR_OR, IR_XOR), .kind = kind},
-                          kind);
+        return add_binary(
+            (IrNode){.op = PICK(IrOp, IR_ADD, IR_SUB, IR_MUL, IR_AND, IR_OR, IR_XOR), .kind = kind}, kind);
     }
 }
 
@@ -489,6 +502,29 @@ enum { ARRAY_SIZE = 256, CALLEE_START = ARRAY_SIZE, CODE_START = 2 * ARRAY_SIZE,
 // Calls code in Hearth's convention with nine integer arguments. The callee for its calls trashes registers.
 int64_t run_code(const int64_t *arguments, const void *code);
 extern const uint8_t callee[], callee_end[];
+#if defined(__aarch64__)
+__asm__(".text\n"
+        "run_code: sub sp, sp, 176; ldr x9, [x0, 64]; str x9, [sp]\n"
+        "  .irp n, 8, 9, 10, 11, 12, 13, 14, 15\n str d\\n, [sp, 8 * (\\n - 7)]\n .endr\n"
+        "  .irp n, 19, 20, 21, 22, 23, 24, 25, 26, 29, 30\n str x\\n, [sp, 8 * (\\n - 10)]\n .endr\n"
+        "  mov x16, x1; ldp x6, x7, [x0, 48]; ldp x4, x5, [x0, 32]; ldp x2, x3, [x0, 16]; ldp x0, x1, [x0]; "
+        "blr x16\n"
+        "  .irp n, 8, 9, 10, 11, 12, 13, 14, 15\n ldr d\\n, [sp, 8 * (\\n - 7)]\n .endr\n"
+        "  .irp n, 19, 20, 21, 22, 23, 24, 25, 26, 29, 30\n ldr x\\n, [sp, 8 * (\\n - 10)]\n .endr\n"
+        "  add sp, sp, 176; ret\n"
+        "callee: mov x0, x1\n"
+        "  .irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 19, 20, 21, 22, 23, 24, 25, 26, 29\n"
+        "  mvn x\\n, x\\n\n .endr\n"
+        "  .irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, "
+        "25, 26, 27\n"
+        "  movi v\\n\\().16b, 255\n .endr\n ret\n"
+        "callee_end:\n");
+
+static uint32_t call_field(int32_t distance)
+{
+    return (uint32_t)distance / 4 % (1 << 26);
+}
+#else
 __asm__(
     ".text\n"
     "run_code: .irp r, rbx, rbp, r12, r13, r14, r15\n push %\\r\n .endr\n"
@@ -501,18 +537,27 @@ __asm__(
     "  .irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n pcmpeqd %xmm\\n, %xmm\\n\n .endr\n ret\n"
     "callee_end:\n");
 
+static uint32_t call_field(int32_t distance)
+{
+    return (uint32_t)distance - 4;
+}
+#endif
+
 static void install(const Unit *unit, uint8_t *area)
 {
     uint8_t *code = area + CODE_START;
     assert_true(unit->code.length <= AREA_SIZE - CODE_START);
     memcpy(code, unit->code.data, unit->code.length);
     for (const Relocation *at = unit->relocations; at < unit->relocations + unit->relocation_count; at++) {
+        if (at->kind == RELOCATE_ADDRESS) // The callee has no use for its method.
+            continue;
         uint32_t field;
         memcpy(&field, code + at->offset, sizeof field);
-        field += at->kind == RELOCATE_CALL ? CALLEE_START - (CODE_START + at->offset + 4)
+        field += at->kind == RELOCATE_CALL ? call_field(CALLEE_START - CODE_START - (int32_t)at->offset)
                                            : (uint32_t)(uintptr_t)code;
         memcpy(code + at->offset, &field, sizeof field);
     }
+    __builtin___clear_cache((char *)area, (char *)code + unit->code.length);
 }
 
 static void expect_patchable_sites(const Unit *unit)
@@ -525,9 +570,9 @@ static void expect_patchable_sites(const Unit *unit)
 
 static void agrees_with_the_evaluator(UNUSED void **state)
 {
-    uint8_t *area = mmap(NULL, AREA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
-    assert_ptr_not_equal(area, MAP_FAILED);
+    uint8_t *area = mmap((void *)LOW_CODE_START, AREA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    assert_ptr_equal(area, LOW_CODE_START);
     memcpy(area + CALLEE_START, callee, (uintptr_t)callee_end - (uintptr_t)callee);
     unsigned features = machine_detect_features();
     Arena arena = {0};

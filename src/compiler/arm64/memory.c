@@ -127,12 +127,21 @@ static bool is_store_with(const IrNode *node, unsigned flags)
     return (node->op == IR_STORE || node->op == IR_STORE_RAW) && node->flags & flags;
 }
 
-// `fresh` is out of other threads' reach. A check that fails goes through a stub, which has a fence.
-static bool may_publish(const Generator *gen, const IrNode *node, IrRef fresh)
+static bool is_unpublished(const Generator *gen, IrRef object)
+{
+    VECTOR_EACH (allocation, gen->selection->unpublished) {
+        if (*allocation == object)
+            return true;
+    }
+    return false;
+}
+
+// A check that fails goes through a stub, which has a fence.
+static bool may_publish(const Generator *gen, const IrNode *node)
 {
     switch (node->op) {
     case IR_STORE:
-    case IR_STORE_ELEMENT: return node->detail == TYPE_REF && operand_of(gen, node, 0) != fresh;
+    case IR_STORE_ELEMENT: return node->detail == TYPE_REF && !is_unpublished(gen, operand_of(gen, node, 0));
     case IR_CHECK:
     case IR_CHECK_NULL:
     case IR_CHECK_CAST:
@@ -142,19 +151,26 @@ static bool may_publish(const Generator *gen, const IrNode *node, IrRef fresh)
 }
 
 // One fence serves a run of allocations and constructors.
-static bool is_published_later(const Generator *gen, IrRef ref)
+static bool leaves_fence_to_later_node(Generator *gen, IrRef ref)
 {
+    enum { RUN_LIMIT = 16 };
+    Selection *selection = selection_of(gen);
+    VECTOR_PUSH(gen->arena, selection->unpublished, ref);
     const IrNode *node = node_of(gen, node_of(gen, ref)->next);
-    while (!may_publish(gen, node, ref))
+    while (!may_publish(gen, node))
         node = node_of(gen, node->next);
-    return node->op == IR_NEW || node->op == IR_NEW_ARRAY ||
-           (node->op == IR_FENCE && node->detail == FENCE_PUBLISH);
+    bool has_fence = node->op == IR_NEW || node->op == IR_NEW_ARRAY ||
+                     (node->op == IR_FENCE && node->detail == FENCE_PUBLISH);
+    if (has_fence && selection->unpublished.count < RUN_LIMIT)
+        return true;
+    selection->unpublished.count = 0;
+    return false;
 }
 
-static bool is_needless(const Generator *gen, IrRef ref, Fence fence)
+static bool is_needless(Generator *gen, IrRef ref, Fence fence)
 {
     switch (fence) {
-    case FENCE_PUBLISH: return is_published_later(gen, ref);
+    case FENCE_PUBLISH: return leaves_fence_to_later_node(gen, ref);
     case FENCE_RELEASE: return is_store_with(neighbor(gen, 1), IR_VOLATILE | IR_RELEASES);
     case FENCE_ACQUIRE: return is_load_with(neighbor(gen, -1), IR_VOLATILE);
     default: return is_store_with(neighbor(gen, -1), IR_VOLATILE);

@@ -25,6 +25,7 @@ static inline void emit(Generator *gen, Opcode opcode, unsigned d, unsigned n, u
 typedef struct Selection {
     struct KnownAddresses *addresses; // By block.
     uint32_t access_end;              // Of the last access that may become one of a pair.
+    VECTOR(IrRef) unpublished; // Allocations whose fence is still to come, so no other thread has them.
 } Selection;
 
 Selection *selection_of(Generator *gen);

@@ -1,6 +1,7 @@
 // options: --cpu=avx2
 // modes: batch
 // stock: skip
+// machine: x86_64
 package compiler;
 
 /** The same results on a processor without AVX-512. */
