@@ -31,11 +31,14 @@
 // The plan is extended if this share of it would be new.
 #define NEWS_DIVISOR 16
 
+#define MAX_ENDING_CLASSES 24
+
 // The memory has a record for each huge page, so that two processors can share the reading.
 enum { RECORD_PLAN, RECORD_VARIABLES, RECORD_FIRST_PAGE };
 
 static Folder *home;
 static Digest owner;
+static size_t loaded_at_launch; // 0 before that.
 static struct {
     const char *state;
     size_t bytes;
@@ -96,25 +99,40 @@ static void write_file(Contents contents)
         folder_trim(home);
 }
 
-static bool is_news(size_t new_count, DormantCounts present)
-{
-    return new_count > (present.all + new_count) / NEWS_DIVISOR;
-}
-
-static void plan_next_image(Thread *thread)
+// The thread is running.
+static void write_plan(Thread *thread, size_t fewest_new_classes)
 {
     DormantCounts present = dormant_counts();
-    if (!is_news(classes_loaded_count() - present.woken, present))
-        return;
     AUTO_BYTES plan = {0};
     world_stop(thread);
     size_t count = boot_plan_write(&plan);
     world_resume(thread);
-    if (count > MAX_CLASSES || count < present.all || !is_news(count - present.all, present))
+    if (count > MAX_CLASSES || count < present.all + fewest_new_classes)
         return;
     thread_enter_safe(thread);
     write_file((Contents){.plan = {plan.items, plan.count}});
     thread_leave_safe(thread);
+}
+
+static void plan_at_launch(Thread *thread)
+{
+    DormantCounts present = dormant_counts();
+    size_t news = present.all / NEWS_DIVISOR + 1;
+    loaded_at_launch = classes_loaded_count();
+    if (loaded_at_launch - present.woken >= news)
+        write_plan(thread, news);
+}
+
+// The classes for printing and for ending are added once, by a program that has needed little else.
+void boot_image_before_exit(Thread *thread)
+{
+    if (!loaded_at_launch || classes_loaded_count() > loaded_at_launch + MAX_ENDING_CLASSES ||
+        !known_classes[CLASS_Shutdown] || dormant_find(known_classes[CLASS_Shutdown]->name) ||
+        !dormant_can_be(known_classes[CLASS_Shutdown]))
+        return;
+    thread_leave_safe(thread);
+    write_plan(thread, 1);
+    thread_enter_safe(thread);
 }
 
 static void make(Bytes plan)
@@ -179,7 +197,7 @@ void boot_image_open(Folder *folder)
     const uint8_t *frontier = low_memory_frontier();
     home = folder;
     owner = find_owner(jdk);
-    hooks.launched = plan_next_image;
+    hooks.launched = plan_at_launch;
 
     Segment segment = folder_read(folder, owner, SUFFIX);
     AUTO_BYTES plan = {0};

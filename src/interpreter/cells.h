@@ -70,6 +70,13 @@ typedef struct FieldCells {
     LowPointer mirror; // The root that holds the base of a static field.
 } FieldCells;
 
+// Decoding overwrites these, after it has changed the operation.
+typedef struct PreparedCells {
+    uint16_t operation;
+    uint16_t opcode;
+    LowPointer named; // A class, or a static field or method of the class that the instruction names.
+} PreparedCells;
+
 typedef struct ReturnCells {
     uint16_t operation;
     uint16_t ends_constructor;

@@ -2,6 +2,7 @@
 
 #include "interpreter/cells.h"
 #include "runtime/box.h"
+#include "runtime/dormant.h"
 #include "runtime/edition.h"
 #include "runtime/exception.h"
 #include "runtime/loader.h"
@@ -17,6 +18,7 @@ typedef struct Instruction {
     Opcode opcode;
     void *cells;
     bool is_settled; // If not, the operation holds for this one execution.
+    void *named;     // From PreparedCells, or NULL.
 } Instruction;
 
 uint32_t *method_cells(Method *method)
@@ -41,7 +43,8 @@ static bool initialize(Instruction *self, Class *class)
 {
     if (class_is_initialized(class))
         return true;
-    bool succeeded = class_initialize(self->thread, class);
+    bool succeeded =
+        (!self->named || dormant_wake(self->thread, class)) && class_initialize(self->thread, class);
     self->is_settled = class_is_initialized(class);
     return succeeded;
 }
@@ -118,7 +121,7 @@ static Operation decode_pool_constant(const Instruction *self)
 
 static Operation decode_field(Instruction *self, Operation of_boolean)
 {
-    Field *field = resolve_field(self->thread, self->method, self->bci);
+    Field *field = self->named ? self->named : resolve_field(self->thread, self->method, self->bci);
     if (!field || (field_is(field, ACC_STATIC) && !initialize(self, field->holder)))
         return OP_UNDECODED;
     FieldCells *cells = self->cells;
@@ -168,6 +171,8 @@ static Operation decode_switch(const Instruction *self)
 
 static Class *named_class(const Instruction *self)
 {
+    if (self->named)
+        return dormant_wake(self->thread, self->named);
     return resolve_class(self->thread, method_edition(self->method),
                          bytecode_pool_index(self->code, self->bci));
 }
@@ -235,8 +240,8 @@ static Operation decode_direct_call(Instruction *self, const CallTarget *target)
 
 static Operation decode_call(Instruction *self)
 {
-    CallTarget target;
-    if (!resolve_call(self->thread, self->method, self->bci, &target))
+    CallTarget target = {.kind = CALL_DIRECT, .method = self->named};
+    if (!self->named && !resolve_call(self->thread, self->method, self->bci, &target))
         return OP_UNDECODED;
     CallCells *cells = self->cells;
     cells->argument_slots = target.method->argument_slots - (target.appendix != NULL);
@@ -307,39 +312,84 @@ static Instruction instruction_at(Thread *thread, Method *method, uint32_t bci)
         bytecode_opcode(code, bci),
         method_cells(method) + bci,
         true,
+        NULL,
     };
 }
 
+static Operation prepare(const Instruction *self)
+{
+    void *named = resolve_ahead(self->method, self->bci);
+    bool is_field = self->opcode == BC_GETSTATIC || self->opcode == BC_PUTSTATIC;
+    if (!named || self->opcode == BC_LDC || self->opcode == BC_LDC_W)
+        return OP_UNFINISHED;
+    if (is_field || self->opcode == BC_INVOKESTATIC) {
+        // An inherited member's instruction must load the class that it names too.
+        const Edition *edition = method_edition(self->method);
+        uint32_t owner = pool_member(&edition->file->pool, bytecode_pool_index(self->code, self->bci)).owner;
+        if (resolve_class(NULL, edition, owner) !=
+            (is_field ? ((Field *)named)->holder : ((Method *)named)->holder))
+            return OP_UNFINISHED;
+    }
+    *(PreparedCells *)self->cells = (PreparedCells){.opcode = self->opcode, .named = low_pointer(named)};
+    return OP_PREPARED;
+}
+
 // An instruction with a receiver runs only when the receiver's classes are awake and initialized.
-static bool can_decode_ahead(const Instruction *self)
+static Operation decode_ahead(Instruction *self)
 {
     switch (self->opcode) {
     case BC_GETFIELD ... BC_INVOKESPECIAL:
-    case BC_INVOKEINTERFACE: return resolve_ahead(self->method, self->bci);
+    case BC_INVOKEINTERFACE: return resolve_ahead(self->method, self->bci) ? decode(self) : OP_UNFINISHED;
     case BC_LDC ... BC_LDC2_W:
-        if (is_number(&self->method->holder->file->pool, bytecode_pool_index(self->code, self->bci)))
-            return true;
-        __attribute__((fallthrough));
+        return is_number(&method_file(self->method)->pool, bytecode_pool_index(self->code, self->bci))
+                   ? decode(self)
+                   : prepare(self);
     case BC_GETSTATIC:
     case BC_PUTSTATIC:
     case BC_INVOKESTATIC:
     case BC_NEW:
     case BC_ANEWARRAY:
     case BC_CHECKCAST:
-    case BC_INSTANCEOF: resolve_ahead(self->method, self->bci); return false;
+    case BC_INSTANCEOF: return prepare(self);
     case BC_INVOKEDYNAMIC:
     case BC_NEWARRAY:
-    case BC_MULTIANEWARRAY: return false;
-    default: return true;
+    case BC_MULTIANEWARRAY: return OP_UNFINISHED;
+    default: return decode(self);
     }
 }
 
 void interpreter_decode_ahead(Method *method, uint32_t bci)
 {
     Instruction instruction = instruction_at(NULL, method, bci);
-    cell_set_operation(instruction.cells,
-                       can_decode_ahead(&instruction) ? decode(&instruction) : OP_UNFINISHED);
+    cell_set_operation(instruction.cells, decode_ahead(&instruction));
     body_of(method->cells)->has_unfused = true;
+}
+
+// Takes what a prepared instruction names from its cells, which spares reading the bytecode and the pool.
+// Only one thread gets it, and any other decodes as usual.
+static Instruction instruction_of_frame(Thread *thread)
+{
+    enum { PREPARED_LENGTH = 3 };
+    Frame *frame = thread->frame;
+    PreparedCells *cells = (PreparedCells *)frame->pc;
+    uint16_t prepared = OP_PREPARED;
+    if (cell_operation(frame->pc) == OP_PREPARED) {
+        Instruction instruction = {
+            thread,
+            frame->method,
+            frame->method->info->code,
+            frame_bci(frame),
+            PREPARED_LENGTH,
+            cells->opcode,
+            cells,
+            true,
+            low_address(cells->named),
+        };
+        if (__atomic_compare_exchange_n(&cells->operation, &prepared, OP_UNFINISHED, false, __ATOMIC_SEQ_CST,
+                                        __ATOMIC_SEQ_CST))
+            return instruction;
+    }
+    return instruction_at(thread, frame->method, frame_bci(frame));
 }
 
 void interpreter_forget_dormant(Method *method)
@@ -348,9 +398,10 @@ void interpreter_forget_dormant(Method *method)
         return;
     const uint8_t *code = method->info->code;
     for (uint32_t bci = 0; bci < method->info->code_length; bci += bytecode_length(code, bci))
-        if (code[bci] >= BC_GETFIELD && code[bci] <= BC_INVOKEINTERFACE &&
-            cell_operation(method->cells + bci) != OP_UNDECODED &&
-            resolve_names_dormant(method->holder, bytecode_pool_index(code, bci)))
+        if (cell_operation(method->cells + bci) == OP_PREPARED ||
+            (code[bci] >= BC_GETFIELD && code[bci] <= BC_INVOKEINTERFACE &&
+             cell_operation(method->cells + bci) != OP_UNDECODED &&
+             resolve_names_dormant(method->holder, bytecode_pool_index(code, bci))))
             cell_set_operation(method->cells + bci, OP_UNFINISHED);
     unfuse_instructions(method);
 }
@@ -365,7 +416,7 @@ void interpreter_trace(TraceHook *hook)
 Operation decode_instruction(Thread *thread)
 {
     Frame *frame = thread->frame;
-    Instruction instruction = instruction_at(thread, frame->method, frame_bci(frame));
+    Instruction instruction = instruction_of_frame(thread);
     bool is_traced = trace_hook && trace_hook(frame);
     Operation operation = decode(&instruction);
     cell_set_operation(frame->pc, operation != OP_UNDECODED && instruction.is_settled && !is_traced

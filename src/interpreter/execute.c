@@ -107,11 +107,10 @@ FUSED_OPERATIONS(FUSED)
 #undef SINGLE
 
 #define SINGLE(name, ...) [OP_##name] = handle_##name,
-static Handler *const handlers[OPERATION_COUNT] = {[OP_UNDECODED] = handle_undecoded,
-                                                   [OP_UNFINISHED] = handle_undecoded,
-                                                   [OP_SLOW] = take_slow_path,
-                                                   [OP_EXIT] = handle_exit,
-                                                   SINGLE_OPERATIONS(SINGLE) FUSED_OPERATIONS(FUSED)};
+static Handler *const handlers[OPERATION_COUNT] = {
+    [OP_UNDECODED] = handle_undecoded, [OP_UNFINISHED] = handle_undecoded,
+    [OP_PREPARED] = handle_undecoded,  [OP_SLOW] = take_slow_path,
+    [OP_EXIT] = handle_exit,           SINGLE_OPERATIONS(SINGLE) FUSED_OPERATIONS(FUSED)};
 
 uint32_t exit_cell[1] = {OP_EXIT};
 

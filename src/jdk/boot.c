@@ -9,6 +9,7 @@
 #include "base/java_home.h"
 #include "base/options.h"
 #include "base/os.h"
+#include "cache/boot_image.h"
 #include "cache/cache.h"
 #include "explain/explain.h"
 #include "jdk/attach.h"
@@ -218,6 +219,7 @@ void boot_before_exit(Thread *thread)
     attach_stop();
     explain_report(thread);
     read_ahead_save();
+    boot_image_before_exit(thread);
     cache_save(thread);
     if (options.stats)
         print_stats(stderr);

@@ -350,14 +350,14 @@ bool resolve_call(Thread *thread, Method *from, uint32_t bci, CallTarget *target
 // ---- Dormant classes ----
 
 // The access check of a nestmate's private member loads their host, which must happen in its turn.
-static bool keep_unless_private(Class *class, uint32_t index, const Class *holder, unsigned access)
+static void *keep_unless_private(Class *class, uint32_t index, const Class *holder, unsigned access)
 {
     if (holder != class && (access & ACC_PRIVATE))
         class->edition.resolved[index] = 0;
-    return class->edition.resolved[index];
+    return outcome_address(class->edition.resolved[index]);
 }
 
-bool resolve_ahead(Method *from, uint32_t bci)
+void *resolve_ahead(Method *from, uint32_t bci)
 {
     Class *class = from->holder;
     Opcode opcode = from->info->code[bci];
@@ -366,12 +366,13 @@ bool resolve_ahead(Method *from, uint32_t bci)
         return resolve_class(NULL, &class->edition, index);
     if (opcode >= BC_GETSTATIC && opcode <= BC_PUTFIELD) {
         const Field *field = resolve_field(NULL, from, bci);
-        return field && keep_unless_private(class, index, field->holder, field->access);
+        return field ? keep_unless_private(class, index, field->holder, field->access) : NULL;
     }
     CallTarget target;
     return opcode >= BC_INVOKEVIRTUAL && opcode <= BC_INVOKEINTERFACE &&
-           resolve_call(NULL, from, bci, &target) &&
-           keep_unless_private(class, index, target.method->holder, target.method->info->access);
+                   resolve_call(NULL, from, bci, &target)
+               ? keep_unless_private(class, index, target.method->holder, target.method->info->access)
+               : NULL;
 }
 
 // A class's supertypes wake before it, so what it has found in those needs no suspending.

@@ -46,8 +46,9 @@ bool resolve_named_call(Thread *thread, Class *from, Class *named, const Name *n
                         Opcode opcode, CallTarget *target);
 
 // For classes that are about to become dormant. The first resolves what it can of an instruction that names a
-// pool entry, and returns whether it did. After the second, each entry wakes the class that it names.
-bool resolve_ahead(Method *from, uint32_t bci);
+// pool entry, and returns the Class, Field or Method, or NULL. After the second, each entry wakes the class
+// that it names.
+void *resolve_ahead(Method *from, uint32_t bci);
 void resolve_suspend(Class *class);
 
 // Whether a pool entry was resolved ahead to a class that is still dormant, or a member of one; and undoing
