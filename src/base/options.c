@@ -129,7 +129,11 @@ static bool set_stress(Argument argument)
     static const struct {
         const char *name;
         Stress stress;
-    } modes[] = {{"gc", STRESS_COLLECT}, {"heap", STRESS_HEAP}, {"deopt", STRESS_DEOPT}, {"ir", STRESS_IR}};
+    } modes[] = {{"gc", STRESS_COLLECT},
+                 {"heap", STRESS_HEAP},
+                 {"deopt", STRESS_DEOPT},
+                 {"ir", STRESS_IR},
+                 {"compile", STRESS_COMPILE}};
 
     AUTO_FREE char *list = must_format("%s", argument.value);
     for (char *rest = list; rest;) {
@@ -138,7 +142,7 @@ static bool set_stress(Argument argument)
         while (i < COUNT_OF(modes) && strcmp(name, modes[i].name) != 0)
             i++;
         if (i == COUNT_OF(modes))
-            return reject(stderr, "Unrecognized stress mode '%s': use gc, heap, deopt or ir", name);
+            return reject(stderr, "Unrecognized stress mode '%s': use gc, heap, deopt, ir or compile", name);
         options.stress |= modes[i].stress;
     }
     return true;

@@ -14,6 +14,7 @@ typedef enum {
     STRESS_HEAP = 1 << 1,    // heap: check the heap around each collection.
     STRESS_DEOPT = 1 << 2,   // deopt: leave compiled code at every chance.
     STRESS_IR = 1 << 3,      // ir: check the IR after each pass.
+    STRESS_COMPILE = 1 << 4, // compile: at exit, compile every loaded method.
 } Stress;
 
 typedef struct Property {

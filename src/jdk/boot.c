@@ -217,6 +217,8 @@ void boot_before_exit(Thread *thread)
         return;
     agents_unload();
     attach_stop();
+    if (options.stress & STRESS_COMPILE)
+        jit_compile_everything(thread);
     explain_report(thread);
     read_ahead_save();
     boot_image_before_exit(thread);

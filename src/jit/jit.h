@@ -18,6 +18,9 @@ void jit_expect_no_other_run(void);
 // At the end of that run, compiles what has shown itself worth it since. The thread is in a safe region.
 void jit_complete_code(Thread *thread);
 
+// For --stress=compile. The thread is in a safe region.
+void jit_compile_everything(Thread *thread);
+
 // The lines of --stats about compilation and deoptimization.
 void jit_print_stats(FILE *out);
 

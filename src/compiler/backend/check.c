@@ -2,8 +2,9 @@
 //
 // It tracks which value each register and word holds, through the moves as they are emitted, and
 // checks each use and each decoded frame state against that. A safepoint destroys every reference
-// that its map leaves out. A merge starts with only what the allocator claims of it, and each edge
-// into it must prove those claims; so by induction they hold on all paths, with no fixed point.
+// that its map leaves out, and every address within an object. A merge starts with only what the allocator
+// claims of it, and each edge into it must prove those claims; so by induction they hold on all paths, with
+// no fixed point.
 #include "compiler/backend/generator.h"
 
 typedef VECTOR(IrRef) Contents; // By location. IR_NONE where nothing is known.
@@ -130,6 +131,15 @@ static bool is_mapped(const Site *site, Location location)
     return word / 8 < site->ref_slot_bytes && site->ref_slots[word / 8] >> word % 8 & 1;
 }
 
+// Whether the value points into the heap, where the collector cannot update it.
+static bool is_address(const Generator *gen, IrRef ref)
+{
+    const IrNode *node = node_of(gen, ref);
+    while (node->op == IR_ADD && node->kind == KIND_LONG)
+        node = node_of(gen, operand_of(gen, node, 0));
+    return node->op == IR_ADDRESS;
+}
+
 static void check_map(Generator *gen, const Site *site)
 {
     contents_of(gen, location_of_word(8 * site->ref_slot_bytes));
@@ -140,9 +150,26 @@ static void check_map(Generator *gen, const Site *site)
             *held = IR_NONE;
         if (is_mapped(site, location) && !is_ref)
             fail(gen, "the map has a reference like", location, IR_NONE);
-        if (is_ref && !is_mapped(site, location) && (site->kind == SITE_CALL || site->kind == SITE_ROUTINE))
+        bool goes_stale = is_ref ? !is_mapped(site, location) : is_address(gen, *held);
+        if (goes_stale && (site->kind == SITE_CALL || site->kind == SITE_ROUTINE))
             *held = IR_NONE;
     }
+}
+
+static void check_state_value(Generator *gen, StateValue value, IrStateValue wanted)
+{
+    const IrNode *node = node_of(gen, wanted.value);
+    CHECK(value.slot == wanted.slot && value.kind == node->kind && node->kind != KIND_VECTOR);
+    CHECK(!is_address(gen, wanted.value));
+    switch (value.place) {
+    case PLACE_REGISTER: check_use(gen, (Location)value.where, wanted.value); return;
+    case PLACE_STACK: check_use(gen, location_of_word((uint32_t)value.where), wanted.value); return;
+    case PLACE_CONSTANT: CHECK(node->op == IR_CONSTANT || node->op == IR_SYMBOL); break;
+    case PLACE_OBJECT: CHECK(node->op == IR_OBJECT); break;
+    case PLACE_VIRTUAL: CHECK(node->op == IR_VIRTUAL); break;
+    }
+    uint64_t difference = value.where ^ (uint64_t)node->immediate;
+    CHECK(node->kind == KIND_LONG || node->kind == KIND_DOUBLE ? !difference : !(uint32_t)difference);
 }
 
 void check_site(Generator *gen, const IrNode *node, const uint8_t *data)
@@ -156,13 +183,7 @@ void check_site(Generator *gen, const IrNode *node, const uint8_t *data)
     for (IrStateId id = node->state; id; id = graph->states.items[id].outer) {
         const IrState *state = &graph->states.items[id];
         CHECK(state_read_frame(&cursor).value_count == state->value_count);
-        for (uint32_t i = 0; i < state->value_count; i++) {
-            StateValue value = state_read_value(&cursor);
-            IrRef ref = graph->state_values.items[state->values + i].value;
-            if (value.place == PLACE_REGISTER)
-                check_use(gen, (Location)value.where, ref);
-            else if (value.place == PLACE_STACK)
-                check_use(gen, location_of_word((uint32_t)value.where), ref);
-        }
+        for (uint32_t i = 0; i < state->value_count; i++)
+            check_state_value(gen, state_read_value(&cursor), graph->state_values.items[state->values + i]);
     }
 }

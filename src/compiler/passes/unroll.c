@@ -38,6 +38,17 @@ static bool widen_access(Stage *stage, const Copy *copy, IrRef original, int64_t
     return true;
 }
 
+// An inner loop that has never repeated leaves its poll behind. No address may live across one.
+static void omit_polls(Copy *copy)
+{
+    VECTOR_EACH (id, copy->loop->blocks) {
+        IR_EACH_NODE (copy->flow->graph, ref, *id) {
+            if (flow_node(copy->flow, ref)->op == IR_POLL)
+                copy_omit(copy, ref);
+        }
+    }
+}
+
 // `values` are those of the carried phis. Returns the number of accesses that it widened.
 static uint32_t add_iteration(Stage *stage, IrRef *values, int64_t ahead)
 {
@@ -49,7 +60,7 @@ static uint32_t add_iteration(Stage *stage, IrRef *values, int64_t ahead)
         copy_set(copy, induction->phi, stages_induction(stages, stage->at, induction, stage->done, ahead));
     for (uint32_t i = 0; i < stages->carried.count; i++)
         copy_set(copy, stages->carried.items[i], values[i]);
-    copy_omit(copy, loop->poll);
+    omit_polls(copy);
     VECTOR_EACH (limit, stages->limits)
         copy_omit(copy, *limit);
 

@@ -22,6 +22,9 @@ import org.objectweb.asm.Opcodes;
  * The class "this" is the one being made. Each line of the text is a line of the class.
  */
 final class Assembler implements Opcodes {
+    // For versions without stack maps. ASM's own count is too low where a subroutine is left by a jump.
+    private static final int OLD_STACK_SIZE = 48, MOST_PARAMETERS = 4;
+
     private static final Map<String, Integer> OPCODES = new HashMap<>();
 
     static {
@@ -39,6 +42,7 @@ final class Assembler implements Opcodes {
     private Iterator<String> words;
     private ClassWriter writer;
     private MethodVisitor code;
+    private int localCount;
 
     private Assembler(String name) {
         this.name = name;
@@ -72,7 +76,7 @@ final class Assembler implements Opcodes {
         switch (word) {
             case ".version" -> {
                 int version = number();
-                writer = new ClassWriter(version >= V1_7 ? ClassWriter.COMPUTE_FRAMES : ClassWriter.COMPUTE_MAXS);
+                writer = new ClassWriter(version >= V1_7 ? ClassWriter.COMPUTE_FRAMES : 0);
                 writer.visit(version, ACC_PUBLIC | ACC_SUPER, name, null, "java/lang/Object", null);
             }
             case ".field" -> writer.visitField(ACC_STATIC, words.next(), words.next(), null, null);
@@ -90,13 +94,16 @@ final class Assembler implements Opcodes {
     }
 
     private void endMethod() {
-        if (code != null) code.visitMaxs(0, 0);
+        if (code != null) code.visitMaxs(OLD_STACK_SIZE, localCount);
+        localCount = MOST_PARAMETERS;
         labels.clear();
     }
 
     private void instruction(int opcode) {
         if (opcode >= ILOAD && opcode <= ALOAD || opcode >= ISTORE && opcode <= ASTORE || opcode == RET) {
-            code.visitVarInsn(opcode, number());
+            int local = number();
+            localCount = Math.max(localCount, local + 2);
+            code.visitVarInsn(opcode, local);
             code.visitLabel(new Label()); // Or ASM would hide a store from a handler that is declared later.
         } else if (opcode >= IFEQ && opcode <= JSR || opcode == IFNULL || opcode == IFNONNULL) {
             code.visitJumpInsn(opcode, label());

@@ -1,5 +1,7 @@
 package programs;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.HashMap;
@@ -16,6 +18,9 @@ import sun.misc.Unsafe;
 public final class Inputs {
     /** In a tame round, an array has room for four times a counter, and this much on either side. */
     private static final int MARGIN = 8;
+
+    /** By then a method without loops is compiled. */
+    private static final int COMPILED_ROUNDS = 200;
 
     private static final int POOL_SIZE = 8192, RUN_LENGTH = 512;
     private static final long[] EDGES = {
@@ -54,11 +59,19 @@ public final class Inputs {
         }
     }
 
+    public static VarHandle field(MethodHandles.Lookup lookup, Class<?> holder, String name) {
+        try {
+            return lookup.findVarHandle(holder, name, int.class);
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
     /** The samples give the types of the arrays a and b. A loop from `from` to `to` has at most `longest` trips. */
     public void prepare(Object sampleA, Object sampleB, int longest, int rounds) {
         this.longest = longest;
         this.rounds = rounds;
-        tameRounds = below(4) == 0 ? 0 : rounds * 2 / 5;
+        tameRounds = below(4) == 0 ? 0 : rounds < COMPILED_ROUNDS ? rounds * 2 / 5 : COMPILED_ROUNDS;
         wildness = 1 + below(6);
         kinds = 1 + below(3);
         length = 4 * (longest + 3 * MARGIN);
@@ -85,7 +98,7 @@ public final class Inputs {
         w = number(isWild);
         real = isWild && below(3) == 0 ? ODD_NUMBERS[below(ODD_NUMBERS.length)] : below(2000) / 8.0 - 100;
         rare = isWild && below(2) == 0;
-        kind = below(!isWild ? kinds : round > rounds * 2 / 3 ? 8 : 6);
+        kind = below(!isWild ? kinds : round > (tameRounds + rounds) / 2 ? 8 : 6);
         from = MARGIN + below(MARGIN);
         to = from + (below(4) == 0 ? below(longest + 1) : longest - below(longest / 3 + 1));
         offset = below(2 * MARGIN + 1) - MARGIN;

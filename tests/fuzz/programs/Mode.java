@@ -17,6 +17,9 @@ record Mode(String name, List<String> command, boolean usesCache) {
     /** Of processor time, as a busy machine may take any time by the clock. */
     private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("patience", 20));
 
+    /** Compiling these into each program would take longer than the program does. */
+    private static final String SCAFFOLDING = "programs.Inputs,*.Program.digest,*.Program.thing";
+
     /** The reference. It interprets the programs, and compiles only what runs around them. */
     static final Mode STOCK = new Mode("stock", List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-OmitStackTraceInFastThrow",
@@ -31,21 +34,21 @@ record Mode(String name, List<String> command, boolean usesCache) {
     static final List<String> OCCASIONAL = List.of("comp", "gc", "avx2", "tiered", "sse4", "outline", "sse2", "comp-full");
 
     static Mode named(String name, String vm) {
-        String full = "-Xbatch --effort=full --stress=ir";
+        String full = "-Xbatch --effort=full";
         String options = switch (name) {
             case "int" -> "-Xint";
             case "quick" -> "-Xbatch --effort=quick --stress=ir";
-            case "full", "cache" -> full;
-            case "deopt" -> full + " --stress=deopt";
-            case "gc" -> full + " --stress=gc";
-            case "avx2", "sse4", "sse2" -> full + " --cpu=" + name;
-            case "outline" -> full + " --disable=inline";
+            case "full" -> full + " --stress=ir";
+            case "cache" -> full;
+            case "deopt", "gc" -> full + " --stress=" + name;
+            case "avx2", "sse4", "sse2" -> full + " --stress=ir --cpu=" + name;
+            case "outline" -> full + " --stress=ir --disable=inline";
             case "comp" -> "-Xcomp --stress=ir";
             case "comp-full" -> "-Xcomp --effort=full --stress=ir";
             case "tiered" -> "--stress=ir";
             default -> throw new IllegalArgumentException("unknown mode " + name);
         };
-        return new Mode(name, List.of((vm + " " + options).split(" +")), name.equals("cache"));
+        return new Mode(name, List.of((vm + " " + options + " --no-inline=" + SCAFFOLDING).split(" +")), name.equals("cache"));
     }
 
     /** A result for each program. The work folder is for this call alone. */
