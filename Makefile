@@ -50,7 +50,7 @@ test-page:
 # For example: make bench ARGS="--repeat 3 javac h2"; ARGS=--kernels or ARGS=--steady for peak speed.
 # `bench/run --help` lists the options.
 bench:
-	@scripts/install-packages build workloads
+	@scripts/install-packages build bench
 	@$(MAKE) --no-print-directory all
 	@bench/run --vm $(BUILD)/bin/hearth $(ARGS)
 

@@ -1,32 +1,7 @@
-# Prints the medians of the measurements that warm.sh makes. `count` is the number of workloads.
-
-function median(values, name, label,    sorted, n, i, j) {
-    n = runs[name, label]
-    for (i = 1; i <= n; i++) {
-        for (j = i; j > 1 && sorted[j - 1] > values[name, label, i]; j--) sorted[j] = sorted[j - 1]
-        sorted[j] = values[name, label, i]
-    }
-    return (sorted[int((n + 1) / 2)] + sorted[int(n / 2) + 1]) / 2
-}
+# Prints the medians of the measurements that warm.sh makes. It follows medians.awk.
 
 function time_of(name, label) {
     return runs[name, label] ? sprintf("%.3f", median(seconds, name, label)) : "-"
-}
-
-function megabytes(name, label) {
-    return median(kilobytes, name, label) / 1024
-}
-
-function ratio(kind, name, value) {
-    if (name != "hello" || count == 1) {
-        logs[kind] += log(value)
-        terms[kind]++
-    }
-    return value
-}
-
-function mean(kind) {
-    return exp(logs[kind] / terms[kind])
 }
 
 function print_row(name,    best, i) {
@@ -41,16 +16,9 @@ function print_row(name,    best, i) {
         ratio("memory", name, megabytes(name, "warm") / megabytes(name, "default")), megabytes(name, "cache")
 }
 
-{
-    if (!($1 in is_listed)) names[is_listed[$1] = ++name_count] = $1
-    run = ++runs[$1, $2]
-    seconds[$1, $2, run] = $3
-    kilobytes[$1, $2, run] = $4
-}
-
 END {
     if (!runs[names[count], "default"]) exit 1
-    split("default default+C1 AppCDS AppCDS+C1 AOT AOT+C1", setups)
+    split("default AppCDS AppCDS+C1 AOT AOT+C1", setups)
     printf "%-10s %-28s %-23s %-15s %-23s %8s\n", "", " HotSpot s", "  Hearth s", "  speed", "  peak MB", "cache"
     printf "%-10s %8s %8s %-10s %7s %7s %7s %7s %7s %7s %7s %7s %8s\n", "workload", "default", "best", "", "first", "second",
         "warm", "first", "warm", "default", "warm", "share", "MB"

@@ -9,10 +9,12 @@ LEAN=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
 # For --variants: a class that much of the program's compiled code depends on.
 declare -A CHANGED_CLASS=(
     [clojure]=clojure/lang/PersistentHashMap
+    [derby]=org/apache/derby/impl/store/raw/data/StoredPage
     [h2]=org/h2/command/Parser
     [jackson]=com/fasterxml/jackson/databind/deser/BeanDeserializer
     [lucene]=org/apache/lucene/index/TermsHashPerField
     [rhino]=org/mozilla/javascript/NativeArray
+    [saxon]=net/sf/saxon/tree/tiny/TinyTree
     [xalan]=org/apache/xalan/transformer/TransformerImpl
 )
 
@@ -25,31 +27,37 @@ measure() {
 
 # ---- HotSpot ----
 
-# train NAME EXPECTED VM OPTION...: one run that writes an archive. Its result is saved in the file EXPECTED.
+# train NAME VM OPTION...: one run that writes an archive.
 train() (
     enter_workload "$1"
-    "${@:3}" -Xlog:disable "${ARGS[@]}" </dev/null >stdout 2>stderr || die "cannot train $1: $(<stderr)"
-    result >"$2"
+    "${@:2}" -Xlog:disable "${ARGS[@]}" </dev/null >stdout 2>stderr || die "cannot train $1: $(<stderr)"
+    result >/dev/null
 )
 
-# The newest JDK's javac gives other class files, so that JDK's results are checked against its own.
 train_hotspot() {
     local name=$1
-    train "$name" /dev/null "$JDK/bin/java" -XX:ArchiveClassesAtExit="$WARM/appcds"
+    rm -f "$WARM/aot-result"
+    train "$name" "$JDK/bin/java" -XX:ArchiveClassesAtExit="$WARM/appcds"
     [[ $aot_jdk ]] || return 0
-    train "$name" /dev/null "$aot_jdk/bin/java" -XX:AOTCacheOutput="$WARM/aot"
-    train "$name" /dev/null "$aot_jdk/bin/java" -XX:AOTCacheOutput="$WARM/aot+C1" "${LEAN[@]}"
-    train "$name" "$WARM/aot-result" "$aot_jdk/bin/java"
+    train "$name" "$aot_jdk/bin/java" -XX:AOTCacheOutput="$WARM/aot"
+    train "$name" "$aot_jdk/bin/java" -XX:AOTCacheOutput="$WARM/aot+C1" "${LEAN[@]}"
+}
+
+# Some programs write other bytes on the newest JDK, so its results are checked against its own first one.
+measure_aot() {
+    local EXPECTED=$WARM/aot-result RECORD=false
+    # shellcheck disable=SC2034 # run_workload reads it.
+    [[ -f $EXPECTED ]] || RECORD=true
+    measure "$1" "AOT$2" "$aot_jdk/bin/java" "${@:3}" -XX:AOTMode=on -XX:AOTCache="$WARM/aot$2"
 }
 
 measure_setups() {
     local name=$1 suffix flags
+    measure "$name" default "$JDK/bin/java"
     for suffix in '' +C1; do
         flags=(${suffix:+"${LEAN[@]}"})
-        measure "$name" "default$suffix" "$JDK/bin/java" "${flags[@]}"
         measure "$name" "AppCDS$suffix" "$JDK/bin/java" "${flags[@]}" -Xshare:on -XX:SharedArchiveFile="$WARM/appcds"
-        [[ ! $aot_jdk ]] || EXPECTED=$WARM/aot-result \
-            measure "$name" "AOT$suffix" "$aot_jdk/bin/java" "${flags[@]}" -XX:AOTMode=on -XX:AOTCache="$WARM/aot$suffix"
+        [[ ! $aot_jdk ]] || measure_aot "$name" "$suffix" "${flags[@]}"
     done
 }
 
@@ -131,5 +139,6 @@ compare_warm() {
     aot_jdk=$(reference_jdks | tail -n 1)
     (($(feature_release "$aot_jdk") >= 25)) || aot_jdk=
     mkdir -p "$WARM"
-    for name in "${names[@]}"; do measure_warm "$name"; done | awk -v count=${#names[@]} -f "$ROOT/bench/warm.awk"
+    for name in "${names[@]}"; do measure_warm "$name"; done |
+        awk -v count=${#names[@]} -f "$ROOT/bench/medians.awk" -f "$ROOT/bench/warm.awk"
 }

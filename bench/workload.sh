@@ -5,10 +5,37 @@ WORKLOADS=$ROOT/bench/workloads
 PREPARED=$ROOT/build/workloads
 BENCH_CLASSES=$ROOT/build/bench/classes
 TIMEOUT=600
+SIZE=100 # Of the input, as a percentage of the usual.
 
 # Runs its arguments, and leaves their peak memory and then their start and end in the file `peak`.
 # shellcheck disable=SC2016
 TIMER='start=$EPOCHREALTIME && /usr/bin/time -f %M -o peak "$@" && echo "$start $EPOCHREALTIME" >>peak'
+
+# ---- For the workloads' own scripts ----
+
+# scaled COUNT: what a count in the usual input is at this size.
+scaled() {
+    echo $(($1 * SIZE / 100))
+}
+
+# generate ARGUMENT...: runs the workload's Gen.java.
+generate() {
+    "$JDK/bin/java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC "$HERE/Gen.java" "$@"
+}
+
+# build_driver CLASS [CLASS_PATH]: makes driver.jar from the workload's source for that class.
+build_driver() {
+    stock_tool javac --release 17 -cp "${2:-.}" -d classes "$HERE/$1.java" && stock_tool jar cf driver.jar -C classes .
+}
+
+# ---- Running ----
+
+# at_size SIZE COMMAND...: the command finds each workload at that size.
+at_size() {
+    local SIZE=$1 PREPARED=$PREPARED
+    ((SIZE == 100)) || PREPARED+=/size-$SIZE
+    "${@:2}"
+}
 
 # Defines PACKAGES, ARGS, prepare and result, and enters the workload's folder. Call it in a subshell.
 enter_workload() {
@@ -24,26 +51,26 @@ expected_file() {
     if [[ $JAVA_HOME == "$JDK" ]]; then echo expected; else echo "expected-$(sha256sum <"$JAVA_HOME/release" | cut -c 1-16)"; fi
 }
 
-# prepare_workload NAME: generates the inputs and HotSpot's result, unless neither the workload nor its
-# packages have changed.
-prepare_workload() (
+# prepare_inputs NAME: generates them, unless neither the workload nor its packages have changed.
+prepare_inputs() (
     enter_workload "$1"
     read -ra debs <<<"$PACKAGES openjdk-17-jdk-headless"
     version=$({ cat "$HERE"/* && dpkg-query -W "${debs[@]}"; } | sha256sum)
-    if [[ ! -f version || $(<version) != "$version" ]]; then
-        find . -mindepth 1 -delete
-        prepare 2>stderr || die "cannot prepare $1: $(<stderr)"
-        echo "$version" >version
-    fi
-    expected=$(expected_file)
-    [[ ! -f $expected ]] || return 0
-    { "$JAVA_HOME/bin/java" "${ARGS[@]}" >stdout && result >digest; } 2>stderr || die "cannot prepare $1: $(<stderr)"
-    mv digest "$expected"
+    [[ ! -f version || $(<version) != "$version" ]] || return 0
+    find . -mindepth 1 -delete
+    prepare 2>stderr || die "cannot prepare $1: $(<stderr)"
+    echo "$version" >version
 )
+
+# prepare_workload NAME: provides the inputs and the expected result.
+prepare_workload() {
+    prepare_inputs "$1" || exit
+    [[ -f $PREPARED/$1/$(expected_file) ]] || RECORD=true run_workload "$1" "$JAVA_HOME/bin/java" >/dev/null || exit
+}
 
 # run_workload NAME VM [OPTION...]: prints seconds and peak kilobytes, or fails if the result is not
 # HotSpot's. The run's standard error stays in the file `stderr` of the workload's folder. EXPECTED may name another
-# file with the result, and FIRST_ON_PATH a folder to put before the class path.
+# file with the result, and FIRST_ON_PATH a folder to put before the class path. If RECORD is true, that file is written.
 run_workload() (
     enter_workload "$1"
     arguments=("${ARGS[@]}")
@@ -51,7 +78,10 @@ run_workload() (
     status=0
     rm -f stdout stderr peak # A file system may flush a file that is truncated and written again.
     timeout -k 5 $TIMEOUT bash -c "$TIMER" - "${@:2}" "${arguments[@]}" </dev/null >stdout 2>stderr || status=$?
-    if [[ $(result 2>&1) != "$(<"${EXPECTED:-$(expected_file)}")" ]] || ((status != 0)); then
+    actual=$(result 2>&1) || status=1
+    expected=${EXPECTED:-$(expected_file)}
+    if ${RECORD:-false} && ((status == 0)); then echo "$actual" >"$expected"; fi
+    if ((status != 0)) || [[ $actual != "$(<"$expected")" ]]; then
         echo "FAIL $1: wrong result from ${*:2}, with exit status $status" >&2
         head -n 25 stderr >&2
         return 1

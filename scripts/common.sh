@@ -11,6 +11,10 @@ unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS CLASSPATH
 # A test or a measurement must not depend on the runs before it, unless it names a cache.
 export HEARTH_CACHE=${HEARTH_CACHE:-off}
 
+# Those programs of bench/workloads that `make test` checks. The packages of the rest are large.
+# shellcheck disable=SC2034 # Other scripts read it.
+TESTED_WORKLOADS=(clojure derby h2 jackson javac lucene rhino saxon xalan)
+
 die() {
     echo "${0##*/}: $*" >&2
     exit 2
