@@ -515,6 +515,8 @@ static const Option table[] = {
     {"-XX:MaxRAM=*",                set_size,               &machine_memory, 0},
     {"-XX:ReservedCodeCacheSize=*", set_size,               &options.max_code, 0},
     {"-XX:SoftRefLRUPolicyMSPerMB=*", set_size,             &options.soft_millis_per_mb, 0},
+    {"-XX:+AllowRedefinitionToAddDeleteMethods", set_flag,  &options.may_add_and_delete_methods, true},
+    {"-XX:-AllowRedefinitionToAddDeleteMethods", set_flag,  &options.may_add_and_delete_methods, false},
     {"-XX:+DisableAttachMechanism", set_flag,               &options.refuses_attach, true},
     {"-XX:-DisableAttachMechanism", set_flag,               &options.refuses_attach, false},
     {"-XX:+StartAttachListener",    set_flag,               &options.starts_attach_listener, true},

@@ -106,6 +106,7 @@ typedef struct Options {
 
     VECTOR(AgentOption) agents;
     DynamicAgents dynamic_agents;
+    bool may_add_and_delete_methods;
     bool refuses_attach;
     bool starts_attach_listener;
 

@@ -223,19 +223,28 @@ const MethodInfo *classfile_find_method(const ClassFile *file, const MethodInfo 
     return NULL;
 }
 
-static Mismatch method_mismatch(const ClassFile *old, const ClassFile *new)
+static bool may_come_and_go(const MethodInfo *method)
 {
-    for (uint32_t i = 0; i < new->method_count; i++) {
-        const MethodInfo *before = classfile_find_method(old, &new->methods[i], i);
-        if (!before)
-            return MISMATCH_METHOD_ADDED;
-        if ((before->access ^ new->methods[i].access) & ~ACC_NATIVE)
-            return MISMATCH_METHOD_MODIFIERS;
-    }
-    return new->method_count < old->method_count ? MISMATCH_METHOD_DELETED : MISMATCH_NONE;
+    return method->access & ACC_PRIVATE && method->access & (ACC_STATIC | ACC_FINAL);
 }
 
-Mismatch classfile_mismatch(const ClassFile *old, const ClassFile *new)
+static Mismatch method_mismatch(const ClassFile *old, const ClassFile *new, bool may_add_and_delete)
+{
+    for (uint32_t i = 0; i < new->method_count; i++) {
+        const MethodInfo *method = &new->methods[i], *before = classfile_find_method(old, method, i);
+        if (!before && !(may_add_and_delete && may_come_and_go(method)))
+            return MISMATCH_METHOD_ADDED;
+        if (before && (before->access ^ method->access) & ~ACC_NATIVE)
+            return MISMATCH_METHOD_MODIFIERS;
+    }
+    for (uint32_t i = 0; i < old->method_count; i++)
+        if (!classfile_find_method(new, &old->methods[i], i) &&
+            !(may_add_and_delete && may_come_and_go(&old->methods[i])))
+            return MISMATCH_METHOD_DELETED;
+    return MISMATCH_NONE;
+}
+
+Mismatch classfile_mismatch(const ClassFile *old, const ClassFile *new, bool may_add_and_delete)
 {
     FilePair files = {old, new};
     if (old->name != new->name)
@@ -247,5 +256,5 @@ Mismatch classfile_mismatch(const ClassFile *old, const ClassFile *new)
         return MISMATCH_CLASS_ATTRIBUTE;
     if (old->access != new->access)
         return MISMATCH_CLASS_MODIFIERS;
-    return fields_are_equal(old, new) ? method_mismatch(old, new) : MISMATCH_FIELDS;
+    return fields_are_equal(old, new) ? method_mismatch(old, new, may_add_and_delete) : MISMATCH_FIELDS;
 }

@@ -17,8 +17,8 @@ typedef enum {
 } Mismatch;
 
 // The first in the order above, which is HotSpot's. Methods may change their order, and become native or stop
-// being so.
-Mismatch classfile_mismatch(const ClassFile *old, const ClassFile *new);
+// being so. If the flag says so, private ones that are static or final may come and go.
+Mismatch classfile_mismatch(const ClassFile *old, const ClassFile *new, bool may_add_and_delete);
 
 // The method of that name and descriptor, or NULL. It is looked for first at `likely_index`.
 const MethodInfo *classfile_find_method(const ClassFile *file, const MethodInfo *like, uint32_t likely_index);

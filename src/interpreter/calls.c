@@ -255,7 +255,12 @@ Next call_method(Thread *thread, Method *method, uint32_t *resume)
         return call_bytecode(thread, method, resume);
     if (method->kind == METHOD_NATIVE)
         return deliver(thread, resume, method->signature->result, run_native(thread, method, resume));
-    throw_abstract_method(thread, object_class(arguments->ref), method, method);
+    if (method_is_deleted(method)) {
+        AUTO_FREE char *name = method_external_name(method);
+        throw_new(thread, CLASS_NoSuchMethodError, "'%s'", name);
+    } else {
+        throw_abstract_method(thread, object_class(arguments->ref), method, method);
+    }
     return fail_call(thread, resume);
 }
 

@@ -254,9 +254,11 @@ jint jni_UnregisterNatives(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
     Class *class = jni_class(mirror);
-    for (unsigned i = 0; i < class->method_count; i++)
-        if (class->methods[i].kind == METHOD_NATIVE && !class->methods[i].is_builtin)
-            class->methods[i].native = NULL;
+    for (uint32_t slot = 0; slot < class_slot_count(class); slot++) {
+        Method *method = method_current(class_method_in_slot(class, slot));
+        if (method->kind == METHOD_NATIVE && !method->is_builtin)
+            method->native = NULL;
+    }
     return JNI_OK;
 }
 

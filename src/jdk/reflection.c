@@ -134,13 +134,14 @@ Ref reflect_method(Thread *thread, const Method *method)
 {
     HANDLE_SCOPE(thread);
     Class *holder = method->holder;
-    const Edition *edition = class_latest(holder);
-    const uint8_t *attributes = edition_method_info(edition, method)->attributes;
+    Declaration declared = method_declaration(method);
+    const Edition *edition = declared.edition;
+    const uint8_t *attributes = declared.info->attributes;
     bool is_constructor = method->info->name->text[0] == '<';
     Handle object = construct_instance(thread, is_constructor ? CLASS_Constructor : CLASS_Method);
     if (!object)
         return 0;
-    FIELD(int32_t, *object, EXECUTABLE(slot)) = method_original(method) - holder->methods;
+    FIELD(int32_t, *object, EXECUTABLE(slot)) = (int32_t)method_slot(method);
     FIELD(int32_t, *object, EXECUTABLE(modifiers)) = reflect_method_modifiers(method);
 
     Cursor types = {edition, .type = method->info->descriptor->text + 1};
@@ -173,25 +174,25 @@ Method *reflected_method(Ref method_or_constructor)
 {
     bool is_constructor = object_class(method_or_constructor) == known_classes[CLASS_Constructor];
     Class *holder = mirror_class(FIELD(Ref, method_or_constructor, EXECUTABLE(clazz)));
-    return &holder->methods[FIELD(int32_t, method_or_constructor, EXECUTABLE(slot))];
+    return class_method_in_slot(holder, FIELD(uint32_t, method_or_constructor, EXECUTABLE(slot)));
 }
 
 // ---- Declared members ----
 
-// The members of one kind that a class declares, in turn.
+// The members of one kind that a class declares.
 typedef struct Members {
     Class *class;
     KnownClass kind; // Field, Method or Constructor.
     bool public_only;
-    uint32_t next;
+    uint32_t *slots; // Listed first, since an agent may add or delete methods while their types load.
 } Members;
 
 static bool is_listed(const Members *members, uint32_t slot)
 {
     if (members->kind == CLASS_Field)
         return !members->public_only || field_is(&members->class->fields[slot], ACC_PUBLIC);
-    const Method *method = &members->class->methods[slot];
-    if (members->public_only && !method_is(method, ACC_PUBLIC))
+    const Method *method = class_method_in_slot(members->class, slot);
+    if ((members->public_only && !method_is(method, ACC_PUBLIC)) || method_is_deleted(method))
         return false;
     if (members->class->is_generated && method_is(method, ACC_STATIC))
         return false; // The JDK's lambda classes have no factory.
@@ -199,27 +200,29 @@ static bool is_listed(const Members *members, uint32_t slot)
                                               : method->info->name->text[0] != '<';
 }
 
-static Ref next_member(Thread *thread, void *context, UNUSED int32_t index)
+static Ref next_member(Thread *thread, void *context, int32_t index)
 {
-    Members *members = context;
-    while (!is_listed(members, members->next))
-        members->next++;
-    uint32_t slot = members->next++;
+    const Members *members = context;
+    uint32_t slot = members->slots[index];
     return members->kind == CLASS_Field ? reflect_field(thread, &members->class->fields[slot])
-                                        : reflect_method(thread, &members->class->methods[slot]);
+                                        : reflect_method(thread, class_method_in_slot(members->class, slot));
 }
 
 static jobject declared_members(JNIEnv *env, jclass mirror, KnownClass kind, bool public_only)
 {
     VM_ENTER(env);
-    Members members = {jni_class(mirror), kind, public_only, 0};
+    Members members = {jni_class(mirror), kind, public_only, NULL};
     const ClassFile *file = members.class->file;
     if (file && !class_link(thread, members.class))
         return NULL;
-    uint32_t slot_count = !file ? 0 : kind == CLASS_Field ? file->field_count : file->method_count;
+    uint32_t slot_count = !file                 ? 0
+                          : kind == CLASS_Field ? file->field_count
+                                                : class_slot_count(members.class);
+    AUTO_FREE uint32_t *slots = members.slots = must_allocate((slot_count + 1) * sizeof *slots);
     int32_t count = 0;
     for (uint32_t slot = 0; slot < slot_count; slot++)
-        count += is_listed(&members, slot);
+        if (is_listed(&members, slot))
+            slots[count++] = slot;
     return jni_local(thread, reflect_array(thread, kind, count, next_member, &members));
 }
 
@@ -311,15 +314,13 @@ JNIEXPORT jobjectArray JVM_GetMethodParameters(JNIEnv *env, jobject executable)
 {
     VM_ENTER(env);
     const Method *method = reflected_method(jni_ref(executable));
-    const Edition *edition = class_latest(method->holder);
+    Declaration declared = method_declaration(method);
     const uint8_t *table =
-        classfile_attribute(edition->file, edition_method_info(edition, method)->attributes,
-                            "MethodParameters")
-            .data;
+        classfile_attribute(declared.edition->file, declared.info->attributes, "MethodParameters").data;
     if (!table)
         return NULL;
     return jni_local(thread, reflect_array(thread, CLASS_Parameter, table[0], parameter_at,
-                                           &(ParameterTable){executable, edition, table + 1}));
+                                           &(ParameterTable){executable, declared.edition, table + 1}));
 }
 
 // ---- Annotations and signatures that are read on demand ----
@@ -361,7 +362,6 @@ JNIEXPORT jbyteArray JVM_GetMethodTypeAnnotations(JNIEnv *env, jobject executabl
 {
     VM_ENTER(env);
     const Method *method = reflected_method(jni_ref(executable));
-    const Edition *edition = class_latest(method->holder);
-    return jni_local(thread,
-                     type_annotations(thread, edition, edition_method_info(edition, method)->attributes));
+    Declaration declared = method_declaration(method);
+    return jni_local(thread, type_annotations(thread, declared.edition, declared.info->attributes));
 }

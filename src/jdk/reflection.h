@@ -38,8 +38,7 @@ static inline int32_t reflect_field_modifiers(const Field *field)
 
 static inline int32_t reflect_method_modifiers(const Method *method)
 {
-    return method_current((Method *)method)->info->access &
-           ~(ACC_INTERFACE | ACC_ANNOTATION | ACC_ENUM | ACC_MODULE);
+    return method_current(method)->info->access & ~(ACC_INTERFACE | ACC_ANNOTATION | ACC_ENUM | ACC_MODULE);
 }
 
 bool reflect_is_record(const Class *class);

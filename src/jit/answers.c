@@ -42,7 +42,7 @@ static Reply thing_or_unknown(void *thing)
 // The compiler only meets the code that a call would run now, so a redefinition changes these answers.
 static Reply method_or_unknown(Method *method)
 {
-    return thing_or_unknown(method ? method_current(method) : NULL);
+    return thing_or_unknown(method && !method_is_deleted(method) ? method_current(method) : NULL);
 }
 
 static Reply object_reply(Ref object)

@@ -1,6 +1,7 @@
 // The members of a class, and finding them by name (JVMS 5.4.3.2 to 5.4.3.4).
 
 #include "runtime/class_build.h"
+#include "runtime/edition.h"
 #include "runtime/exception.h"
 #include "runtime/resolve.h"
 #include "runtime/stubs.h"
@@ -130,6 +131,8 @@ Field *class_declared_field(const Class *class, const Name *name, const Name *de
 
 Method *class_declared_method(const Class *class, const Name *name, const Name *descriptor)
 {
+    if (UNLIKELY(class->revisions) && class->revisions->has_other_methods)
+        return class_revised_method(class, name, descriptor);
     if (!class->method_count)
         return NULL;
     int32_t index = find_member(methods_of(class->file), class->method_table, (MemberKey){name, descriptor});

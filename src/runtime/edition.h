@@ -7,14 +7,16 @@
 // compilation or half a resolution.
 #pragma once
 
+#include "base/map.h"
 #include "runtime/class.h"
 
 typedef struct Replacement {
     Method method;
-    Method *original; // Of the first edition. It alone knows whether the method is overridden.
+    Method *original; // It alone knows whether the method is overridden. An added method is its own.
     const Edition *edition;
     uint64_t fingerprint; // Stands for its class's identity, its file and its place there.
-    struct Replacement *older;
+    uint32_t slot;
+    bool is_deleted; // It only marks that, and counts as abstract.
 } Replacement;
 
 typedef struct EditionEntry {
@@ -22,12 +24,14 @@ typedef struct EditionEntry {
     uint32_t index; // In its pool.
 } EditionEntry;
 
-// What agents have done to a class. The first four change only while the world is stopped.
+// What agents have done to a class. The first group changes only while the world is stopped.
 typedef struct Revisions {
     const Edition *latest;
-    Method **current; // What each method of the first edition runs now, or NULL if none was replaced.
-    Replacement *replacements; // All that were ever made.
-    Bytes base;                // What a retransformation starts from. Empty for the latest file.
+    MethodList current;     // By slot: what an original that is replaced runs now.
+    MethodList added;       // The originals whose slots follow those of the first edition.
+    Map replacements;       // All that can run, each by the address of its MethodInfo or else its own.
+    bool has_other_methods; // Some were added or deleted.
+    Bytes base;             // What a retransformation starts from. Empty for the latest file.
 
     const Edition *newest;       // Of all that were parsed. The redefiner's.
     _Atomic uint32_t redefiner;  // The id of the OS thread that is redefining it, or 0. A futex.
@@ -65,17 +69,39 @@ static inline Method *method_original(const Method *method)
     return UNLIKELY(method->is_replacement) ? ((const Replacement *)method)->original : (Method *)method;
 }
 
-// What a call of it runs.
-static inline Method *method_current(Method *method)
+// A slot is the index of a method in its class for reflection, and the same for all its replacements.
+static inline uint32_t method_slot(const Method *method)
 {
-    const Class *holder = method->holder;
-    return UNLIKELY(method->is_replaced)
-               ? holder->revisions->current[method_original(method) - holder->methods]
-               : method;
+    return method->is_replacement ? ((const Replacement *)method)->slot
+                                  : (uint32_t)(method - method->holder->methods);
 }
 
-// How an edition of its class declares the method.
-const MethodInfo *edition_method_info(const Edition *edition, const Method *method);
+uint32_t class_slot_count(const Class *class);
+Method *class_method_in_slot(const Class *class, uint32_t slot); // The original.
+
+// What a call of it runs.
+static inline Method *method_current(const Method *method)
+{
+    return UNLIKELY(method->is_replaced) ? method->holder->revisions->current.items[method_slot(method)]
+                                         : (Method *)method;
+}
+
+static inline bool method_is_deleted(const Method *method)
+{
+    method = method_current(method);
+    return UNLIKELY(method->is_replacement) && ((const Replacement *)method)->is_deleted;
+}
+
+// As class_declared_method, for a class that has other methods than its first file.
+Method *class_revised_method(const Class *class, const Name *name, const Name *descriptor);
+
+// The newest word on a method, for reflection.
+typedef struct Declaration {
+    const Edition *edition;
+    const MethodInfo *info;
+} Declaration;
+
+Declaration method_declaration(const Method *method);
 
 // Calls `visit` for the methods of all editions of all classes. The world must be stopped.
 void methods_for_each(void (*visit)(Method *method));

@@ -133,54 +133,107 @@ static bool can_stay(const Method *method, const ClassFile *file, const MethodIn
            code_is_equal(files, method->info, info) && source_is_equal(files, method->info, info);
 }
 
-static Method *new_replacement(Method *original, const Edition *edition, const MethodInfo *info)
+// Without an original it is an added method, in the next slot.
+static Replacement *new_replacement(Method *original, const Edition *edition, const MethodInfo *info)
 {
-    Class *class = original->holder;
-    Replacement *replacement = space_allocate(class->space, sizeof *replacement);
+    Class *class = edition->class;
+    Digest file = classfile_digest(edition->file);
+    Digest digest = digest_add(class->identity, &file, sizeof file);
+    Replacement *replacement = ARENA_NEW(&class->space->arena, Replacement);
     Method *method = &replacement->method;
+    *replacement = (Replacement){
+        .original = original ? original : method,
+        .edition = edition,
+        .fingerprint = digest_add_number(digest, (uint64_t)(info - edition->file->methods)).low,
+        .slot = original ? method_slot(original) : class_slot_count(class),
+    };
     method_init(method, info);
     method->holder = class;
-    method->vtable_index = original->vtable_index;
     method->is_replacement = true;
     method->is_altered =
-        original->is_altered || !code_is_equal((FilePair){class->file, edition->file}, original->info, info);
+        !original || original->is_altered ||
+        !code_is_equal((FilePair){method_file(original), edition->file}, original->info, info);
+    if (original)
+        method->vtable_index = original->vtable_index;
     if (!method->is_altered)
         method->kind = original->kind; // The VM may have its own body for it.
+    return replacement;
+}
 
-    Digest file = classfile_digest(edition->file);
-    replacement->fingerprint = digest_add_number(digest_add(class->identity, &file, sizeof file),
-                                                 (uint64_t)(info - edition->file->methods))
-                                   .low;
-    replacement->original = original;
-    replacement->edition = edition;
-    replacement->older = class->revisions->replacements;
-    class->revisions->replacements = replacement;
+// An earlier one comes back if there is one, unless it is an original: that stays replaced, to pass calls on.
+static Method *replacement_for(Method *original, const Edition *edition, const MethodInfo *info)
+{
+    Map *made = &edition->class->revisions->replacements;
+    Method *method = map_get(made, (uintptr_t)info);
+    if (method && method != original && method_original(method) == original)
+        return method;
+    if (method) // Only to keep it in the map.
+        map_put(made, (uintptr_t)method, method);
+    method = &new_replacement(original, edition, info)->method;
+    map_put(made, (uintptr_t)info, method);
     return method;
 }
 
-static Method *replacement_for(Method *original, const Edition *edition, const MethodInfo *info)
+static void replace(Method *current, Method *next, Map *replaced)
 {
-    for (Replacement *earlier = original->holder->revisions->replacements; earlier; earlier = earlier->older)
-        if (earlier->method.info == info)
-            return &earlier->method;
-    return new_replacement(original, edition, info);
+    Class *class = current->holder;
+    MethodList *slots = &class->revisions->current;
+    while (slots->count < class_slot_count(class))
+        VECTOR_PUSH(&class->space->arena, *slots, NULL);
+    slots->items[method_slot(current)] = next;
+    next->is_replaced = false;
+    current->is_replaced = true;
+    map_put(replaced, low_pointer(current), current);
+}
+
+static void delete_method(Method *original, Map *replaced)
+{
+    Replacement *mark = new_replacement(original, method_edition(original), original->info);
+    mark->is_deleted = true;
+    mark->method.kind = METHOD_ABSTRACT;
+    replace(method_current(original), &mark->method, replaced);
+}
+
+static bool takes_same_arguments(const Method *method, const MethodInfo *info)
+{
+    return !((method->info->access ^ info->access) & ACC_STATIC);
+}
+
+// A method that was deleted and comes back takes its old slot, so that its old callers find it.
+static Method *original_of(const Class *class, const MethodInfo *info)
+{
+    Method *found = class_declared_method(class, info->name, info->descriptor);
+    for (uint32_t slot = 0; !found && slot < class_slot_count(class); slot++) {
+        Method *other = class_method_in_slot(class, slot);
+        if (other->info->name == info->name && other->info->descriptor == info->descriptor &&
+            takes_same_arguments(other, info))
+            found = other;
+    }
+    return found;
 }
 
 static void replace_methods(const Edition *edition, Map *replaced)
 {
     Class *class = edition->class;
     Revisions *revisions = class->revisions;
-    for (uint32_t i = 0; i < class->method_count; i++) {
-        Method *original = &class->methods[i], *current = method_current(original);
-        const MethodInfo *info = edition_method_info(edition, original);
-        if (can_stay(current, edition->file, info))
-            continue;
-        if (!revisions->current)
-            revisions->current = space_allocate(class->space, class->method_count * sizeof(Method *));
-        revisions->current[i] = replacement_for(original, edition, info);
-        revisions->current[i]->is_replaced = false;
-        current->is_replaced = true;
-        map_put(replaced, low_pointer(current), current);
+    const ClassFile *file = edition->file;
+    SCOPED_LOCK(&class->space->lock);
+    for (uint32_t slot = 0; slot < class_slot_count(class); slot++) {
+        Method *original = class_method_in_slot(class, slot);
+        const MethodInfo *info = classfile_find_method(file, original->info, slot);
+        if ((!info || !takes_same_arguments(original, info)) && !method_is_deleted(original)) {
+            delete_method(original, replaced);
+            revisions->has_other_methods = true;
+        }
+    }
+    for (const MethodInfo *info = file->methods; info < file->methods + file->method_count; info++) {
+        Method *original = original_of(class, info);
+        if (!original) {
+            VECTOR_PUSH(&class->space->arena, revisions->added, replacement_for(NULL, edition, info));
+            revisions->has_other_methods = true;
+        } else if (method_is_deleted(original) || !can_stay(method_current(original), file, info)) {
+            replace(method_current(original), replacement_for(original, edition, info), replaced);
+        }
     }
 }
 

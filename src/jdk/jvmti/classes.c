@@ -140,22 +140,30 @@ static jvmtiError get_class_version_numbers(jvmtiEnv *env, jclass mirror, jint *
     return JVMTI_ERROR_NONE;
 }
 
+// An item that is NULL is left out.
 #define CLASS_LIST(function, Type, length, item)                                          \
     static jvmtiError function(jvmtiEnv *env, jclass mirror, jint *count, Type **result)  \
     {                                                                                     \
         ENTER_WITH_CLASS(START | LIVE);                                                   \
         REQUIRE(count && result, NULL_POINTER);                                           \
         REQUIRE(status_of(class), CLASS_NOT_PREPARED);                                    \
-        *count = class->file ? class->length : 0;                                         \
-        *result = jvmti_array((size_t)*count, sizeof(Type));                              \
-        for (jint i = 0; i < *count; i++)                                                 \
-            (*result)[i] = (Type)(item);                                                  \
+        *count = 0;                                                                       \
+        *result = jvmti_array(length, sizeof(Type));                                      \
+        for (uint32_t i = 0; class->file && i < (length); i++)                            \
+            if (((*result)[*count] = (Type)(item)))                                       \
+                ++*count;                                                                 \
         return JVMTI_ERROR_NONE;                                                          \
     }
 
-CLASS_LIST(get_class_methods, jmethodID, method_count, &class->methods[i])
-CLASS_LIST(get_class_fields, jfieldID, field_count, &class->fields[i])
-CLASS_LIST(get_implemented_interfaces, jclass, interface_count,
+static Method *living_method(const Class *class, uint32_t slot)
+{
+    Method *method = class_method_in_slot(class, slot);
+    return method_is_deleted(method) ? NULL : method;
+}
+
+CLASS_LIST(get_class_methods, jmethodID, class_slot_count(class), living_method(class, i))
+CLASS_LIST(get_class_fields, jfieldID, class->field_count, &class->fields[i])
+CLASS_LIST(get_implemented_interfaces, jclass, class->interface_count,
            jni_local(thread, class_mirror(class->interfaces[i])))
 
 // ---- Modules and objects ----

@@ -36,14 +36,12 @@ void callback_begin(Thread *thread, Callback *callback)
 {
     callback->pending = handle_new(thread, exception_take(thread));
     local_frame_begin(thread, &callback->frame);
-    thread->upcalls++;
     thread_enter_safe(thread);
 }
 
 void callback_end(Thread *thread, Callback *callback)
 {
     thread_leave_safe(thread);
-    thread->upcalls--;
     local_frame_end(thread, &callback->frame);
     thread->abi.exception = *callback->pending;
 }

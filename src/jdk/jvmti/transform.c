@@ -135,7 +135,8 @@ static jvmtiError check_edition(Thread *thread, const Edition *edition)
         [MISMATCH_METHOD_DELETED] = JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_DELETED,
     };
     Class *class = edition->class;
-    Mismatch mismatch = classfile_mismatch(class->file, edition->file);
+    Mismatch mismatch =
+        classfile_mismatch(class_latest(class)->file, edition->file, options.may_add_and_delete_methods);
     if (mismatch != MISMATCH_NAME && !class_link(thread, class)) {
         bool is_incomplete = object_is(thread->abi.exception, CLASS_NoClassDefFoundError);
         return take_error(thread, is_incomplete ? JVMTI_ERROR_INVALID_CLASS : JVMTI_ERROR_INTERNAL);
