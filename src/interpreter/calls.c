@@ -53,7 +53,7 @@ static void lock_frame(Thread *thread, Frame *frame)
     if (!method_is(method, ACC_SYNCHRONIZED))
         return;
     *frame_locked(frame) = method_is(method, ACC_STATIC) ? class_mirror(method->holder) : frame->locals->ref;
-    monitor_enter(thread, *frame_locked(frame));
+    monitor_enter_resumably(thread, *frame_locked(frame), frame->pc ? RESUME_AT_INSTRUCTION : RESUME_NEVER);
 }
 
 static void pop_frame(Thread *thread)
@@ -325,6 +325,10 @@ void interpreter_finish_call(Frame *frame, BasicType type, Value result)
 static Next enter_rebuilt_frames(Thread *thread)
 {
     const Frame *frame = thread->frame;
+    Monitor *wanted = thread->wanted;
+    thread->wanted = NULL;
+    if (UNLIKELY(wanted))
+        monitor_await(thread, wanted, thread_has_exception(thread) ? RESUME_NEVER : RESUME_AT_INSTRUCTION);
     if (frame->top > thread->slots_limit && !thread_has_exception(thread))
         throw_stack_overflow(thread);
     return thread_has_exception(thread) ? unwind_frames(thread) : (Next){frame->pc, frame->top};

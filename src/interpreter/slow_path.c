@@ -55,8 +55,9 @@ static Next use_monitor(Thread *thread, Opcode opcode, Slot *operand)
 {
     if (!operand->ref)
         return throw_null(thread);
+    thread->frame->top = operand;
     if (opcode == BC_MONITORENTER)
-        monitor_enter(thread, operand->ref);
+        monitor_enter_resumably(thread, operand->ref, RESUME_AFTER_INSTRUCTION);
     else if (!monitor_exit(thread, operand->ref))
         throw_new(thread, CLASS_IllegalMonitorStateException, "current thread is not owner");
     return proceed(thread, operand);

@@ -1,8 +1,7 @@
 // What virtual threads and scoped values need of a thread.
 #include "jdk/entry.h"
 #include "jit/continuation.h"
-
-#include <unistd.h>
+#include "runtime/virtual_thread.h"
 
 JNIEXPORT jobject JVM_CurrentCarrierThread(JNIEnv *env, UNUSED jclass class)
 {
@@ -59,12 +58,10 @@ NATIVE(unpin, "unpin")
     return (Value){0};
 }
 
-// A virtual thread keeps its carrier while it waits for a monitor, so the JDK's thread that asks for those
-// to wake waits for good.
-JNIEXPORT jobject JVM_TakeVirtualThreadListToUnblock(void)
+JNIEXPORT jobject JVM_TakeVirtualThreadListToUnblock(JNIEnv *env)
 {
-    for (;;)
-        pause();
+    VM_ENTER(env);
+    return jni_local(thread, virtual_threads_take_unblocked(thread));
 }
 
 // ---- Scoped values ----

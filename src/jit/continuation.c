@@ -4,7 +4,7 @@
 // others that do the same. If C code that does more than that lies between, the continuation is pinned.
 //
 //   long[]     | Header | Piece ... | the offset of each reference in the images | images ...
-//   Object[]   those references, and then the mirrors of interpreted frames whose class could be unloaded
+//   Object[]   those references, the lock stack, and the mirrors of interpreted frames whose class could be unloaded
 //
 // Both are reused from one yield to the next. To the collector they are ordinary arrays.
 
@@ -13,12 +13,15 @@
 #include "interpreter/interpreter.h"
 #include "jit/stubs.h"
 #include "runtime/allocate.h"
+#include "runtime/bias.h"
+#include "runtime/blocking.h"
 #include "runtime/code_heap.h"
 #include "runtime/construct.h"
 #include "runtime/exception.h"
 #include "runtime/hooks.h"
 #include "runtime/invoke.h"
 #include "runtime/loader.h"
+#include "runtime/virtual_thread.h"
 
 #include <setjmp.h>
 
@@ -37,6 +40,10 @@ typedef struct Piece {
 typedef struct Header {
     uint32_t piece_count, ref_count;
     uint32_t images; // Their offset in words.
+    uint8_t lock_count;
+    ResumePoint resume_point;
+    Monitor *owned;
+    Waiter *waiter; // If it cannot go on without a monitor.
     Piece pieces[];
 } Header;
 
@@ -45,7 +52,9 @@ typedef struct ContinuationEntry {
     struct ContinuationEntry *outer;
     Handle continuation;
     Frame *frame;
-    uint32_t upcalls, lock_count, monitor_count;
+    const Monitor *owned;
+    uint32_t upcalls, lock_count;
+    bool takes_locks_along; // All that the thread holds are then the continuation's.
     uint32_t pin_count;
     sigjmp_buf on_yield;
 } Entry;
@@ -179,8 +188,9 @@ static void store_images(const Survey *survey, Header *header)
     }
 }
 
-static bool store(Thread *thread, const Entry *entry, const Survey *survey)
+static Header *store(Thread *thread, const Entry *entry, const Survey *survey)
 {
+    uint32_t lock_count = entry->takes_locks_along ? thread->abi.lock_count : 0;
     Handle chunk = chunk_of(*entry->continuation) ? handle_new(thread, chunk_of(*entry->continuation))
                                                   : construct_instance(thread, CLASS_StackChunk);
     size_t table_size = survey->pieces.count * sizeof(Piece) + survey->refs.count * sizeof(uint32_t);
@@ -190,11 +200,11 @@ static bool store(Thread *thread, const Entry *entry, const Survey *survey)
                  images + survey->size) ||
         !reserve(thread, chunk, OFFSET(StackChunk, vm_refs),
                  class_array_of(thread, known_classes[CLASS_Object]),
-                 survey->refs.count + survey->keepers.count))
-        return false;
+                 survey->refs.count + lock_count + survey->keepers.count))
+        return NULL;
 
     Header *header = ELEMENTS(Header, GET(Ref, *chunk, StackChunk, vm_words));
-    *header = (Header){survey->pieces.count, survey->refs.count, images};
+    *header = (Header){survey->pieces.count, survey->refs.count, images, .lock_count = (uint8_t)lock_count};
     memcpy(header->pieces, survey->pieces.items, survey->pieces.count * sizeof(Piece));
     store_images(survey, header);
     Ref refs = GET(Ref, *chunk, StackChunk, vm_refs);
@@ -203,11 +213,13 @@ static bool store(Thread *thread, const Entry *entry, const Survey *survey)
         ref_offsets(header)[count] = survey->offsets.items[count];
         array_store_ref(refs, count++, **place);
     }
+    for (uint32_t i = 0; i < lock_count; i++)
+        array_store_ref(refs, count++, thread->abi.locks[i]);
     VECTOR_EACH (keeper, survey->keepers)
         array_store_ref(refs, count++, class_mirror(*keeper));
     GET(int32_t, *chunk, StackChunk, bottom) = (int32_t)survey->size; // The JDK takes 0 for empty.
     SET_REF(*entry->continuation, Continuation, tail, *chunk);
-    return true;
+    return header;
 }
 
 Pinned continuation_why_pinned(const Thread *thread)
@@ -219,9 +231,14 @@ Pinned continuation_why_pinned(const Thread *thread)
         return PINNED_BY_REQUEST;
     if (thread->upcalls != entry->upcalls)
         return PINNED_BY_NATIVE_FRAME;
-    bool has_locked =
-        thread->abi.lock_count != entry->lock_count || thread->monitor_count != entry->monitor_count;
-    return has_locked ? PINNED_BY_MONITOR : PINNED_NOT;
+    bool has_locked = thread->abi.lock_count != entry->lock_count || thread->owned != entry->owned;
+    return has_locked && !entry->takes_locks_along ? PINNED_BY_MONITOR : PINNED_NOT;
+}
+
+bool continuation_can_unmount(const Thread *thread)
+{
+    return thread->continuation && thread->continuation->takes_locks_along && !continuation_why_pinned(thread) &&
+           virtual_thread_is_running(thread->abi.current);
 }
 
 bool continuation_pin(Thread *thread, int change)
@@ -234,27 +251,48 @@ bool continuation_pin(Thread *thread, int change)
     return true;
 }
 
-Pinned continuation_yield(Thread *thread)
+// Returns only with OutOfMemoryError.
+static void leave(Thread *thread, const Waiter *waiter, ResumePoint resume_point)
 {
     Entry *entry = thread->continuation;
-    Pinned pinned = continuation_why_pinned(thread);
-    if (pinned)
-        return pinned;
+    if (entry->takes_locks_along && thread->abi.lock_count)
+        bias_give_up_held(thread);
 
     // A usual survey fits here, and then takes nothing from malloc.
     uint64_t room[KB];
     Survey survey = {.arena = {.next = (char *)room, .end = (char *)(room + COUNT_OF(room))}};
-    for (Frame *frame = thread->frame->caller; frame != entry->frame; frame = frame->caller) {
+    Frame *innermost = resume_point == RESUME_IN_CALLER ? thread->frame->caller : thread->frame;
+    for (Frame *frame = innermost; frame != entry->frame; frame = frame->caller) {
         if (frame->method)
             survey_interpreted(&survey, frame);
         else
             survey_compiled(&survey, ((CompiledExit *)frame)->return_address);
     }
-    bool is_stored = store(thread, entry, &survey);
+    Header *header = store(thread, entry, &survey);
     arena_free(&survey.arena);
-    if (is_stored)
-        siglongjmp(entry->on_yield, 1);
-    return PINNED_NOT;
+    if (!header)
+        return;
+    header->resume_point = resume_point;
+    header->waiter = waiter ? monitor_queue_unmounted(thread, waiter) : NULL;
+    header->owned = entry->takes_locks_along ? monitors_unmount(thread) : NULL;
+    siglongjmp(entry->on_yield, 1);
+}
+
+Pinned continuation_yield(Thread *thread)
+{
+    Pinned pinned = continuation_why_pinned(thread);
+    if (!pinned)
+        leave(thread, NULL, RESUME_IN_CALLER);
+    return pinned;
+}
+
+// Without memory for its frames, the thread waits on its carrier.
+static void unmount(Thread *thread, const Waiter *waiter, ResumePoint resume_point)
+{
+    if (!continuation_can_unmount(thread))
+        return;
+    leave(thread, waiter, resume_point);
+    exception_take(thread);
 }
 
 // ---- Continuing. There is no safepoint until every piece is back on the stacks. ----
@@ -262,6 +300,7 @@ Pinned continuation_yield(Thread *thread)
 typedef struct Thaw {
     Header *header;
     uint32_t pieces_left;
+    bool checks_interrupt;
 } Thaw;
 
 static const Piece *next_piece(const Thaw *thaw)
@@ -282,9 +321,14 @@ static Value continue_interpreted(Thread *thread, Thaw *thaw)
         memcpy(frame_operands(frame), image + locals, (piece->size - locals) * sizeof *image);
         outermost = outermost ? outermost : frame;
     }
-    BasicType type = piece ? ((const Method *)low_address(piece->method))->signature->result : TYPE_INT;
+    const Header *header = thaw->header;
+    bool has_yielded = header->resume_point == RESUME_IN_CALLER && !header->waiter;
+    BasicType type = piece ? ((const Method *)low_address(piece->method))->signature->result
+                     : has_yielded ? TYPE_INT
+                                   : TYPE_VOID;
+    bool is_in_instruction = piece || header->resume_point != RESUME_AT_INSTRUCTION;
     Value result = continuation_go_on(thread, thaw);
-    if (!thread_has_exception(thread))
+    if (is_in_instruction && !thread_has_exception(thread))
         interpreter_finish_call(thread->frame, type, result);
     return interpreter_resume(thread, outermost);
 }
@@ -319,9 +363,11 @@ static Value continue_compiled(Thread *thread, Thaw *thaw)
 Value continuation_go_on(Thread *thread, Thaw *thaw)
 {
     const Piece *piece = next_piece(thaw);
-    if (!piece)
-        return (Value){0};
-    return piece->is_compiled ? continue_compiled(thread, thaw) : continue_interpreted(thread, thaw);
+    if (piece)
+        return piece->is_compiled ? continue_compiled(thread, thaw) : continue_interpreted(thread, thaw);
+    if (thaw->checks_interrupt)
+        thread_throw_if_interrupted(thread, NULL);
+    return (Value){0};
 }
 
 static bool has_room_for(const Thread *thread, const Header *header)
@@ -344,13 +390,18 @@ static void restore(Thread *thread, Ref chunk)
         throw_stack_overflow(thread);
         return;
     }
+    Thaw thaw = {header, header->piece_count, false};
+    if (header->waiter && !monitor_retry_unmounted(thread, header->waiter, &thaw.checks_interrupt))
+        return;
     Ref refs = GET(Ref, chunk, StackChunk, vm_refs);
+    if (header->owned || header->lock_count)
+        monitors_mount(thread, header->owned, ELEMENTS(Ref, refs) + header->ref_count, header->lock_count);
     char *images = (char *)((uint64_t *)header + header->images);
     for (uint32_t i = 0; i < header->ref_count; i++)
         *(Ref *)(images + ref_offsets(header)[i]) = ELEMENTS(Ref, refs)[i];
     memset(ELEMENTS(Ref, refs), 0, (size_t)array_length(refs) * sizeof(Ref));
     GET(int32_t, chunk, StackChunk, bottom) = 0;
-    continuation_go_on(thread, &(Thaw){header, header->piece_count});
+    continuation_go_on(thread, &thaw);
 }
 
 static void start(Thread *thread, Handle continuation)
@@ -379,7 +430,10 @@ void continuation_enter(Thread *thread, Handle continuation, bool is_virtual_thr
     entry.frame = thread->frame;
     entry.upcalls = thread->upcalls;
     entry.lock_count = thread->abi.lock_count;
-    entry.monitor_count = thread->monitor_count;
+    entry.owned = thread->owned;
+    entry.takes_locks_along = is_virtual_thread && jdk_release >= 25 && !entry.lock_count && !entry.owned;
+    if (entry.takes_locks_along && !hooks.unmount)
+        hooks.unmount = unmount;
     entry.pin_count = 0;
     uint32_t round_trips = thread->round_trips;
     Frame *carrier_frame = thread->carrier_frame;

@@ -15,6 +15,8 @@ void continuation_enter(Thread *thread, Handle continuation, bool is_virtual_thr
 
 Pinned continuation_why_pinned(const Thread *thread);
 
+bool continuation_can_unmount(const Thread *thread); // To wait for a monitor; see hooks.unmount.
+
 // Adds 1 or -1 to its requests to stay. Returns false if there is none to take back.
 bool continuation_pin(Thread *thread, int change);
 

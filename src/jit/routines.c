@@ -4,6 +4,7 @@
 // unwind is only to choose a stack pointer and an address. It stops at the first C frame.
 
 #include "base/options.h"
+#include "jit/continuation.h"
 #include "jit/deoptimize.h"
 #include "jit/exit.h"
 #include "jit/install.h"
@@ -127,6 +128,18 @@ static void poll(Thread *thread, CompiledExit *exit)
         deoptimize(thread, exit);
 }
 
+// A frame with values in registers cannot leave its carrier, but its interpreted form can.
+static void lock(Thread *thread, Ref object, CompiledExit *exit)
+{
+    Monitor *monitor = monitor_enter_or_join(thread, object);
+    if (monitor && continuation_can_unmount(thread)) {
+        thread->wanted = monitor;
+        deoptimize(thread, exit);
+    } else if (monitor) {
+        monitor_await(thread, monitor, RESUME_NEVER);
+    }
+}
+
 static Ref new_multi_array(Thread *thread, Class *class, Ref length_array)
 {
     int32_t lengths[UINT8_MAX];
@@ -150,7 +163,7 @@ static Ref perform(Thread *thread, Routine routine, CompiledExit *exit)
     case ROUTINE_POLL: poll(thread, exit); break;
     case ROUTINE_THROW: thread->abi.exception = first.ref; break;
     case ROUTINE_INITIALIZE: class_initialize(thread, class); break;
-    case ROUTINE_LOCK: monitor_enter(thread, first.ref); break;
+    case ROUTINE_LOCK: lock(thread, first.ref, exit); break;
     case ROUTINE_UNLOCK:
         if (!monitor_exit(thread, first.ref))
             throw_new(thread, CLASS_IllegalMonitorStateException, "current thread is not owner");

@@ -46,12 +46,17 @@ void bias_give_up(Thread *thread, Ref object)
     swap_lock_bits(object, STATUS_BIASED, others < abi->lock_count ? STATUS_LOCKED : STATUS_UNLOCKED);
 }
 
-static void end_favor(Thread *thread)
+void bias_give_up_held(Thread *thread)
 {
     Ref held[LOCK_STACK_CAPACITY];
     memcpy(held, thread->abi.locks, sizeof held);
     for (uint32_t i = 0; i < thread->abi.lock_count; i++)
         bias_give_up(thread, held[i]);
+}
+
+static void end_favor(Thread *thread)
+{
+    bias_give_up_held(thread);
     set_favor(thread, false);
     favored = NULL;
 }

@@ -25,6 +25,8 @@ void bias_end_thread(Thread *thread);
 // Makes an ordinary lock of one that is biased toward this thread. No safepoint.
 void bias_give_up(Thread *thread, Ref object);
 
+void bias_give_up_held(Thread *thread); // All that it has locked.
+
 // The same for one that is biased toward another. May stop the world, so it returns the object.
 Ref bias_revoke(Thread *thread, Ref object);
 

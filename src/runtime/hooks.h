@@ -4,7 +4,7 @@
 #include "base/digest.h"
 #include "base/map.h"
 #include "base/vector.h"
-#include "runtime/runtime.h"
+#include "runtime/monitor.h"
 
 struct ClassDefinition;
 
@@ -14,6 +14,10 @@ typedef struct Hooks {
 
     // Runs a native method in the frame that was pushed for it, binding it first if need be.
     Value (*call_native)(Thread *thread, Method *method, Slot *arguments);
+
+    // Takes the current virtual thread off its carrier until the waiter has its monitor. Returns only if it
+    // cannot. NULL until there is a virtual thread that could.
+    void (*unmount)(Thread *thread, const Waiter *waiter, ResumePoint resume_point);
 
     // Verifies a class that has no usable stack maps.
     bool (*verify_old_class)(Thread *thread, const Edition *edition);

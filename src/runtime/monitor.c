@@ -7,24 +7,23 @@
 // A contender inflates without the owner's help, and leaves the monitor held by nobody in
 // particular. The owner learns of it when it fails to swap the lock bits back, and then claims the
 // monitor by moving its entries there. The monitor's lock is the three-state futex of Drepper's
-// "Futexes Are Tricky".
+// "Futexes Are Tricky". Once contention has passed, an owner deflates the monitor again.
+//
+// A virtual thread that leaves its carrier takes its lock stack along, which the header does not notice. One
+// that leaves to get a lock stands in a queue beside the futex, and an unlocking thread wakes one of each kind.
 #include "runtime/monitor.h"
 
 #include "runtime/bias.h"
 #include "runtime/blocking.h"
 #include "runtime/exception.h"
+#include "runtime/hooks.h"
 #include "runtime/monitor_table.h"
+#include "runtime/virtual_thread.h"
+
+#include <sched.h>
 
 // A few microseconds in all, which is about what it costs to sleep and be woken.
 enum { SPIN_ROUNDS = 7 };
-
-// On the C stack of a thread in Object.wait, which owns the monitor again before it returns.
-typedef struct Waiter {
-    WaitLink link;
-    Thread *thread;
-    bool notified;
-    _Atomic bool woken;
-} Waiter;
 
 static void link_remove(WaitLink *link)
 {
@@ -40,13 +39,14 @@ static void link_append(WaitLink *list, WaitLink *link)
     list->previous = link;
 }
 
-static Waiter *take_first_waiter(WaitLink *list)
+// `offset` is that of the link in a Waiter.
+static Waiter *take_first(WaitLink *list, size_t offset)
 {
     WaitLink *first = list->next;
     if (first == list)
         return NULL;
     link_remove(first);
-    return (Waiter *)first;
+    return (Waiter *)((char *)first - offset);
 }
 
 // Each round is twice as long as the last, which leaves the owner its cache line.
@@ -93,7 +93,8 @@ static void become_owner(Thread *thread, Monitor *monitor, uint64_t depth)
 {
     atomic_store_explicit(&monitor->owner, thread, memory_order_relaxed);
     monitor->depth = depth;
-    thread->monitor_count++;
+    monitor->next_owned = thread->owned;
+    thread->owned = monitor;
 }
 
 // Moves an object from the thread's lock stack to its monitor.
@@ -113,48 +114,75 @@ static bool try_acquire(Monitor *monitor)
     return seen == MONITOR_FREE && atomic_compare_exchange_strong(&monitor->lock, &seen, MONITOR_HELD);
 }
 
-static void acquire_contended(Thread *thread, Monitor *monitor)
+static bool acquire_by_spinning(Monitor *monitor)
 {
-    for (unsigned round = 0; round < SPIN_ROUNDS; round++) {
+    for (unsigned round = 0; round < SPIN_ROUNDS && !(monitor->users & MONITOR_DORMANT); round++) {
         spin(round);
         if (try_acquire(monitor))
-            return;
+            return true;
     }
-    monitor->users++;
+    return false;
+}
+
+// The thread is one of the monitor's users.
+static void acquire_by_blocking(Thread *thread, Monitor *monitor)
+{
     thread->awaited = monitor;
     thread_set_status(thread, THREAD_BLOCKED);
     thread_enter_safe(thread);
+    monitor->sleepers++;
     while (atomic_exchange(&monitor->lock, MONITOR_CONTENDED) != MONITOR_FREE)
         os_futex_wait(&monitor->lock, MONITOR_CONTENDED, OS_NO_DEADLINE);
+    monitor->sleepers--;
     thread_leave_safe(thread);
-    thread_set_status(thread, THREAD_RUNNABLE);
-    thread->awaited = NULL;
-    monitor->users--;
 }
 
-static void acquire(Thread *thread, Monitor *monitor, uint64_t depth)
+// For a user that has got the lock.
+static void take_over(Thread *thread, Monitor *monitor, uint64_t depth)
 {
-    if (!try_acquire(monitor))
-        acquire_contended(thread, monitor);
     become_owner(thread, monitor, depth);
+    monitor->calm = 0;
+    monitor->users--;
+    thread->awaited = NULL;
+    thread_set_status(thread, THREAD_RUNNABLE);
+}
+
+static void wake_contenders(Monitor *monitor)
+{
+    if (monitor->sleepers)
+        os_futex_wake(&monitor->lock, 1);
+    if (!hooks.unmount)
+        return;
+    pthread_mutex_lock(&monitor->queue_lock);
+    const Waiter *first = take_first(&monitor->queue, offsetof(Waiter, queued));
+    if (first)
+        virtual_thread_unblock(*first->virtual_thread);
+    pthread_mutex_unlock(&monitor->queue_lock);
 }
 
 // Notified threads are woken here, where they can get the lock, and one at a time: each wakes the
 // next when it releases the monitor in its turn.
 static void release(Thread *thread, Monitor *monitor)
 {
-    Waiter *waiter = take_first_waiter(&monitor->notified);
-    Thread *successor = NULL;
-    if (waiter) {
-        successor = waiter->thread;
-        waiter->woken = true;
-    }
-    thread->monitor_count--;
+    Monitor **owned = &thread->owned;
+    while (*owned != monitor)
+        owned = &(*owned)->next_owned;
+    *owned = monitor->next_owned;
     atomic_store_explicit(&monitor->owner, NULL, memory_order_relaxed);
+    if (++monitor->calm >= monitor->patience && monitor_deflate(monitor))
+        return;
+
+    Waiter *waiter = take_first(&monitor->notified, offsetof(Waiter, link));
+    Thread *successor = waiter ? waiter->thread : NULL;
+    Ref unmounted_successor = waiter ? handle_ref(waiter->virtual_thread) : 0;
+    if (waiter)
+        waiter->is_woken = true;
     if (atomic_exchange(&monitor->lock, MONITOR_FREE) == MONITOR_CONTENDED)
-        os_futex_wake(&monitor->lock, 1);
+        wake_contenders(monitor);
     if (successor)
         thread_wake(successor);
+    if (unmounted_successor)
+        virtual_thread_unblock(unmounted_successor);
 }
 
 // ---- Entering and leaving ----
@@ -180,28 +208,54 @@ static bool enter_without_monitor(Thread *thread, Ref object)
     return false;
 }
 
-static NOINLINE void enter_slowly(Thread *thread, Ref object)
+static bool join(Monitor *monitor)
 {
-    Monitor *monitor = monitor_find(object);
-    if (monitor && try_acquire(monitor)) {
-        become_owner(thread, monitor, 1);
-        return;
-    }
-    while (!monitor) {
-        object = bias_revoke(thread, object);
-        if (enter_without_monitor(thread, object))
-            return;
-        monitor = monitor_inflate(thread, object);
-    }
-    if (find_run(&thread->abi, object).count)
-        claim(thread, object);
-    if (owns(thread, monitor))
-        monitor->depth++;
-    else
-        acquire(thread, monitor, 1);
+    uint32_t users = monitor->users;
+    while (!(users & MONITOR_DORMANT))
+        if (atomic_compare_exchange_weak(&monitor->users, &users, users + 1))
+            return true;
+    return false;
 }
 
-void monitor_enter(Thread *thread, Ref object)
+static NOINLINE Monitor *enter_slowly(Thread *thread, Ref object)
+{
+    for (;; sched_yield()) { // Another thread is in the middle of inflating or deflating.
+        Monitor *monitor = monitor_find(object);
+        if (monitor && try_acquire(monitor)) {
+            become_owner(thread, monitor, 1);
+            return NULL;
+        }
+        while (!monitor) {
+            object = bias_revoke(thread, object);
+            if (enter_without_monitor(thread, object))
+                return NULL;
+            monitor = monitor_inflate(thread, object);
+        }
+        if (find_run(&thread->abi, object).count)
+            claim(thread, object);
+        if (owns(thread, monitor)) {
+            monitor->depth++;
+            return NULL;
+        }
+        if (acquire_by_spinning(monitor)) {
+            become_owner(thread, monitor, 1);
+            monitor->calm = 0;
+            return NULL;
+        }
+        if (join(monitor))
+            return monitor;
+    }
+}
+
+void monitor_await(Thread *thread, Monitor *monitor, ResumePoint resume_point)
+{
+    if (resume_point != RESUME_NEVER && hooks.unmount)
+        hooks.unmount(thread, &(Waiter){.monitor = monitor, .depth = 1}, resume_point);
+    acquire_by_blocking(thread, monitor);
+    take_over(thread, monitor, 1);
+}
+
+Monitor *monitor_enter_or_join(Thread *thread, Ref object)
 {
     ThreadAbi *abi = &thread->abi;
     uint32_t count = abi->lock_count;
@@ -210,9 +264,9 @@ void monitor_enter(Thread *thread, Ref object)
          swap_lock_bits(object, STATUS_UNLOCKED, abi->lock_taken))) {
         abi->locks[count] = object;
         abi->lock_count = count + 1;
-    } else {
-        enter_slowly(thread, object);
+        return NULL;
     }
+    return enter_slowly(thread, object);
 }
 
 static NOINLINE bool exit_slowly(Thread *thread, Ref object)
@@ -254,8 +308,8 @@ void monitors_release_all(Thread *thread)
 {
     while (thread->abi.lock_count)
         monitor_exit(thread, thread->abi.locks[thread->abi.lock_count - 1]);
-    while (thread->monitor_count)
-        release(thread, monitor_find_owned(thread));
+    while (thread->owned)
+        release(thread, thread->owned);
 }
 
 // ---- Waiting ----
@@ -278,23 +332,25 @@ void monitor_wait(Thread *thread, Ref object, int64_t millis)
         return;
 
     Monitor *monitor = find_run(&thread->abi, object).count ? claim(thread, object) : monitor_find(object);
-    uint64_t depth = monitor->depth;
-    Waiter waiter = {.thread = thread};
-    link_append(&monitor->waiting, &waiter.link);
+    Waiter waiter = {.monitor = monitor, .depth = monitor->depth, .millis = millis, .is_in_wait = true};
     monitor->users++;
+    if (hooks.unmount)
+        hooks.unmount(thread, &waiter, RESUME_IN_CALLER);
+
+    waiter.thread = thread;
+    link_append(&monitor->waiting, &waiter.link);
     thread->awaited = monitor;
     thread_set_status(thread, millis ? THREAD_IN_OBJECT_WAIT_TIMED : THREAD_IN_OBJECT_WAIT);
     release(thread, monitor);
 
-    thread_await(thread, &waiter.woken, millis ? deadline_after(millis, NANOS_PER_MILLI) : OS_NO_DEADLINE);
+    thread_await(thread, &waiter.is_woken, millis ? deadline_after(millis, NANOS_PER_MILLI) : OS_NO_DEADLINE);
 
-    acquire(thread, monitor, depth);
-    thread_set_status(thread, THREAD_RUNNABLE);
-    thread->awaited = NULL;
-    monitor->users--;
+    if (!try_acquire(monitor) && !acquire_by_spinning(monitor))
+        acquire_by_blocking(thread, monitor);
+    take_over(thread, monitor, waiter.depth);
     link_remove(&waiter.link);
     // A notification must not be lost to an interrupt (JLS 17.2.4), so then the interrupt stays pending.
-    if (!waiter.notified)
+    if (!waiter.is_notified)
         thread_throw_if_interrupted(thread, NULL);
 }
 
@@ -303,11 +359,90 @@ void monitor_notify(Thread *thread, Ref object, bool all)
     if (!require_owner(thread, object))
         return;
     Monitor *monitor = monitor_find(object);
-    for (Waiter *waiter; monitor && (waiter = take_first_waiter(&monitor->waiting));) {
-        waiter->notified = true;
+    for (Waiter *waiter; monitor && (waiter = take_first(&monitor->waiting, offsetof(Waiter, link)));) {
+        waiter->is_notified = true;
         link_append(&monitor->notified, &waiter->link);
-        thread_set_status(waiter->thread, THREAD_BLOCKED);
+        if (waiter->thread)
+            thread_set_status(waiter->thread, THREAD_BLOCKED);
+        else
+            virtual_thread_notify(*waiter->virtual_thread);
         if (!all)
             break;
     }
+}
+
+// ---- Virtual threads ----
+
+static void set_queued(Waiter *waiter, bool is_queued)
+{
+    Monitor *monitor = waiter->monitor;
+    pthread_mutex_lock(&monitor->queue_lock);
+    link_remove(&waiter->queued);
+    if (is_queued)
+        link_append(&monitor->queue, &waiter->queued);
+    pthread_mutex_unlock(&monitor->queue_lock);
+}
+
+static void queue(Waiter *waiter)
+{
+    set_queued(waiter, true);
+    uint32_t seen = MONITOR_HELD;
+    atomic_compare_exchange_strong(&waiter->monitor->lock, &seen, MONITOR_CONTENDED);
+    virtual_thread_begin_blocking(*waiter->virtual_thread, seen == MONITOR_FREE);
+}
+
+Waiter *monitor_queue_unmounted(Thread *thread, const Waiter *waiter)
+{
+    Waiter *lasting = must_allocate(sizeof *lasting);
+    *lasting = *waiter;
+    lasting->virtual_thread = global_handle_new(thread->abi.current, false);
+    lasting->link = (WaitLink){&lasting->link, &lasting->link};
+    lasting->queued = (WaitLink){&lasting->queued, &lasting->queued};
+    if (!waiter->is_in_wait) {
+        queue(lasting);
+        return lasting;
+    }
+    virtual_thread_begin_waiting(thread->abi.current, waiter->millis);
+    link_append(&waiter->monitor->waiting, &lasting->link);
+    release(thread, waiter->monitor);
+    return lasting;
+}
+
+bool monitor_retry_unmounted(Thread *thread, Waiter *waiter, bool *is_unnotified)
+{
+    if (atomic_exchange(&waiter->monitor->lock, MONITOR_CONTENDED) != MONITOR_FREE) {
+        queue(waiter);
+        return false;
+    }
+    set_queued(waiter, false);
+    link_remove(&waiter->link);
+    take_over(thread, waiter->monitor, waiter->depth);
+    *is_unnotified = waiter->is_in_wait && !waiter->is_notified;
+    global_handle_free(waiter->virtual_thread);
+    free(waiter);
+    return true;
+}
+
+Monitor *monitors_unmount(Thread *thread)
+{
+    Monitor *owned = thread->owned;
+    for (Monitor *monitor = owned; monitor; monitor = monitor->next_owned)
+        atomic_store_explicit(&monitor->owner, NULL, memory_order_relaxed);
+    thread->owned = NULL;
+    thread->abi.lock_count = 0;
+    return owned;
+}
+
+void monitors_mount(Thread *thread, Monitor *owned, const Ref *locks, uint32_t lock_count)
+{
+    ThreadAbi *abi = &thread->abi;
+    while (abi->lock_count + lock_count > LOCK_STACK_CAPACITY)
+        claim(thread, abi->locks[0]);
+    memcpy(abi->locks + abi->lock_count, locks, lock_count * sizeof *locks);
+    abi->lock_count += lock_count;
+    Monitor **end = &owned;
+    for (; *end; end = &(*end)->next_owned)
+        atomic_store_explicit(&(*end)->owner, thread, memory_order_relaxed);
+    *end = thread->owned;
+    thread->owned = owned;
 }

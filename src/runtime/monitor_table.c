@@ -2,14 +2,18 @@
 //
 // Readers take no lock unless they miss. That is safe because monitors and outgrown tables are only
 // freed while the world is stopped.
+//
+// A monitor that is deflated while the world runs stays in the table, dormant, for its object's next inflation.
+// A thread that found it earlier can neither get its lock nor become its user, and so starts again.
 #include "runtime/monitor_table.h"
 
 #include "base/scoped_lock.h"
 #include "base/vector.h"
 #include "runtime/allocate.h"
-#include "runtime/monitor.h"
+#include "runtime/bias.h"
 
-#include <pthread.h>
+// Each inflation makes a monitor wait longer, so one that is in demand is not deflated again and again.
+enum { FIRST_PATIENCE = 64, PATIENCE_FACTOR = 4, LAST_PATIENCE = 1 << 16 };
 
 typedef struct MonitorTable {
     struct MonitorTable *outgrown;
@@ -76,22 +80,16 @@ static void assign_hash(Thread *thread, Ref object)
     thread->hash_seed = own_seed;
 }
 
-static Monitor *create(Thread *thread, Ref object)
+static Monitor *create(Ref object)
 {
-    assign_hash(thread, object);
-    _Atomic uint32_t *status = &object_header(object)->status;
-    uint32_t seen = *status;
-    do {
-        if ((seen & STATUS_LOCK_MASK) == STATUS_BIASED)
-            return NULL;
-    } while (
-        !atomic_compare_exchange_weak(status, &seen, (seen & ~(uint32_t)STATUS_LOCK_MASK) | STATUS_INFLATED));
-
     Monitor *monitor = must_allocate(sizeof *monitor);
     monitor->object = object;
-    monitor->lock = (seen & STATUS_LOCK_MASK) == STATUS_LOCKED ? MONITOR_HELD : MONITOR_FREE;
+    monitor->lock = MONITOR_HELD;
+    monitor->patience = FIRST_PATIENCE;
     monitor->waiting = (WaitLink){&monitor->waiting, &monitor->waiting};
     monitor->notified = (WaitLink){&monitor->notified, &monitor->notified};
+    monitor->queue = (WaitLink){&monitor->queue, &monitor->queue};
+    pthread_mutex_init(&monitor->queue_lock, NULL);
     VECTOR_PUSH(NULL, monitors, monitor);
     if (!table || monitors.count > table->mask / 2)
         rebuild();
@@ -105,23 +103,26 @@ Monitor *monitor_inflate(Thread *thread, Ref object)
     Monitor *monitor = monitor_find(object);
     if (monitor)
         return monitor;
-    pthread_mutex_lock(&lock);
-    monitor = monitor_find(object);
+    SCOPED_LOCK(&lock);
+    assign_hash(thread, object);
+    monitor = search(object, object_header(object)->status >> STATUS_HASH_SHIFT);
+    if (!swap_lock_bits(object, STATUS_LOCKED, STATUS_INFLATED))
+        return lock_bits(object) == STATUS_INFLATED ? monitor : NULL;
     if (!monitor)
-        monitor = create(thread, object);
-    pthread_mutex_unlock(&lock);
+        return create(object);
+    monitor->users -= MONITOR_DORMANT;
     return monitor;
 }
 
-Monitor *monitor_find_owned(const Thread *thread)
+bool monitor_deflate(Monitor *monitor)
 {
-    Monitor *found = NULL;
-    pthread_mutex_lock(&lock);
-    for (uint32_t i = 0; i < monitors.count && !found; i++)
-        if (monitors.items[i]->owner == thread)
-            found = monitors.items[i];
-    pthread_mutex_unlock(&lock);
-    return found;
+    uint32_t none = 0;
+    monitor->calm = 0;
+    if (!atomic_compare_exchange_strong(&monitor->users, &none, MONITOR_DORMANT))
+        return false;
+    monitor->patience = MIN(monitor->patience * PATIENCE_FACTOR, LAST_PATIENCE);
+    swap_lock_bits(monitor->object, STATUS_INFLATED, STATUS_UNLOCKED);
+    return true;
 }
 
 Ref monitor_awaited_by(const Thread *thread)
@@ -145,12 +146,14 @@ void monitors_deflate_idle(void)
     uint32_t kept = 0;
     VECTOR_EACH (entry, monitors) {
         Monitor *monitor = *entry;
-        if (monitor->users || monitor->lock != MONITOR_FREE) {
+        bool is_dormant = monitor->users == MONITOR_DORMANT;
+        if (!is_dormant && (monitor->users || monitor->lock != MONITOR_FREE)) {
             monitors.items[kept++] = monitor;
-        } else {
-            object_header(monitor->object)->status &= ~(uint32_t)STATUS_LOCK_MASK;
-            free(monitor);
+            continue;
         }
+        if (!is_dormant)
+            object_header(monitor->object)->status &= ~(uint32_t)STATUS_LOCK_MASK;
+        free(monitor);
     }
     if (kept == monitors.count)
         return;

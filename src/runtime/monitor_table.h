@@ -1,7 +1,10 @@
 // The monitors of inflated objects. Only runtime/monitor.c needs them.
 #pragma once
 
+#include "runtime/monitor.h"
 #include "runtime/thread.h"
+
+#include <pthread.h>
 
 // A link of a circular list. An unlinked one points at itself.
 typedef struct WaitLink {
@@ -10,17 +13,39 @@ typedef struct WaitLink {
 
 enum { MONITOR_FREE, MONITOR_HELD, MONITOR_CONTENDED };
 
-typedef struct Monitor {
+// Among a monitor's users: its object is not inflated now. Its lock then stays held.
+#define MONITOR_DORMANT 0x80000000U
+
+struct Monitor {
     _Atomic uint32_t lock; // A futex.
     Ref object;
-    Thread *_Atomic owner;  // NULL if it is free, or if the object is still on its owner's lock stack.
-    _Atomic uint32_t users; // Threads that block on it or wait in it. They keep it from being deflated.
+    Thread *_Atomic owner; // NULL if it is free, the object is still on a lock stack, or the owner is unmounted.
+    _Atomic uint32_t users;    // Threads that block on it or wait in it. They keep it from being deflated.
+    _Atomic uint32_t sleepers; // Those of them that may be asleep on the futex.
 
     // These belong to the owner.
     uint64_t depth;
+    Monitor *next_owned;
+    uint32_t calm, patience; // It is deflated when it has been got that often without a contest.
     WaitLink waiting;
     WaitLink notified; // Not woken yet.
-} Monitor;
+
+    pthread_mutex_t queue_lock;
+    WaitLink queue; // The unmounted threads that want the lock.
+};
+
+// A thread in Object.wait, or an unmounted one that wants a lock.
+struct Waiter {
+    WaitLink link;   // In `waiting` or `notified`.
+    WaitLink queued; // In `queue`.
+    Monitor *monitor;
+    uint64_t depth;
+    int64_t millis;
+    Thread *thread;         // NULL if it is unmounted,
+    Handle virtual_thread;  // and then this is a global handle.
+    bool is_in_wait, is_notified;
+    _Atomic bool is_woken;
+};
 
 // A monitor is valid until the next safepoint, and beyond it for its owner and its users.
 // None of these reaches a safepoint.
@@ -28,9 +53,9 @@ typedef struct Monitor {
 // NULL unless the object is inflated.
 Monitor *monitor_find(Ref object);
 
-// Finds or makes it. If the object was locked, the monitor is held, but has no owner yet.
-// NULL if the object is biased.
+// Finds or makes it. If the object was not inflated, the monitor is held, but has no owner yet.
+// NULL if the object is unlocked or biased.
 Monitor *monitor_inflate(Thread *thread, Ref object);
 
-// Any inflated monitor that the thread owns.
-Monitor *monitor_find_owned(const Thread *thread);
+// For its last owner, in place of freeing its lock: unlocks the object, unless the monitor has users.
+bool monitor_deflate(Monitor *monitor);

@@ -84,6 +84,7 @@ extern int jdk_release; // Of the running JDK.
     X(ThreadFields, "java/lang/Thread$FieldHolder") \
     X(Continuation, "jdk/internal/vm/Continuation") \
     X(StackChunk, "jdk/internal/vm/StackChunk") \
+    X(VirtualThread, "java/lang/VirtualThread") \
     X(BaseVirtualThread, "java/lang/BaseVirtualThread") \
     X(ScopedValueCarrier, "java/lang/ScopedValue$Carrier") \
     X(ScopedMemoryAccess, "jdk/internal/misc/ScopedMemoryAccess") \
@@ -197,6 +198,12 @@ extern int jdk_release; // Of the running JDK.
     X(Thread, stackSize, 17, 17) \
     X(Thread, holder, 21, ANY_RELEASE) \
     X(Continuation, tail, 21, ANY_RELEASE) \
+    X(VirtualThread, state, 25, ANY_RELEASE) \
+    X(VirtualThread, blockPermit, 25, ANY_RELEASE) \
+    X(VirtualThread, notified, 25, ANY_RELEASE) \
+    X(VirtualThread, timeout, 25, ANY_RELEASE) \
+    X(VirtualThread, onWaitingList, 25, ANY_RELEASE) \
+    X(VirtualThread, next, 25, ANY_RELEASE) \
     X(StackChunk, bottom, 21, ANY_RELEASE) \
     X(Thread, threadStatus, 17, 17) \
     \

@@ -47,8 +47,9 @@ struct Thread {
 
     _Atomic uint32_t wakeups; // The futex of sleep and wait; see runtime/blocking.h.
     _Atomic uint32_t permit;  // The futex of park.
-    uint32_t monitor_count;   // How many inflated monitors it owns.
     bool is_daemon;
+    struct Monitor *owned;  // The inflated monitor that it got last, or NULL. That leads to its others.
+    struct Monitor *wanted; // One that it has joined, and awaits as soon as its frame is interpreted.
 
     // What it is to throw at its next poll that can; see thread_throw_deferred.
     struct ContinuationEntry *continuation; // The innermost one that it runs, or NULL.

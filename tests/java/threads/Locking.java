@@ -16,6 +16,7 @@ public class Locking {
         }
         excludes(locks[0], locks[1]);
         inflatedUnderItsOwner();
+        deflatedWhileInUse();
         Check.thrown(NullPointerException.class, () -> Thread.holdsLock(null));
     }
 
@@ -47,6 +48,34 @@ public class Locking {
         });
         Check.equal(80_000, counter);
         Check.equal(hash, outer.hashCode());
+    }
+
+    /** A monitor is deflated after a quiet spell, and inflated again by the next wait or contender. */
+    static void deflatedWhileInUse() throws Exception {
+        Object[] locks = new Object[200];
+        int[] counts = new int[locks.length];
+        java.util.Arrays.setAll(locks, i -> new Object());
+        Runnable work = () -> {
+            for (int i = 0; i < locks.length; i++) {
+                for (int round = 0; round < 400; round++) {
+                    synchronized (locks[i]) {
+                        int before = counts[i];
+                        if (round % 150 == 0) Thread.yield();
+                        counts[i] = before + 1;
+                    }
+                }
+            }
+        };
+        Thread other = new Thread(work);
+        for (int i = 0; i < 10; i++) {
+            synchronized (locks[i]) {
+                locks[i].wait(1);
+            }
+        }
+        other.start();
+        work.run();
+        other.join();
+        for (int count : counts) Check.equal(800, count);
     }
 
     static void inflatedUnderItsOwner() throws Exception {
