@@ -1,6 +1,7 @@
 # Counts instructions in qemu's log of `in_asm,exec,nochain`, between the marks of `Loops --mark`.
 #
 # A kernel runs at two lengths, the longer one first. The difference leaves out what a call costs whatever its length.
+# The least count at each length is used, since the code that writes the marks may get compiled meanwhile.
 
 /^Trace / {
     if (name) {
@@ -29,9 +30,20 @@ $1 == "@" && NF == 4 {
 }
 
 $0 == "@" {
-    if (name == longer_name) print name, checksum, (longer_executed - executed) / (longer_elements - elements)
-    longer_name = name
-    longer_elements = elements
-    longer_executed = executed
+    if (!(name in long_length)) {
+        names[++name_count] = name
+        long_length[name] = elements
+    }
+    if (!((name, elements) in least) || executed < least[name, elements]) least[name, elements] = executed
+    short_length[name] = elements
+    checksums[name] = checksum
     name = ""
+}
+
+END {
+    for (i = 1; i <= name_count; i++) {
+        name = names[i]
+        extra = least[name, long_length[name]] - least[name, short_length[name]]
+        print name, checksums[name], extra / (long_length[name] - short_length[name])
+    }
 }

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * Times the loop kernels whose LENGTH/Name matches a pattern. Prints a line for each: LENGTH/Name, a
  * checksum of the first call, and the nanoseconds per element. It fails if compiled code gives another checksum.
  *
- * With --mark it times nothing. It calls each warm kernel at LENGTH and at five times that, between lines on standard error
+ * With --mark it times nothing. It calls each warm kernel at five times LENGTH and at LENGTH, thrice, between lines on standard error
  * by which an emulator's trace can be cut: "@ Name LENGTH CHECKSUM" and "@".
  */
 public class Loops {
@@ -148,7 +148,7 @@ public class Loops {
         byte[] end = "@\n".getBytes();
         Kernel warm = create(type);
         for (int call = 0; call < WARM_CALLS; call++) warm.run();
-        for (int factor : new int[] {5, 1}) {
+        for (int factor : new int[] {5, 1, 5, 1, 5, 1}) {
             length = factor * shortLength;
             Kernel kernel = create(type);
             trace.write(("@ " + type.getSimpleName() + " " + length + " " + kernel.checksum() + "\n").getBytes());

@@ -29,6 +29,9 @@ typedef struct Machine {
 // Those that the processor has, and that --cpu leaves.
 unsigned machine_detect_features(void);
 
+// Whether one instruction can access an address plus an index plus an offset.
+extern const bool machine_adds_index_and_offset;
+
 // ---- Vectors. A machine that has any can do all of ir/vector.h, but for what these deny. ----
 
 // What the target's instructions favor.
@@ -38,6 +41,7 @@ typedef struct VectorStyle {
     bool has_java_extremes; // Of floating point: MIN and MAX are one instruction.
     uint8_t mask_bits_log2; // Of VECTOR_BITS, for each byte.
     uint8_t masked_store_cost;
+    uint8_t unrolled_cost; // The most that the copies of a loop's body may have together.
 } VectorStyle;
 
 extern const VectorStyle machine_vector_style;

@@ -96,6 +96,10 @@ Operand indexed_operand(Generator *gen, IrRef address, IrRef index, unsigned siz
     if (node_of(gen, index)->op == IR_CONSTANT && fits_32_bits(constant) &&
         fits_32_bits(offset + constant * (1 << size_log2)))
         return member_operand(gen, address, (int32_t)(offset + constant * (1 << size_log2)));
+    if (!offset) {
+        unsigned start = use_address(gen, address);
+        return operand_indexed(start, registers_use(gen, index), size_log2, 0);
+    }
     Address sum = {address, index, size_log2};
     unsigned reg = find(gen, sum);
     if (reg == NO_REGISTER) {

@@ -5,6 +5,8 @@
 
 #include <sys/auxv.h>
 
+const bool machine_adds_index_and_offset = false;
+
 static unsigned if_all(unsigned long capabilities, unsigned feature)
 {
     return (getauxval(AT_HWCAP) & capabilities) == capabilities ? feature : 0;

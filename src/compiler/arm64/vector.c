@@ -130,6 +130,7 @@ const VectorStyle machine_vector_style = {
     .has_java_extremes = true,
     .mask_bits_log2 = 2,
     .masked_store_cost = 10,
+    .unrolled_cost = 80,
 };
 
 unsigned machine_vector_size(UNUSED const Machine *machine)

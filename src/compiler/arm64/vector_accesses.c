@@ -6,7 +6,8 @@
 #include "compiler/arm64/vector.h"
 
 enum {
-    RUN_LIMIT = 4,      // Of one instruction's registers, and of the instructions of one load.
+    RUN_LIMIT = 4,      // Of one instruction's registers.
+    GROUP_LIMIT = 8,    // Of one node's access.
     SPARE_REGISTERS = 6 // That loading ahead leaves free.
 };
 
@@ -50,6 +51,10 @@ void vector_prepare_for_store(Generator *gen, IrRef ref)
     const IrNode *store = node_of(gen, gen->schedule.items[position / 2]);
     if (store->op != IR_VECTOR_STORE || store->operand_count == 3)
         return;
+    // A blend would need a copy to get there, which costs more than stp does beside st1.
+    Lanes lanes = lanes_of_node(gen, node_of(gen, ref));
+    if (lanes.form.operation == LANE_BLEND && lanes_of_node(gen, store).form.stride == 1)
+        return;
     unsigned count = store->operand_count - 2u;
     RegisterSet starts = free_runs(gen, count);
     for (unsigned i = 0; starts && i < count; i++)
@@ -72,47 +77,84 @@ static unsigned instructions_per_group(Lanes lanes)
     return lanes.form.size < NEON_SIZE / 2 || lane_count(lanes) == 1 ? lane_count(lanes) : 1;
 }
 
-// The register with the address of the groups, which their instructions may advance.
-static unsigned begin_groups(Lanes lanes, unsigned base, Groups groups)
-{
-    if (!groups.offset && groups.count * instructions_per_group(lanes) == 1)
-        return base;
-    emit_with_immediate(lanes.gen, A_ADD | WIDE, X17, base, groups.offset);
-    return X17;
-}
-
-static void access_group(Lanes lanes, Opcode opcode, unsigned first, unsigned address, bool is_last)
-{
-    unsigned count = instructions_per_group(lanes), stride = lanes.form.stride;
-    for (unsigned i = 0; i < count; i++) {
-        Opcode layout = count < lane_count(lanes)
-                            ? whole_vectors(lane_log2(lanes), stride, true) | fullness(lanes)
-                            : one_lane(lane_log2(lanes), stride, i);
-        emit(lanes.gen, opcode | layout | (is_last && i + 1 == count ? 0 : N_ADVANCES), first, address, 0);
-    }
-}
-
-// Two neighbors become ldp or stp.
-static void access_adjacent(Lanes lanes, bool loads, const unsigned *registers, unsigned base, Groups groups)
-{
-    if (groups.count > 2 && is_run(registers, groups.count)) {
-        unsigned address = address_in_register(lanes.gen, operand_memory(base, groups.offset), X17);
-        emit(lanes.gen,
-             N_STORE | (loads ? N_LOADS : 0) | FULL | whole_vectors(lane_log2(lanes), groups.count, false),
-             registers[0], address, 0);
-        return;
-    }
-    for (unsigned i = 0; i < groups.count; i++)
-        emit_access(lanes.gen, plain_access(lanes.form.size, loads), registers[i],
-                    operand_memory(base, groups.offset + (int32_t)i * lanes.form.size));
-}
-
-// ---- Loads ----
-
 static bool is_loaded(const Generator *gen, IrRef load)
 {
     return value_of(gen, load)->reg != NO_REGISTER || value_of(gen, load)->word != NO_WORD;
 }
+
+// Whether only loads that have been made are still to use the value.
+static bool is_spent(Generator *gen, IrRef ref)
+{
+    const LiveValue *value = value_of(gen, ref);
+    const Block *block = &gen->blocks[gen->block];
+    if (value->is_constant || block->is_cold || value->end >= block->end - 1)
+        return false;
+    for (uint32_t position = gen->position + 2; position <= value->end; position += 2) {
+        IrRef later = gen->schedule.items[position / 2];
+        const IrNode *node = node_of(gen, later);
+        for (uint32_t i = 0; i < node->operand_count; i++) {
+            if (operand_of(gen, node, i) == ref && (node->op != IR_VECTOR_LOAD || !is_loaded(gen, later)))
+                return false;
+        }
+    }
+    return true;
+}
+
+// The register with the address of the groups, which all but the last of some instructions advance.
+static unsigned begin_groups(Generator *gen, IrRef address, Groups groups, unsigned instructions)
+{
+    unsigned base = registers_use(gen, address);
+    if (!groups.offset && (instructions == 1 || is_spent(gen, address)))
+        return base;
+    emit_with_immediate(gen, A_ADD | WIDE, X17, base, groups.offset);
+    return X17;
+}
+
+static void access_interleaved(Lanes lanes, bool loads, const unsigned *registers, IrRef start, Groups groups)
+{
+    unsigned stride = lanes.form.stride, steps = instructions_per_group(lanes), left = groups.count * steps;
+    unsigned address = begin_groups(lanes.gen, start, groups, left);
+    for (; left; registers += stride) {
+        bool is_in_place = is_run(registers, stride);
+        for (unsigned part = 0; !is_in_place && part < stride; part++)
+            vector_copy(lanes.gen, V28 + part, registers[part]);
+        for (unsigned i = 0; i < steps; i++) {
+            Opcode layout = steps < lane_count(lanes)
+                                ? whole_vectors(lane_log2(lanes), stride, true) | fullness(lanes)
+                                : one_lane(lane_log2(lanes), stride, i);
+            emit(lanes.gen, N_STORE | (loads ? N_LOADS : 0) | layout | (--left ? N_ADVANCES : 0),
+                 is_in_place ? registers[0] : V28, address, 0);
+        }
+    }
+}
+
+// Two neighbors become ldp or stp.
+static void access_adjacent(Lanes lanes, bool loads, const unsigned *registers, IrRef start, Groups groups)
+{
+    Generator *gen = lanes.gen;
+    if (groups.count <= 2 || !is_run(registers, groups.count)) {
+        unsigned base = registers_use(gen, start);
+        for (unsigned i = 0; i < groups.count; i++)
+            emit_access(gen, plain_access(lanes.form.size, loads), registers[i],
+                        operand_memory(base, groups.offset + (int32_t)i * lanes.form.size));
+        return;
+    }
+    unsigned left = (groups.count - 1) / RUN_LIMIT + 1, address = begin_groups(gen, start, groups, left);
+    for (unsigned i = 0; i < groups.count; i += RUN_LIMIT) {
+        Opcode layout =
+            FULL | whole_vectors(lane_log2(lanes), MIN(groups.count - i, (unsigned)RUN_LIMIT), false);
+        emit(gen, N_STORE | (loads ? N_LOADS : 0) | layout | (--left ? N_ADVANCES : 0), registers[i], address,
+             0);
+    }
+}
+
+static void access_groups(Lanes lanes, const IrNode *node, const unsigned *registers, Groups groups)
+{
+    (lanes.form.stride > 1 ? access_interleaved : access_adjacent)(
+        lanes, node->op == IR_VECTOR_LOAD, registers, operand_of(lanes.gen, node, 0), groups);
+}
+
+// ---- Loads ----
 
 // A load like `ref`, or that itself, of one part of the group at `offset`. No effect may lie between them.
 static IrRef find_load(Lanes lanes, IrRef ref, int32_t offset, unsigned part)
@@ -146,7 +188,7 @@ static Groups find_groups(Lanes lanes, IrRef ref)
     unsigned stride = lanes.form.stride;
     int32_t pitch = lanes.form.size * (int32_t)stride;
     Groups groups = {lanes.form.number - (lanes.form.part << lane_log2(lanes)), 1};
-    for (; groups.count < RUN_LIMIT && lanes.form.size == NEON_SIZE; groups.count++) {
+    for (; groups.count < GROUP_LIMIT && lanes.form.size == NEON_SIZE; groups.count++) {
         unsigned length = (groups.count + 1) * stride;
         if (!free_runs(lanes.gen, length) ||
             (unsigned)__builtin_popcountll(free_vectors(lanes.gen)) < length + SPARE_REGISTERS)
@@ -177,24 +219,18 @@ void select_vector_load(Lanes lanes, IrRef ref, const IrNode *node)
     Generator *gen = lanes.gen;
     if (is_loaded(gen, ref))
         return;
-    unsigned base = registers_use(gen, operand_of(gen, node, 0)), stride = lanes.form.stride;
     Groups groups = find_groups(lanes, ref);
-    unsigned length = groups.count * stride;
+    unsigned length = groups.count * lanes.form.stride, registers[GROUP_LIMIT * VECTOR_STRIDE_LIMIT] = {0};
     RegisterSet starts = length > 1 ? free_runs(gen, length) : 0;
-    unsigned first = starts ? (unsigned)__builtin_ctzll(starts) : V28,
-             to = starts ? NO_REGISTER : registers_define(gen, ref);
+    unsigned to = starts ? NO_REGISTER : registers_define(gen, ref);
+    unsigned first = starts ? (unsigned)__builtin_ctzll(starts) : length > 1 ? V28 : to;
     if (starts) {
         registers_claim(gen, (register_bit(length) - 1) << first);
         hand_out(lanes, ref, groups, first);
     }
-    if (stride == 1) {
-        access_adjacent(lanes, true, (unsigned[]){starts ? first : to, first + 1, first + 2, first + 3}, base,
-                        groups);
-        return;
-    }
-    unsigned address = begin_groups(lanes, base, groups);
-    for (unsigned i = 0; i < groups.count; i++)
-        access_group(lanes, N_STORE | N_LOADS, first + i * stride, address, i + 1 == groups.count);
+    for (unsigned i = 0; i < length; i++)
+        registers[i] = first + i;
+    access_groups(lanes, node, registers, groups);
     if (!starts)
         vector_copy(gen, to, first + lanes.form.part);
 }
@@ -203,24 +239,10 @@ void select_vector_load(Lanes lanes, IrRef ref, const IrNode *node)
 
 void select_vector_store(Lanes lanes, const IrNode *node)
 {
-    Generator *gen = lanes.gen;
-    unsigned registers[RUN_LIMIT * VECTOR_STRIDE_LIMIT] = {0}, stride = lanes.form.stride;
-    Groups groups = {lanes.form.number, (node->operand_count - 2u) / stride};
-    for (unsigned i = 0; i < groups.count * stride; i++)
-        registers[i] = registers_use(gen, operand_of(gen, node, 2 + i));
-    unsigned base = registers_use(gen, operand_of(gen, node, 0));
-    if (stride == 1) {
-        access_adjacent(lanes, false, registers, base, groups);
-        return;
-    }
-    unsigned address = begin_groups(lanes, base, groups);
-    for (size_t i = 0; i < groups.count; i++) {
-        const unsigned *parts = &registers[i * stride];
-        bool is_in_place = is_run(parts, stride);
-        for (unsigned part = 0; !is_in_place && part < stride; part++)
-            vector_copy(gen, V28 + part, parts[part]);
-        access_group(lanes, N_STORE, is_in_place ? parts[0] : V28, address, i + 1 == groups.count);
-    }
+    unsigned registers[GROUP_LIMIT * VECTOR_STRIDE_LIMIT] = {0}, count = node->operand_count - 2u;
+    for (unsigned i = 0; i < count; i++)
+        registers[i] = registers_use(lanes.gen, operand_of(lanes.gen, node, 2 + i));
+    access_groups(lanes, node, registers, (Groups){lanes.form.number, count / lanes.form.stride});
 }
 
 // Stores the lanes whose bits are in x16, of which there is at least one. Each is brought to the front by a

@@ -127,7 +127,7 @@ static void multiply_longs(Generator *gen, unsigned to, unsigned a, unsigned b)
 
 static void multiply_high(Lanes lanes, unsigned to, unsigned a, unsigned b)
 {
-    Opcode multiply = N_SMULL | (lanes.type == TYPE_SHORT ? UNSIGNED : 0) | lanes_of_size(lane_log2(lanes));
+    Opcode multiply = N_SMULL | sign_of(lanes) | lanes_of_size(lane_log2(lanes));
     emit(lanes.gen, multiply, V28, a, b);
     if (fullness(lanes))
         emit(lanes.gen, multiply | FULL, V29, a, b);
@@ -357,10 +357,26 @@ static Opcode across(Lanes lanes)
     }
 }
 
+static void add_in_order(Lanes lanes, IrRef ref, const IrNode *node)
+{
+    Generator *gen = lanes.gen;
+    unsigned terms = registers_use(gen, operand_of(gen, node, 0)),
+             sum = registers_define_from(gen, ref, operand_of(gen, node, 1));
+    for (unsigned lane = 0; lane < lane_count(lanes); lane++) {
+        if (lane)
+            emit(gen, N_DUP_LANE | FULL | lane_at(lane_log2(lanes), lane), V28, terms, 0);
+        emit(gen, F_ADD | precision_of(node->kind), sum, sum, lane ? V28 : terms);
+    }
+}
+
 // Where no instruction does it, the upper half of the lanes is folded onto the lower until one is left.
 void select_reduction(Lanes lanes, IrRef ref, const IrNode *node)
 {
     Generator *gen = lanes.gen;
+    if (lanes.form.operation == LANE_ADD_IN_ORDER) {
+        add_in_order(lanes, ref, node);
+        return;
+    }
     unsigned rest = registers_use(gen, operand_of(gen, node, 0)), to = registers_define_last(gen, ref),
              lane = 0;
     if (lanes.form.operation == LANE_LAST) {

@@ -99,7 +99,7 @@ enum {
     X(VECTOR_SPLAT,  "vector.splat",   1, OP_PURE)   /* The value in each lane. */                         \
     X(VECTOR,        "vector",         IR_ANY_COUNT, OP_PURE)                                              \
     X(VECTOR_CONVERT,"vector.convert", IR_ANY_COUNT, OP_PURE) /* As a cast does. */                        \
-    X(VECTOR_REDUCE, "vector.reduce",  1, OP_PURE)   /* To a number, whose bits beyond a lane mean nothing. */ \
+    X(VECTOR_REDUCE, "vector.reduce",  IR_ANY_COUNT, OP_PURE) /* Bits beyond a lane mean nothing. */ \
     X(VECTOR_BITS,   "vector.bits",    1, OP_PURE)   /* An integer with bits for each byte of a mask. */   \
     X(VECTOR_LOAD,   "vector.load",    2, OP_READS)  /* (address, index); it may widen */                  \
     /* (address, index, a vector for each element of a stride). Only interleaving may narrow. */           \

@@ -43,7 +43,7 @@ enum { VECTOR_SIZE_LIMIT = 32 };
     X(BIT_COUNT,      "bit.count")                                                                    \
     X(LEADING_ZEROS,  "leading.zeros")                                                                \
     X(REVERSE_BYTES,  "reverse.bytes")                                                                \
-    X(MUL_HIGH,       "mul.high")       /* Of signed ints, or of unsigned shorts. */                  \
+    X(MUL_HIGH,       "mul.high")       /* Of ints, or of unsigned shorts. */                         \
     X(MUL_HALVES,     "mul.halves")     /* Of longs: the product of their low ints. */                \
     X(DOT,            "dot")            /* These two give ints with the same total as the  */          \
     X(SUM,            "sum")            /* products of bytes or shorts, or as the lanes. */           \
@@ -51,6 +51,7 @@ enum { VECTOR_SIZE_LIMIT = 32 };
     X(SLIDE,          "slide")          /* The last lane of a, then all but the last of b. */         \
     X(RUNNING_SUM,    "running.sum")    /* Of ints or longs: each lane plus those before it. */       \
     X(SPREAD,         "spread")         /* Of the same: the last lane in all. */                      \
+    X(ADD_IN_ORDER,   "add.in.order")   /* A reduction that adds lane after lane to a number. */      \
     X(LAST,           "last")           /* For a reduction only. */
 
 typedef enum __attribute__((packed)) {

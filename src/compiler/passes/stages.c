@@ -349,6 +349,14 @@ Element stage_element(Stage *stage, const Sequence *sequence, int64_t ahead)
     return element;
 }
 
+Element stage_pointer(Stage *stage, const Sequence *sequence, Element first, int64_t ahead)
+{
+    int64_t pitch = (int64_t)sequence->index.step * (1 << type_size_log2(sequence->type));
+    IrRef distance = cursor_with(stage->at, IR_MUL, stage->done, llabs(pitch));
+    return (Element){cursor_binary(stage->at, pitch < 0 ? IR_SUB : IR_ADD, first.address, distance),
+                     cursor_constant(stage->at, KIND_LONG, 0), (int32_t)(first.offset + ahead * pitch)};
+}
+
 Cursor stage_fork(Stage *stage, Relation relation)
 {
     Cursor yes = new_block(stage->stages, 1), no = new_block(stage->stages, 0.5f);

@@ -105,6 +105,9 @@ void stage_carry(Stage *stage, IrRef phi, IrRef next);
 Element stage_element(Stage *stage, const Sequence *sequence, int64_t ahead);
 Element stages_first_element(Cursor at, const Sequence *sequence); // It has no index.
 
+// As stage_element, given the first, but with the index added to the address.
+Element stage_pointer(Stage *stage, const Sequence *sequence, Element first, int64_t ahead);
+
 // Goes on in a new block if the relation holds. Returns the open block where it does not.
 Cursor stage_fork(Stage *stage, Relation relation);
 

@@ -9,6 +9,15 @@
 // In nodes. A larger body gains too little from losing its poll.
 enum { UNROLLED_SIZE = 96, BODY_SIZE_LIMIT = 96, UNROLL_LIMIT = 4 };
 
+// A back end that sums an address and an index by itself forgets the sum at a merge.
+static bool has_merges(const Flow *flow, const Loop *loop)
+{
+    bool found = false;
+    VECTOR_EACH (id, loop->blocks)
+        found |= *id != loop->header && ir_block(flow->graph, *id)->predecessors.count > 1;
+    return found;
+}
+
 // Returns whether it could.
 static bool widen_access(Stage *stage, const Copy *copy, IrRef original, int64_t ahead)
 {
@@ -26,12 +35,19 @@ static bool widen_access(Stage *stage, const Copy *copy, IrRef original, int64_t
                          .type = node.detail,
                          .is_exact = stages_is_exact(stage->stages, index)};
     Element element = {.index = flow_operand(flow, access, 1), .offset = ARRAY_ELEMENTS_OFFSET};
-    if (elements.index.is_valid && elements.index.step &&
-        (elements.is_exact || loop_always_runs(flow, copy->loop, node.block)))
-        element = stage_element(stage, &elements, ahead);
-    else
+    if (!elements.index.is_valid || !elements.index.step ||
+        !(elements.is_exact || loop_always_runs(flow, copy->loop, node.block))) {
         element.address =
             cursor_add(stage->setup, (IrNode){.op = IR_ADDRESS, .kind = KIND_LONG}, INPUTS(array));
+        if (!machine_adds_index_and_offset) {
+            element.address = cursor_with(stage->setup, IR_ADD, element.address, element.offset);
+            element.offset = 0;
+        }
+    } else if (!machine_adds_index_and_offset && has_merges(flow, copy->loop)) {
+        element = stage_pointer(stage, &elements, stages_first_element(stage->setup, &elements), ahead);
+    } else {
+        element = stage_element(stage, &elements, ahead);
+    }
     ir_operands(flow->graph, flow_node(flow, access))[0] = element.address;
     ir_operands(flow->graph, flow_node(flow, access))[1] = element.index;
     flow_node(flow, access)->immediate = element.offset;

@@ -5,6 +5,8 @@
 
 #include <cpuid.h>
 
+const bool machine_adds_index_and_offset = true;
+
 enum { KNOWN = 1 << 30 };
 
 static unsigned ask_processor(void)

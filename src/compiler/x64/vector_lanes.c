@@ -141,7 +141,7 @@ static void multiply_longs(Lanes lanes, unsigned to, unsigned a, unsigned b)
 
 static void multiply_high(Lanes lanes, unsigned to, unsigned a, unsigned b)
 {
-    lanes = with_sign(lanes_as(lanes, TYPE_LONG), false);
+    lanes = lanes_as(lanes, TYPE_LONG);
     unsigned odd = vector_temporary(lanes, 0), even = vector_temporary(lanes, 1);
     vector_unary(lanes, V_SHUFFLE_INTS, odd, operand_register(a), ODD_INTS_DOWN);
     vector_unary(lanes, V_SHUFFLE_INTS, even, operand_register(b), ODD_INTS_DOWN);
@@ -419,10 +419,33 @@ void select_lane_operation(Lanes lanes, IrRef ref, const IrNode *node)
     }
 }
 
+static void add_in_order(Lanes lanes, IrRef ref, const IrNode *node)
+{
+    Generator *gen = lanes.gen;
+    unsigned terms = registers_use(gen, operand_of(gen, node, 0)), term = vector_temporary(lanes, 0),
+             upper = vector_temporary(lanes, 1),
+             sum = registers_define_from(gen, ref, operand_of(gen, node, 1));
+    Opcode add = SSE_ADD | (lanes.type == TYPE_DOUBLE ? PREFIX_F2 : PREFIX_F3);
+    for (unsigned at = 0; at < lanes.form.size; at += 1u << type_size_log2(lanes.type)) {
+        if (at == HALF_SIZE) {
+            vector_unary(lanes, V_EXTRACT_HALF, terms, operand_register(upper), 1);
+            terms = upper;
+        }
+        if (at % HALF_SIZE)
+            vector_shift(lanes_halved(lanes), V_SHIFT_WHOLE, WHOLE_RIGHT, term, terms, at % HALF_SIZE);
+        vector_binary(lanes_halved(lanes), add, sum, sum, operand_register(at % HALF_SIZE ? term : terms),
+                      NO_IMMEDIATE);
+    }
+}
+
 // Folds the upper half of the lanes onto the lower, until one is left.
 void select_reduction(Lanes lanes, IrRef ref, const IrNode *node)
 {
     Generator *gen = lanes.gen;
+    if (lanes.form.operation == LANE_ADD_IN_ORDER) {
+        add_in_order(lanes, ref, node);
+        return;
+    }
     unsigned rest = registers_use(gen, operand_of(gen, node, 0)), to = registers_define(gen, ref);
     unsigned folded = kind_is_float(node->kind) ? to : registers_take_temporary(gen, KIND_VECTOR),
              upper = registers_take_temporary(gen, KIND_VECTOR);
@@ -444,7 +467,7 @@ void select_reduction(Lanes lanes, IrRef ref, const IrNode *node)
 
 // ---- What the vectorizer asks ----
 
-const VectorStyle machine_vector_style = {.masked_store_cost = 5};
+const VectorStyle machine_vector_style = {.masked_store_cost = 5, .unrolled_cost = 64};
 
 unsigned machine_lane_cost(LaneOperation operation, BasicType type)
 {

@@ -98,6 +98,18 @@ public class VectorWidths {
         return state;
     }
 
+    @NoInline static Long orderedDot(float[] in, float[] out, int from, int to, int shift, long state) {
+        float sum = Float.intBitsToFloat((int) state);
+        for (int i = from; i < to; i++) sum += in[5 + i] * in[900 - i]; // done vectorize
+        return (long) Float.floatToIntBits(sum);
+    }
+
+    @NoInline static Long orderedBackward(float[] in, float[] out, int from, int to, int shift, long state) {
+        double sum = Double.longBitsToDouble(state);
+        for (int i = from; i < to; i++) sum += Math.sqrt(Math.abs(in[900 - i])) / 3; // done vectorize
+        return Double.doubleToLongBits(sum);
+    }
+
     // Whether these are vectorized depends on the processor.
 
     @NoInline static Long replace(byte[] in, byte[] out, int from, int to, int shift, long state) {
@@ -130,5 +142,7 @@ public class VectorWidths {
         check(shorts, VectorWidths::saturate, VectorWidths::shortDot);
         check(ints, VectorWidths::hashOfProducts);
         check(floats, VectorWidths::complex, VectorWidths::norm, VectorWidths::byWayOfLongs);
+        for (int i = 0; i < LENGTH; i++) floats[i] = ints[i] / 1e8f;
+        check(floats, VectorWidths::orderedDot, VectorWidths::orderedBackward);
     }
 }

@@ -335,6 +335,28 @@ static void plan_reduction(Plan *plan, Carried *carried, BasicType type)
     }
 }
 
+// A floating-point sum must keep its order, but its terms can be computed together. That gains nothing if
+// they are only loaded. Returns whether it is such a sum.
+static bool plan_ordered_sum(Plan *plan, Carried *carried, IrRef next)
+{
+    const Flow *flow = plan->flow;
+    const IrNode *node = flow_node(flow, next);
+    if (!type_is_float(lane_type(plan, node->kind)) || node->op != IR_ADD)
+        return false;
+    bool is_first = flow_operand(flow, next, 0) == carried->phi;
+    IrRef term = flow_operand(flow, next, is_first);
+    const NodeFacts *facts = plan_facts(plan, term);
+    if (flow_operand(flow, next, !is_first) != carried->phi || !facts || facts->carried ||
+        !ir_has(flow_node(flow, term), OP_PURE) || flow_node(flow, term)->op == IR_CONVERT)
+        return false;
+    *carried = (Carried){.phi = carried->phi,
+                         .operation = LANE_ADD_IN_ORDER,
+                         .type = lane_type(plan, node->kind),
+                         .parts = {lanes_of(plan, term)},
+                         .factor = 1};
+    return true;
+}
+
 void plan_carried(Plan *plan, Carried *carried)
 {
     const Flow *flow = plan->flow;
@@ -345,6 +367,8 @@ void plan_carried(Plan *plan, Carried *carried)
         plan_fail(plan, HAS_REFERENCES);
         return;
     }
+    if (facts && plan_ordered_sum(plan, carried, next))
+        return;
     if (facts && facts->carried & plan_facts(plan, carried->phi)->carried) {
         plan_reduction(plan, carried, lane_type(plan, kind == KIND_LONG ? KIND_INT : kind));
         return;

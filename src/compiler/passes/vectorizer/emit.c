@@ -8,6 +8,8 @@
 
 enum { FEWEST_LANES = 4, FEWEST_BYTES = 8, ACCUMULATOR_LIMIT = 8, PART_COUNT = 2, ALIGNED_VECTORS = 48 };
 
+enum { STORED_VECTOR_LIMIT = 16 }; // Of one node. They must all be in registers.
+
 #define FALLBACK_TRIPS 32.0f // A shorter loop is left as it is where the stages cannot run.
 
 typedef struct Emitter {
@@ -120,11 +122,9 @@ static Element lowest_element(Emitter *emitter, const Access *access, uint32_t c
     if (emitter->copy_count > span_of(emitter, size_log2) || abs(access->elements.index.step) > 1)
         start = first.offset + lowest_iteration(emitter, access, 0, emitter->copy_count) * pitch -
                 access->part * size;
-    IrRef base = cursor_with(stage->setup, IR_ADD, first.address, start),
-          distance = cursor_with(stage->at, IR_MUL, stage->done, llabs(pitch));
-    return (Element){cursor_binary(stage->at, pitch < 0 ? IR_SUB : IR_ADD, base, distance),
-                     cursor_constant(stage->at, KIND_LONG, 0),
-                     (int32_t)(first.offset + iteration * pitch - start)};
+    first.address = cursor_with(stage->setup, IR_ADD, first.address, start);
+    first.offset -= (int32_t)start;
+    return stage_pointer(stage, &access->elements, first, iteration);
 }
 
 static VectorForm access_form(const Emitter *emitter, const Access *access, BasicType type, Element element)
@@ -176,7 +176,7 @@ static void emit_store(Emitter *emitter, const Access *store, uint32_t first, ui
 {
     BasicType type = integer_type(plan_step(emitter->plan, store->value)->width_log2);
     Element element = lowest_element(emitter, store, first, copy_count);
-    IrRef operands[2 + PLAN_COPY_LIMIT * VECTOR_STRIDE_LIMIT] = {element.address, element.index};
+    IrRef operands[2 + STORED_VECTOR_LIMIT] = {element.address, element.index};
     uint32_t count = 2;
     for (uint32_t i = 0; i < copy_count; i += step_span(emitter, store->value)) {
         uint32_t copy = first + (store->elements.index.step < 0 ? copy_count - 1 - i : i);
@@ -303,7 +303,7 @@ static VectorForm carried_form(const Emitter *emitter, const Carried *carried)
 static uint32_t accumulators_of(const Emitter *emitter, const Carried *carried, uint32_t part)
 {
     return !carried->parts[part] ? 0
-           : carried->operation == LANE_LAST
+           : carried->operation == LANE_LAST || carried->operation == LANE_ADD_IN_ORDER
                ? 1
                : MIN(emitter->accumulator_count,
                      emitter->copy_count / step_span(emitter, carried->parts[part]));
@@ -321,6 +321,8 @@ static IrRef initial_vector(const Emitter *emitter, uint32_t index, uint32_t acc
     const Carried *carried = &emitter->plan->carried[index];
     Cursor at = emitter->stage.setup;
     VectorForm form = carried_form(emitter, carried);
+    if (carried->operation == LANE_ADD_IN_ORDER)
+        return emitter->stage.values[1 + index];
     if (carried->operation != LANE_LAST &&
         (carried->factor == 1 || accumulator + 1 < accumulators_of(emitter, carried, 0)))
         return add_constant(emitter, carried->type, form, carried_identity(carried));
@@ -365,6 +367,11 @@ static void accumulate(Emitter *emitter, uint32_t index, uint32_t part, uint32_t
         *sum = operate(emitter->stage.at, LANE_MUL, carried->type, form, INPUTS(*sum, factor));
     }
     IrRef added = emit_step(emitter, carried->parts[part], copy);
+    if (carried->operation == LANE_ADD_IN_ORDER) {
+        form.operation = LANE_ADD_IN_ORDER;
+        *sum = add_vector(emitter->stage.at, IR_VECTOR_REDUCE, carried->type, form, INPUTS(added, *sum));
+        return;
+    }
     bool is_all =
         carried->operation == LANE_LAST || (emitter->stage.repetition == STAGE_ONCE && carried->factor == 1);
     *sum = is_all ? added
@@ -406,6 +413,8 @@ static IrRef finish_carried(const Emitter *emitter, uint32_t index)
                                [LANE_XOR] = IR_XOR};
     const Carried *carried = &emitter->plan->carried[index];
     Cursor at = emitter->stage.at;
+    if (carried->operation == LANE_ADD_IN_ORDER)
+        return emitter->sums[sum_index(emitter, index, 0, 0)];
     IrRef before = emitter->stage.values[1 + index], result = reduce(emitter, index, 0);
     Kind kind = flow_node(at.flow, before)->kind;
     if (carried->parts[1]) {
@@ -501,7 +510,9 @@ static void emit_stores(Emitter *emitter, uint32_t first, uint32_t count)
 {
     VECTOR_EACH (each, emitter->plan->accesses) {
         const Access *store = *each;
-        uint32_t together = store->mask.step ? step_span(emitter, store->value) : count;
+        uint32_t vectors =
+            store->mask.step ? 1 : STORED_VECTOR_LIMIT / (store->next_part ? VECTOR_STRIDE_LIMIT : 1);
+        uint32_t together = MIN(count, vectors * step_span(emitter, store->value));
         for (uint32_t copy = first; store->is_store && !store->part && copy < first + count; copy += together)
             emit_store(emitter, store, copy, together);
     }

@@ -140,6 +140,14 @@ static StepId narrow(Plan *plan, StepId value, BasicType to)
         if (inner)
             return saturate(plan, inner, to, is_unsigned);
     }
+    // A shift is cheaper in the narrowest lanes that have the bits that stay.
+    Step shift = *plan_step(plan, value);
+    if (is_right_shift(&shift) && shift.type > to + 1 &&
+        shift.number + lane_bits(to) <= lane_bits(shift.type) / 2) {
+        shift.type--;
+        shift.inputs[0] = halve(plan, shift.inputs[0]);
+        return narrow(plan, step_add(plan, shift), to);
+    }
     return resize(plan, value, to, false);
 }
 

@@ -17,7 +17,7 @@ typedef uint16_t StepId;
 #define NEEDS_WIDER_LANES "it needs wider lanes"
 #define HAS_REFERENCES "it follows, stores or keeps references"
 
-enum { PLAN_BLOCK_LIMIT = 32, PLAN_CARRIED_LIMIT = 8, PLAN_COPY_LIMIT = 4 };
+enum { PLAN_BLOCK_LIMIT = 32, PLAN_CARRIED_LIMIT = 8, PLAN_COPY_LIMIT = 8 };
 
 typedef enum __attribute__((packed)) {
     STEP_CONSTANT,  // number

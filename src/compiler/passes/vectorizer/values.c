@@ -279,20 +279,25 @@ static StepId high_product(Plan *plan, IrRef shifted)
 
     BasicType type = plan->int_type;
     StepId value = operand_lanes(plan, widened, 0);
+    Interval interval = operand_interval(plan, widened, 0);
+    Step product_of_unsigned = {.operation = LANE_MUL_HIGH, .type = type, .is_unsigned = true};
+    if (type == TYPE_INT && interval.min >= 0)
+        return shift_by(plan, LANE_USHR, type,
+                        step_refined(plan, product_of_unsigned, value, step_constant(plan, type, factor)),
+                        (unsigned)shift - 32);
     if (type == TYPE_INT) {
         StepId high = step_operate(plan, LANE_MUL_HIGH, type, value, step_constant(plan, type, factor));
         return shift_by(plan, LANE_SHR, type,
                         factor > INT32_MAX ? step_operate(plan, LANE_ADD, type, high, value) : high,
                         (unsigned)shift - 32);
     }
-    Interval interval = operand_interval(plan, widened, 0);
     int64_t divisor = (((int64_t)1 << shift) + factor / 2) / factor, short_factor = (factor >> 16) + 1;
     if (type != TYPE_SHORT || !lanes_hold(type, interval, true) || short_factor > UINT16_MAX ||
         !is_division(factor, (unsigned)shift, divisor, interval.max) ||
         !is_division(short_factor, (unsigned)shift - 16, divisor, interval.max))
         return plan_fail(plan, NEEDS_WIDER_LANES);
     return shift_by(plan, LANE_USHR, type,
-                    step_operate(plan, LANE_MUL_HIGH, type, value, step_constant(plan, type, short_factor)),
+                    step_refined(plan, product_of_unsigned, value, step_constant(plan, type, short_factor)),
                     (unsigned)shift - 32);
 }
 

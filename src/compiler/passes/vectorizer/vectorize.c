@@ -1,7 +1,7 @@
 // Deciding whether and how to vectorize a loop: a plan is tried with ever wider lanes for its ints.
 #include "compiler/passes/vectorizer/plan.h"
 
-enum { SIZE_LIMIT = 250, STEP_LIMIT = 400, UNROLLED_COST = 64 };
+enum { SIZE_LIMIT = 250, STEP_LIMIT = 400, USUAL_COPIES = 4, WIDTH_COUNT = 4 };
 
 // Each stage that a search breaks off costs a misprediction, so a shorter one has no unrolled stage.
 enum { LONG_SEARCH_VECTORS = 12 };
@@ -124,41 +124,63 @@ static float scalar_cost(const Plan *plan)
     return cost / flow_frequency(plan->flow, plan->loop->header);
 }
 
-// Inputs come before their users, so one backward sweep finds the steps that are needed.
-static void choose_widths(Plan *plan)
+// Adds up the costs of an iteration's steps, by their width. Inputs come before their users, so one backward
+// sweep finds the steps that are needed. Returns the widths, as bits.
+static unsigned find_costs(const Plan *plan, uint32_t costs[WIDTH_COUNT])
 {
     bool *is_needed = ARENA_ARRAY(plan->flow->arena, bool, plan->steps.count);
-    uint32_t cost = 0, widest = 0;
+    unsigned widths = 0;
     is_needed[plan->exits.step] = true;
     VECTOR_EACH (access, plan->accesses) {
         is_needed[(*access)->value] = is_needed[(*access)->mask.step] = true;
-        cost += (*access)->is_store ? store_cost(*access) : 0;
+        if ((*access)->is_store)
+            costs[plan_step(plan, (*access)->value)->width_log2] += store_cost(*access);
     }
     for (const Carried *carried = plan->carried; carried < plan->carried + plan->stages->carried.count;
          carried++) {
         is_needed[carried->parts[0]] = is_needed[carried->parts[1]] = true;
-        cost++;
+        unsigned width_log2 = plan_step(plan, carried->parts[0])->width_log2;
+        costs[width_log2] += carried->operation == LANE_ADD_IN_ORDER
+                                 ? 2 * machine_vector_size(plan->machine) >> width_log2
+                                 : 1;
     }
     for (uint32_t id = plan->steps.count; --id > 0;) {
         const Step *step = &plan->steps.items[id];
+        if (!is_needed[id])
+            continue;
         for (size_t i = 0; i < COUNT_OF(step->inputs); i++)
-            is_needed[step->inputs[i]] |= is_needed[id];
-        cost += is_needed[id] ? cost_of(plan, step) : 0;
-        widest = MAX(widest, is_needed[id] ? step->width_log2 : 0u);
+            is_needed[step->inputs[i]] = true;
+        costs[step->width_log2] += cost_of(plan, step);
+        widths |= 1u << step->width_log2;
     }
+    return widths;
+}
+
+// Where narrow vectors span several copies they cost less for each, and it takes more copies to fill two.
+static void choose_widths(Plan *plan)
+{
+    uint32_t costs[WIDTH_COUNT] = {0}, widths = find_costs(plan, costs), widest = 0;
+    while (widths >> widest > 1)
+        widest++;
+    bool spans = machine_vector_style.works_in_halves;
+    float cost = 0;
+    for (uint32_t width = 0; width <= widest; width++)
+        cost += (float)costs[width] / (float)(spans ? 1 << (widest - width) : 1);
 
     plan->lane_count = machine_vector_size(plan->machine) >> widest;
-    plan->copy_count = is_enabled(plan->flow->compilation, PASS_UNROLL) ? PLAN_COPY_LIMIT : 1;
-    while (plan->copy_count > 1 && plan->copy_count * cost > UNROLLED_COST)
+    plan->copy_count = !is_enabled(plan->flow->compilation, PASS_UNROLL) ? 1
+                       : spans && widths << 2 & ((2u << widest) - 1)     ? PLAN_COPY_LIMIT
+                                                                         : USUAL_COPIES;
+    while (plan->copy_count > 1 && (float)plan->copy_count * cost > (float)machine_vector_style.unrolled_cost)
         plan->copy_count /= 2;
     if (plan->has_exits &&
         loop_usual_trips(plan->flow, plan->loop) < (float)(LONG_SEARCH_VECTORS * plan->lane_count))
         plan->copy_count = 1;
-    if (!cost)
+    if (cost == 0)
         plan_fail(plan, "it has nothing to do");
     else if (plan->int_type != TYPE_INT && widest > type_size_log2(plan->int_type))
         plan_fail(plan, NEEDS_WIDER_LANES);
-    else if (LEAST_GAIN * (float)cost > (float)plan->lane_count * scalar_cost(plan))
+    else if (LEAST_GAIN * cost > (float)plan->lane_count * scalar_cost(plan))
         plan_fail(plan, "vectors would be no faster");
 }
 
@@ -169,7 +191,8 @@ static bool can_descend(const Plan *plan)
     VECTOR_EACH (access, plan->accesses)
         descends &= (*access)->elements.index.step <= 0;
     for (uint32_t i = 0; i < plan->stages->carried.count; i++)
-        descends &= plan->carried[i].operation != LANE_LAST && plan->carried[i].factor == 1;
+        descends &= plan->carried[i].operation != LANE_LAST &&
+                    plan->carried[i].operation != LANE_ADD_IN_ORDER && plan->carried[i].factor == 1;
     return descends;
 }
 
