@@ -187,6 +187,12 @@ static bool class_lists_are_equal(FilePair files, const char *attribute, uint32_
     return true;
 }
 
+static uint32_t signature_index(const ClassFile *file, const uint8_t *attributes)
+{
+    Bytes signature = classfile_attribute(file, attributes, "Signature");
+    return signature.data ? read_u16(signature.data) : 0;
+}
+
 // After the count, each component is a name, a descriptor and attributes.
 static bool records_are_equal(FilePair files)
 {
@@ -196,7 +202,9 @@ static bool records_are_equal(FilePair files)
         return !old && !new;
     uint32_t left = read_u16(old);
     for (old += 2, new += 2; left > 0; left--, old = attributes_end(old + 4), new = attributes_end(new + 4))
-        if (!index_lists_are_equal(files, old, new, 2, 0))
+        if (!index_lists_are_equal(files, old, new, 2, 0) ||
+            !constants_are_equal(files, signature_index(files.old, old + 4),
+                                 signature_index(files.new, new + 4)))
             return false;
     return true;
 }

@@ -18,6 +18,7 @@ typedef enum {
     PATH_MODULES,
     PATH_PATCH,     // MODULE=PATH
     PATH_LIBRARIES, // Of native code.
+    PATH_AGENT,     // PATH=OPTIONS
     PATH_PLAIN,
 } PathKind;
 
@@ -40,6 +41,8 @@ static const struct {
     {"--patch-module=", PATH_PATCH},
     {"-Djava.library.path=", PATH_LIBRARIES},
     {"-Xbootclasspath/a:", PATH_PLAIN},
+    {"-javaagent:", PATH_AGENT},
+    {"-agentpath:", PATH_AGENT},
 };
 
 // A file or folder to copy.
@@ -49,10 +52,11 @@ typedef struct Part {
     bool is_on_class_path;
 } Part;
 
-// A word of the package's command line: text, and then a list of places.
+// A word of the package's command line: text, a list of places, and perhaps more text.
 typedef struct Line {
     const char *text;
     Words places;
+    const char *ending;
 } Line;
 
 typedef struct Application {
@@ -152,8 +156,9 @@ static void add_wildcard(Application *application, Line *line, const char *wildc
 static void add_path_line(Application *application, const char *text, const char *list, PathKind kind,
                           FileFilter *wants)
 {
-    Line line = {.text = text};
-    for (char *rest = must_format("%s", list), *entry; (entry = strsep(&rest, ":"));) {
+    Line line = {.text = text, .ending = kind == PATH_AGENT ? strchr(list, '=') : NULL};
+    for (char *rest = strndup(list, line.ending ? (size_t)(line.ending - list) : SIZE_MAX), *entry;
+         (entry = strsep(&rest, ":"));) {
         if (kind == PATH_CLASSES && strcmp(basename(entry), "*") == 0 && access(entry, F_OK) != 0)
             add_wildcard(application, &line, entry);
         else
@@ -315,7 +320,7 @@ static void write_description(const Application *application, const char *draft)
             description_add_text(&text, place == line->places.items ? "" : ":");
             description_add_place(&text, *place ? path_within(application->root, *place) : ".missing");
         }
-        description_add_word(&text, "");
+        description_add_word(&text, line->ending ? line->ending : "");
     }
     AUTO_FREE char *path = must_format("%s/" PACKAGE_DESCRIPTION, draft);
     files_write(path, (Bytes){text.items, text.count});

@@ -25,6 +25,8 @@ public class Refusals {
 
     record Point0(int x) {}
     record Point1(int y) {}
+    record Boxed0(java.util.List<String> items) {}
+    record Boxed1(java.util.List<Thread> items) {}
 
     static void unsupported(String what, Class<?> target, Class<?> model) {
         Check.contains(Check.thrown(UnsupportedOperationException.class, () -> Agent.redefineAs(target, model)).getMessage(), what);
@@ -43,6 +45,7 @@ public class Refusals {
         unsupported("change superclass or interfaces", Shape0.class, Shape6.class);
         unsupported("change the class modifiers", Shape0.class, Shape7.class);
         unsupported("Record", Point0.class, Point1.class);
+        unsupported("Record", Boxed0.class, Boxed1.class);
 
         byte[] own = Agent.bytesOf(Shape0.class.getName()), future = own.clone();
         future[7] = 120;
