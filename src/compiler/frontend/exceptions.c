@@ -109,6 +109,66 @@ bool throws_often(const Builder *builder)
     return oracle_has_failed(builder->oracle, builder->scope->method, builder->scope->bci, TRAP_EXCEPTION);
 }
 
+// Only the boot loader defines classes with these names.
+static bool catches_failure(const Name *type, FailedCheck failure)
+{
+    const Name *const thrown[] = {
+        [FAILED_NULL] = NAME("java/lang/NullPointerException"),
+        [FAILED_DIVISOR] = NAME("java/lang/ArithmeticException"),
+        [FAILED_INDEX] = NAME("java/lang/ArrayIndexOutOfBoundsException"),
+        [FAILED_CAST] = NAME("java/lang/ClassCastException"),
+        [FAILED_STORE] = NAME("java/lang/ArrayStoreException"),
+    };
+    return type == thrown[failure] ||
+           (failure == FAILED_INDEX && type == NAME("java/lang/IndexOutOfBoundsException")) ||
+           type == NAME("java/lang/RuntimeException") || type == NAME("java/lang/Exception") ||
+           type == NAME("java/lang/Throwable");
+}
+
+static bool drops_exception(const Scope *scope, const ShapeBlock *handler)
+{
+    Opcode opcode = scope->code[handler->start];
+    return opcode == BC_POP || ((opcode == BC_ASTORE || (opcode >= BC_ASTORE_0 && opcode <= BC_ASTORE_3)) &&
+                                handler->is_last_use[0]);
+}
+
+// If the handler of the failure is in the unit and never looks at the exception, goes there without one.
+static bool jump_to_handler(Builder *builder, FailedCheck failure)
+{
+    for (Scope *scope = builder->scope; scope; scope = scope->is_synchronized ? NULL : scope->caller) {
+        for (uint32_t i = 0; i < handler_count(scope->block); i++) {
+            uint32_t type = scope->block->catch_types[i];
+            if (type && ask_symbol(builder, ASK_POOL_CLASS, scope->method, type) == SYMBOL_NONE)
+                return false;
+            if (type && !catches_failure(pool_class_name(&scope->description->file->pool, type), failure))
+                continue;
+            ShapeBlock *handler = handler_at(scope->block, i);
+            if (!drops_exception(scope, handler) || !scope_may_reach(builder, scope, handler))
+                return false;
+            throw_to(builder, build_object(builder, SYMBOL_NONE), scope, handler);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void fail_check(Builder *builder, FailedCheck failure, IrRef first, IrRef second)
+{
+    if (is_enabled(builder->compilation, PASS_ESCAPE) && jump_to_handler(builder, failure)) {
+        REMARK_HERE(builder, PASS_ESCAPE, true, "exception", "its handler never looks at it");
+        return;
+    }
+    REMARK_HERE(builder, PASS_ESCAPE, false, "exception",
+                "its handler uses it or is not in this compiled method, so it needs a stack trace");
+    IrNode node = {.op = IR_CALL_ROUTINE,
+                   .kind = KIND_REF,
+                   .state = state_before(builder),
+                   .immediate = ROUTINE_NEW_EXCEPTION};
+    IrRef exception = build_node(builder, node, OPERANDS(build_int(builder, failure), first, second));
+    memory_clobber(builder);
+    build_throw(builder, with_type(builder, exception, (Type){.is_non_null = true}));
+}
+
 // Even a test that is sure to fail leaves a block to go on in.
 static void throw_unless(Builder *builder, Test test, FailedCheck failure, IrRef first, IrRef second)
 {
@@ -118,13 +178,7 @@ static void throw_unless(Builder *builder, Test test, FailedCheck failure, IrRef
                 "it has often failed, so it throws without deoptimizing");
     Fork fork = build_undecided_fork(builder, test, 1 - FAILING_SHARE, FAILING_SHARE);
     edge_resume(builder, fork.no);
-    IrNode node = {.op = IR_CALL_ROUTINE,
-                   .kind = KIND_REF,
-                   .state = state_before(builder),
-                   .immediate = ROUTINE_NEW_EXCEPTION};
-    IrRef exception = build_node(builder, node, OPERANDS(build_int(builder, failure), first, second));
-    memory_clobber(builder);
-    build_throw(builder, with_type(builder, exception, (Type){.is_non_null = true}));
+    fail_check(builder, failure, first, second);
     edge_resume(builder, fork.yes);
 }
 
