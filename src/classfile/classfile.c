@@ -20,12 +20,12 @@ Bytes pool_utf8(const ConstantPool *pool, uint32_t index)
 
 const Name *pool_name(const ConstantPool *pool, uint32_t index)
 {
-    LowPointer known = atomic_load_explicit(&pool->names[index], memory_order_acquire);
+    LowPointer known = atomic_load_explicit(&pool->meanings[index], memory_order_acquire);
     if (known)
         return low_address(known);
     Bytes text = pool_utf8(pool, index);
     const Name *name = name_intern(text.data, text.length);
-    atomic_store_explicit(&pool->names[index], low_pointer(name), memory_order_release);
+    atomic_store_explicit(&pool->meanings[index], low_pointer(name), memory_order_release);
     return name;
 }
 

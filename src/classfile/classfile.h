@@ -81,8 +81,11 @@ typedef enum {
 
 typedef struct ConstantPool {
     const uint8_t *file;
-    uint32_t *offsets;       // Of each entry's contents in the file, past its tag.
-    _Atomic uint32_t *names; // For each UTF-8 entry that was interned, its Name as a LowPointer.
+    uint32_t *offsets; // Of each entry's contents in the file, past its tag.
+
+    // LowPointers, 0 at first. A UTF-8 entry's is its Name. The rest are for the one class that the file
+    // defines.
+    _Atomic uint32_t *meanings;
     ConstantTag *tags;
     uint16_t count;
 } ConstantPool;

@@ -237,7 +237,7 @@ bool parse_constant_pool(Parser *parser)
     parser->file->pool = (ConstantPool){
         .file = parser->file->bytes.data,
         .offsets = ARENA_ARRAY(parser->arena, uint32_t, count),
-        .names = ARENA_ARRAY(parser->arena, _Atomic uint32_t, count),
+        .meanings = ARENA_ARRAY(parser->arena, _Atomic uint32_t, count),
         .tags = ARENA_ARRAY(parser->arena, ConstantTag, count),
         .count = count,
     };

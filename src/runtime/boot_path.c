@@ -157,6 +157,13 @@ Bytes boot_path_peek(const char *module, const char *class_name)
     return jimage_find_class(&image, module, class_name);
 }
 
+Bytes boot_path_copy(Arena *arena, Bytes bytes)
+{
+    void *copy = arena_take(arena, bytes.length);
+    jimage_copy(&image, bytes, copy);
+    return (Bytes){copy, bytes.length};
+}
+
 BootFile boot_path_find(Thread *thread, const Name *module, const Name *class_name)
 {
     for (PathEntry *entry = entries; entry; entry = entry->next) {

@@ -1,6 +1,7 @@
 // Where the boot loader finds class files: patches of a module, the JDK's image, and -Xbootclasspath/a.
 #pragma once
 
+#include "base/arena.h"
 #include "base/digest.h"
 #include "runtime/runtime.h"
 
@@ -25,3 +26,6 @@ BootFile boot_path_find(Thread *thread, const Name *module, const Name *class_na
 
 // Looks in the image alone, at any of its modules. For any thread.
 Bytes boot_path_peek(const char *module, const char *class_name);
+
+// Copies a class file, which may lie in the image, at the least cost in memory. For any thread.
+Bytes boot_path_copy(Arena *arena, Bytes bytes);

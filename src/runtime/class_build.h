@@ -74,8 +74,7 @@ void arrays_bootstrap(Thread *thread);
 // ---- class_define.c ----
 
 ParseOptions class_parse_options(const Name *name, bool is_trusted, bool is_privileged);
-const ClassFile *class_parse_into(Thread *thread, Space *space, Bytes bytes, bool is_mapped,
-                                  const ParseOptions *how);
+const ClassFile *class_parse_into(Thread *thread, Space *space, Bytes bytes, const ParseOptions *how);
 
 // The first makes a class that nobody can find yet; with a NULL thread, only if its supertypes are loaded.
 // The second needs none of the file's bytes, and returns the class that holds the name.

@@ -40,14 +40,11 @@ ParseOptions class_parse_options(const Name *name, bool is_trusted, bool is_priv
     };
 }
 
-const ClassFile *class_parse_into(Thread *thread, Space *space, Bytes bytes, bool is_mapped,
-                                  const ParseOptions *how)
+const ClassFile *class_parse_into(Thread *thread, Space *space, Bytes bytes, const ParseOptions *how)
 {
     ClassError error;
     pthread_mutex_lock(&space->lock);
-    if (!is_mapped)
-        bytes.data = arena_copy(&space->arena, bytes.data, bytes.length);
-    const ClassFile *file = classfile_parse(&space->arena, bytes, how, &error);
+    const ClassFile *file = classfile_parse(&space->arena, boot_path_copy(&space->arena, bytes), how, &error);
     pthread_mutex_unlock(&space->lock);
     if (!file)
         throw_class_error(thread, &error);
@@ -62,7 +59,7 @@ static const ClassFile *parse(Thread *thread, const ClassDefinition *definition,
                                            definition->loader->is_privileged || definition->reads_hints);
     const ClassFile *file = read_ahead_take(definition->name, definition->bytes, &how);
     if (!file)
-        file = class_parse_into(thread, space, definition->bytes, is_mapped, &how);
+        file = class_parse_into(thread, space, definition->bytes, &how);
     if (file && hooks.cache_find && definition->source)
         read_ahead_note(file, &how, space, name_of(definition->source));
     return file;
@@ -253,8 +250,7 @@ static Class *derive_from(Thread *thread, const ClassDefinition *definition, Spa
     class->abi.layout.owner = unloads ? &space->roots : NULL;
     class->abi.has_finalizer = !options.ignores_finalizers && has_finalizer(class);
     class->is_accessor |= known == CLASS_MagicAccessorImpl;
-    class->edition =
-        (Edition){class, file, space_allocate(space, file->pool.count * sizeof(LowPointer)), NULL};
+    class->edition = (Edition){class, file, file->pool.meanings, NULL};
     return class;
 }
 
@@ -266,8 +262,8 @@ static Class *derive(Thread *thread, const ClassDefinition *definition, Space *s
     if (!changed.bytes.data)
         return derive_from(thread, definition, space, parse(thread, definition, space, is_mapped), false);
     ParseOptions how = class_parse_options(definition->name, false, definition->loader->is_privileged);
-    Class *class = derive_from(thread, definition, space,
-                               class_parse_into(thread, space, changed.bytes, false, &how), true);
+    Class *class =
+        derive_from(thread, definition, space, class_parse_into(thread, space, changed.bytes, &how), true);
     if (class)
         class_note_transformed(class, definition->bytes, changed.base);
     transformed_free(&changed);

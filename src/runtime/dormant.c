@@ -38,14 +38,9 @@ bool dormant_can_be(const Class *class)
     return class->file && !class->is_transformed && has_bytes_of_jdk(class) && supertypes_can_be(class);
 }
 
-// The bytes are copied, as mapping and unmapping scattered pages of the JDK's image takes longer than
-// reading.
 void dormant_define(const Name *name)
 {
-    static Arena files = {.low = true};
-    BootFile file = file_of(name);
-    file.bytes.data = arena_copy(&files, file.bytes.data, file.bytes.length);
-    Class *class = class_derive_from_boot_path(NULL, name, file);
+    Class *class = class_derive_from_boot_path(NULL, name, file_of(name));
     CHECK(class);
     loader_record(NULL, loader_boot(), class, release_identify(name));
 }

@@ -29,6 +29,13 @@ static size_t index_size(const Header *header)
            header->strings_size;
 }
 
+static Digest stamp_of(const struct stat *status)
+{
+    int64_t version[] = {(int64_t)status->st_dev, (int64_t)status->st_ino, status->st_size,
+                         status->st_ctim.tv_sec, status->st_ctim.tv_nsec};
+    return digest_add((Digest){0}, version, sizeof version);
+}
+
 void jimage_open(Jimage *image, const char *path)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -38,15 +45,13 @@ void jimage_open(Jimage *image, const char *path)
     size_t size = (size_t)status.st_size;
     const Header *header =
         size < sizeof(Header) ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    close(file);
     if (header == MAP_FAILED || header->magic != JIMAGE_MAGIC || header->version != JIMAGE_VERSION ||
         !header->table_length || index_size(header) > size)
         exit_with_error("Error: %s is not a valid image of the JDK's modules", path);
 
+    image->descriptor = file;
     image->file = (Bytes){(const uint8_t *)header, size <= INT32_MAX ? (uint32_t)size : 0};
-    int64_t version[] = {(int64_t)status.st_dev, (int64_t)status.st_ino, status.st_size,
-                         status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    image->stamp = digest_add((Digest){0}, version, sizeof version);
+    image->stamp = stamp_of(&status);
     image->table_length = header->table_length;
     image->redirects = (const int32_t *)(header + 1);
     image->location_offsets = (const uint32_t *)image->redirects + header->table_length;
@@ -99,4 +104,16 @@ Bytes jimage_find_class(const Jimage *image, const char *module, const char *cla
     if (location[AT_OFFSET] + location[AT_SIZE] > image->resources_size)
         exit_with_error("Error: the image of the JDK's modules is truncated");
     return (Bytes){image->resources + location[AT_OFFSET], (uint32_t)location[AT_SIZE]};
+}
+
+void jimage_copy(const Jimage *image, Bytes bytes, void *to)
+{
+    size_t offset = (uintptr_t)bytes.data - (uintptr_t)image->file.data;
+    bool is_resource = (uintptr_t)bytes.data - (uintptr_t)image->resources < image->resources_size;
+    struct stat status; // Native code may have closed the descriptor, and given its number to another file.
+    bool can_read = is_resource && fstat(image->descriptor, &status) == 0 &&
+                    digest_equals(stamp_of(&status), image->stamp);
+    if (bytes.length &&
+        !(can_read && pread(image->descriptor, to, bytes.length, (off_t)offset) == bytes.length))
+        memcpy(to, bytes.data, bytes.length);
 }

@@ -6,6 +6,7 @@
 typedef struct Jimage {
     Bytes file;   // Of no length if a Java buffer could not hold it.
     Digest stamp; // Changes when the file does.
+    int descriptor;
     uint32_t table_length;
     const int32_t *redirects;
     const uint32_t *location_offsets;
@@ -20,3 +21,7 @@ void jimage_open(Jimage *image, const char *path);
 
 // `data` is NULL if the module has no such class. Thread-safe.
 Bytes jimage_find_class(const Jimage *image, const char *module, const char *class_name);
+
+// Copies any bytes. Those of the image are read from its file: to touch one mapped class brings all its
+// neighbors into the process's memory, which is several times what a program loads. Thread-safe.
+void jimage_copy(const Jimage *image, Bytes bytes, void *to);

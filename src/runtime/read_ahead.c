@@ -44,6 +44,7 @@ typedef struct Step {
 
     // Fixed before the step is published.
     const ClassFile *file;
+    const uint8_t *in_image; // Where its bytes are mapped, or NULL.
     uint64_t deflated_check; // The other half of the digest that is its key in `inflated`.
 } Step;
 
@@ -101,7 +102,7 @@ static void write_step(ByteVector *out, const Note *note)
     for (uint32_t i = 0; i < count; i++) {
         if (i % 8 == 0)
             VECTOR_PUSH(NULL, *out, 0);
-        VECTOR_LAST(*out) |= (atomic_load_explicit(&note->file->pool.names[i], memory_order_relaxed) != 0)
+        VECTOR_LAST(*out) |= (atomic_load_explicit(&note->file->pool.meanings[i], memory_order_relaxed) != 0)
                              << i % 8;
     }
 }
@@ -206,6 +207,13 @@ static Bytes read_from_jar(Reader *reader, const Step *step, Digest *deflated)
                                                                                 : (Bytes){0};
 }
 
+static Bytes read_from_image(Reader *reader, Step *step)
+{
+    Bytes mapped = boot_path_peek(step->module, step->name);
+    step->in_image = mapped.data;
+    return mapped.data ? boot_path_copy(&reader->arena, mapped) : mapped;
+}
+
 // Works out what defining the class and running its code will ask for.
 static void warm_up(const Step *step, const ClassFile *file)
 {
@@ -230,8 +238,7 @@ static void do_step(Reader *reader, Step *step)
     if (is_noted(name) || dormant_find(name))
         return;
     Digest deflated = {0};
-    Bytes bytes =
-        step->jar ? read_from_jar(reader, step, &deflated) : boot_path_peek(step->module, step->name);
+    Bytes bytes = step->jar ? read_from_jar(reader, step, &deflated) : read_from_image(reader, step);
     ParseOptions how =
         class_parse_options(name, step->header->is_trusted && !step->jar, step->header->is_privileged);
     ClassError error = {0};
@@ -328,7 +335,7 @@ const ClassFile *read_ahead_take(const Name *name, Bytes bytes, const ParseOptio
         return NULL;
     Bytes own = step->file->bytes;
     if (own.length != bytes.length ||
-        (own.data != bytes.data && memcmp(own.data, bytes.data, own.length) != 0))
+        (step->in_image != bytes.data && memcmp(own.data, bytes.data, own.length) != 0))
         return NULL;
     SCOPED_LOCK(&lock);
     if (!map_get(&parsed, (uintptr_t)name))

@@ -111,13 +111,12 @@ bool redefinition_parse(Thread *thread, Redefinition *redefinition, Bytes bytes,
         return true;
 
     ParseOptions how = class_parse_options(class->name, false, class->loader->is_privileged);
-    const ClassFile *file = class_parse_into(thread, class->space, bytes, false, &how);
+    const ClassFile *file = class_parse_into(thread, class->space, bytes, &how);
     if (!file)
         return false;
     classfile_digest(file);
     Edition *edition = space_allocate(class->space, sizeof *edition);
-    *edition = (Edition){class, file, space_allocate(class->space, file->pool.count * sizeof(LowPointer)),
-                         class->revisions->newest};
+    *edition = (Edition){class, file, file->pool.meanings, class->revisions->newest};
     redefinition->edition = class->revisions->newest = edition;
     return true;
 }

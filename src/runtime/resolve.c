@@ -380,7 +380,7 @@ void resolve_suspend(Class *class)
 {
     const ConstantPool *pool = &class->file->pool;
     for (uint32_t i = 0; i < pool->count; i++) {
-        if (!class->edition.resolved[i])
+        if (!class->edition.resolved[i] || pool_tag(pool, i) == CONSTANT_UTF8)
             continue;
         Outcome named =
             class->edition
