@@ -11,9 +11,10 @@ typedef struct Pass {
 } Pass;
 
 static const Pass passes[] = {
-    {"build", frontend_build_graph}, {"diamonds", pass_flatten_diamonds},
-    {"phis", pass_simplify_phis},    {"bounds", pass_remove_range_checks},
-    {"loops", pass_optimize_loops},  {"dead code", pass_remove_dead_code},
+    {"build", frontend_build_graph},      {"diamonds", pass_flatten_diamonds},
+    {"phis", pass_simplify_phis},         {"bounds", pass_remove_range_checks},
+    {"loops", pass_optimize_loops},       {"constants", pass_hold_constants},
+    {"dead code", pass_remove_dead_code},
 };
 
 static void dump(Compilation *compilation, const Pass *pass)

@@ -32,6 +32,15 @@ unsigned machine_detect_features(void);
 // Whether one instruction can access an address plus an index plus an offset.
 extern const bool machine_adds_index_and_offset;
 
+// Whether nearly every constant fits an instruction, or can be a memory operand of it.
+extern const bool machine_has_wide_immediates;
+
+// Whether the node's operand, a constant or a symbol, takes instructions of its own, and could as well be a
+// value.
+struct IrGraph;
+struct IrNode;
+bool machine_loads_constant(const struct IrGraph *graph, const struct IrNode *node, uint32_t index);
+
 // ---- Vectors. A machine that has any can do all of ir/vector.h, but for what these deny. ----
 
 // What the target's instructions favor.

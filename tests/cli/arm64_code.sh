@@ -37,6 +37,7 @@ public class Code {
     long plain() { return a * b; }
     static int choose(int x, int y) { return Math.max(x, y); }
     static long combine(long x, long y, int z) { return (x * y + x ^ y >>> 7) + z; }
+    static long mix(long x) { do x = x * 0x9e3779b97f4a7c15L + 1; while ((x & 31) != 0); return x; }
     static int bits(int x) { return x >> 5 & 15; }
 
     public static void main(String[] args) {
@@ -44,7 +45,7 @@ public class Code {
         for (int i = 0; i < 1000; i++) {
             code.dekker(); code.copyReal(code); code.release(); code.releaseThenFence(); code.fences();
             code.swap(code.next, code); code.add(); code.locked(); code.publishArray(i & 7); code.publishFinal();
-            code.publishTwice(code); code.plain(); choose(i, 1); combine(i, 2, 3); bits(i);
+            code.publishTwice(code); code.plain(); choose(i, 1); combine(i, 2, 3); bits(i); mix(i);
         }
     }
 }
@@ -87,6 +88,7 @@ done
 expect_order plain 'ld.*' ldp
 expect_order choose 'csel|b\..*' csel
 expect_order combine 'madd|mul|eor|lsr|add|sxtw' 'madd eor add'
+expect_order mix 'movk|mul|b\..*' 'movk movk movk b.lo mul b.ne'
 expect_order bits 'ubfx|asr|and' ubfx
 
 listing --cpu=armv8

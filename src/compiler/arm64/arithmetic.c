@@ -177,7 +177,7 @@ static void select_multiply(Generator *gen, IrRef ref, const IrNode *node)
 {
     Opcode width = width_of(node->kind);
     int64_t factor = has_constant(gen, node) ? constant_of(gen, node) : 0;
-    if (factor < 3 || (factor - 1) & (factor - 2)) {
+    if (!is_sum_with_shift(factor)) {
         select_binary(gen, ref, node, A_MADD | width | third_register(ZR));
         return;
     }

@@ -42,15 +42,24 @@ static Opcode operation_of(Opcode opcode)
     return opcode >> OPERATION_SHIFT << OPERATION_SHIFT;
 }
 
+static uint64_t magnitude(int64_t number)
+{
+    return number < 0 ? -(uint64_t)number : (uint64_t)number;
+}
+
+bool arm64_is_sum_immediate(int64_t immediate)
+{
+    return magnitude(immediate) <= 0xfff || !(magnitude(immediate) & ~(uint64_t)0xfff000);
+}
+
 bool arm64_try_add(CodeBuffer *code, Opcode opcode, unsigned d, unsigned n, int64_t immediate)
 {
     enum { ADD_IMMEDIATE = 0x11000000, TIMES_4096 = 1 << 22 };
-    uint64_t size = immediate < 0 ? -(uint64_t)immediate : (uint64_t)immediate;
-    bool is_large = size > 0xfff;
-    if (is_large && size & ~(uint64_t)0xfff000)
+    if (!arm64_is_sum_immediate(immediate))
         return false;
+    Opcode size = (Opcode)magnitude(immediate);
     opcode = (operation_of(opcode) ^ (immediate < 0 ? SUBTRACTS : 0)) | ADD_IMMEDIATE;
-    arm64_encode(code, opcode | (is_large ? TIMES_4096 | (Opcode)size >> 2 : (Opcode)size << 10), d, n, 0);
+    arm64_encode(code, opcode | (size > 0xfff ? TIMES_4096 | size >> 2 : size << 10), d, n, 0);
     return true;
 }
 
@@ -59,23 +68,36 @@ static uint64_t rotate_right(uint64_t bits, unsigned count)
     return bits >> (count & 63) | bits << (-count & 63);
 }
 
-// The immediate is a rotated run of ones in an element of 2 to 64 bits, repeated.
-bool arm64_try_logical(CodeBuffer *code, Opcode opcode, unsigned d, unsigned n, uint64_t immediate)
+// The immediate is a rotated run of ones in an element of 2 to 64 bits, repeated. Returns the whole
+// instruction but for its operation and registers, or else 0.
+static Opcode logical_immediate(Opcode width, uint64_t immediate)
 {
     enum { LOGICAL_IMMEDIATE = 0x12000000 };
-    if (!(opcode & WIDE))
+    if (!width)
         immediate = (uint32_t)immediate * (uint64_t)0x100000001;
     if (immediate == 0 || immediate == UINT64_MAX)
-        return false;
+        return 0;
     uint64_t later_runs = immediate & (immediate + 1);
     unsigned start = later_runs ? (unsigned)__builtin_ctzll(later_runs) : 0;
     uint64_t aligned = rotate_right(immediate, start);
     unsigned ones = (unsigned)__builtin_ctzll(~aligned), size = ones + (unsigned)__builtin_clzll(aligned);
     if (rotate_right(immediate, size) != immediate)
-        return false;
-    Opcode pattern = size / 64 << 22 | (-start & (size - 1)) << 16 | field(-(2 * size) | (ones - 1), 6, 10);
-    arm64_encode(code, operation_of(opcode) | LOGICAL_IMMEDIATE | pattern, d, n, 0);
-    return true;
+        return 0;
+    return LOGICAL_IMMEDIATE | size / 64 << 22 | (-start & (size - 1)) << 16 |
+           field(-(2 * size) | (ones - 1), 6, 10);
+}
+
+bool arm64_is_logical_immediate(Opcode width, uint64_t immediate)
+{
+    return logical_immediate(width, immediate);
+}
+
+bool arm64_try_logical(CodeBuffer *code, Opcode opcode, unsigned d, unsigned n, uint64_t immediate)
+{
+    Opcode rest = logical_immediate(opcode & WIDE, immediate);
+    if (rest)
+        arm64_encode(code, operation_of(opcode) | rest, d, n, 0);
+    return rest;
 }
 
 // The immediate has a sign, an exponent from -3 to 4, and four bits of fraction.

@@ -167,7 +167,10 @@ static inline Opcode bit_field(Opcode width, unsigned rotation, unsigned last)
 // Registers are of either kind. Pass 0 for one that the instruction lacks.
 void arm64_encode(CodeBuffer *code, Opcode opcode, unsigned d, unsigned n, unsigned m);
 
-// These two return false, and emit nothing, if no instruction holds the immediate. Without flags, d may be
+bool arm64_is_sum_immediate(int64_t immediate);
+bool arm64_is_logical_immediate(Opcode width, uint64_t immediate);
+
+// These return false, and emit nothing, if no instruction holds the immediate. Without flags, d may be
 // the stack pointer; so may n in the first. `opcode` includes the width.
 bool arm64_try_add(CodeBuffer *code, Opcode opcode, unsigned d, unsigned n, int64_t immediate);
 bool arm64_try_logical(CodeBuffer *code, Opcode opcode, unsigned d, unsigned n, uint64_t immediate);

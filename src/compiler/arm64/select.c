@@ -9,6 +9,53 @@ bool user_can_fold(const Generator *gen, const IrNode *user, IrRef ref)
                                                : arithmetic_can_fold(gen, user, ref);
 }
 
+// ---- Constants ----
+
+const bool machine_has_wide_immediates = false;
+
+static bool fits_comparison(const IrNode *constant)
+{
+    return kind_is_float(constant->kind) ? !constant->immediate : arm64_is_sum_immediate(constant->immediate);
+}
+
+// Of a CONSTANT.
+static bool fits(const IrNode *node, uint32_t index, const IrNode *constant)
+{
+    int64_t number = constant->immediate;
+    bool is_float = kind_is_float(constant->kind);
+    switch (node->op) {
+    case IR_BRANCH:
+    case IR_CHECK:
+    case IR_TEST:
+    case IR_COMPARE: return fits_comparison(constant);
+    case IR_SELECT: return index < 2 ? fits_comparison(constant) : number >= -1 && number <= 1;
+    case IR_ADD:
+    case IR_SUB: return !is_float && index == 1 && arm64_is_sum_immediate(number);
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR: return number == -1 || arm64_is_logical_immediate(width_of(node->kind), (uint64_t)number);
+    case IR_MUL: return !is_float && is_sum_with_shift(number);
+    case IR_SHL:
+    case IR_SHR:
+    case IR_USHR: return index == 1;
+    case IR_STORE:
+    case IR_STORE_ELEMENT: return index + 1u < node->operand_count || !number;
+    case IR_MUL_HIGH:
+    case IR_DIV:
+    case IR_FMA:
+    case IR_FLOAT_MIN:
+    case IR_FLOAT_MAX: return false;
+    default: return true;
+    }
+}
+
+bool machine_loads_constant(const IrGraph *graph, const IrNode *node, uint32_t index)
+{
+    const IrNode *constant = ir_node(graph, ir_operand(graph, node, index));
+    return constant->op == IR_SYMBOL ? is_comparison(node)
+                                     : constant->kind != KIND_REF && !fits(node, index, constant);
+}
+
 // ---- Calls ----
 
 void emit_direct_call(Generator *gen, RelocationKind kind, uint32_t target)

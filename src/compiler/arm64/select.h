@@ -22,6 +22,12 @@ static inline void emit(Generator *gen, Opcode opcode, unsigned d, unsigned n, u
     arm64_encode(&gen->code, opcode, d, n, m);
 }
 
+// Whether to multiply by it is to add a shifted copy.
+static inline bool is_sum_with_shift(int64_t factor)
+{
+    return factor >= 3 && !((factor - 1) & (factor - 2));
+}
+
 typedef struct Selection {
     struct KnownAddresses *addresses; // By block.
     uint32_t access_end;              // Of the last access that may become one of a pair.

@@ -39,6 +39,7 @@ enum {
     X(SYMBOL,        "symbol",         0, OP_PURE | OP_FLOATS) /* immediate: a class, method or selector */ \
     X(OBJECT,        "object",         0, OP_PURE | OP_FLOATS) /* immediate: an object symbol */           \
     X(VIRTUAL,       "virtual",        0, OP_PURE | OP_FLOATS) /* Names an object in states; see IrState. */ \
+    X(HOLD,          "hold",           1, OP_PURE)    /* A constant, as a value that may keep a register. */ \
     X(PARAMETER,     "parameter",      0, OP_EFFECT)  /* All of them open the first block, in order. */    \
     X(PHI,           "phi",            IR_ANY_COUNT, 0) /* Opens its block; an operand per predecessor. */ \
     \

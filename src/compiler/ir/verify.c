@@ -12,6 +12,7 @@ static const int8_t operand_counts[IR_OP_COUNT] = {
 // The kinds of operands: i, l, r and v for int, long, reference and vector; = for the node's own kind; < for
 // that of the operand before; t for that of the BasicType in `detail`; and . for any.
 static const char *const operand_kinds[IR_OP_COUNT] = {
+    [IR_HOLD] = "=",
     [IR_ADD] = "==",
     [IR_SUB] = "==",
     [IR_MUL] = "==",

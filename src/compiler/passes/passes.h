@@ -9,4 +9,5 @@ void pass_simplify_phis(Compilation *compilation);
 void pass_remove_range_checks(Compilation *compilation);
 void pass_optimize_loops(Compilation *compilation);
 void pass_number_values(Compilation *compilation);
+void pass_hold_constants(Compilation *compilation);
 void pass_remove_dead_code(Compilation *compilation);

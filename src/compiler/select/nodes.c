@@ -115,6 +115,7 @@ bool select_node(Generator *gen, IrRef ref)
     case IR_EXCHANGE_IF:
     case IR_EXCHANGE:
     case IR_FETCH_ADD: select_atomic(gen, ref, node); break;
+    case IR_HOLD: registers_copy(gen, registers_define(gen, ref), operand_of(gen, node, 0)); break;
     case IR_ADDRESS: select_address(gen, ref, node); break;
     case IR_FENCE: select_fence(gen, ref, node->detail); break;
 

@@ -32,6 +32,13 @@ bool user_can_fold(const Generator *gen, const IrNode *user, IrRef ref)
                                                   : masks_narrow_load(gen, user, ref);
 }
 
+const bool machine_has_wide_immediates = true;
+
+bool machine_loads_constant(UNUSED const IrGraph *graph, UNUSED const IrNode *node, UNUSED uint32_t index)
+{
+    return false;
+}
+
 // ---- Calls ----
 
 void emit_direct_call(Generator *gen, RelocationKind kind, uint32_t target)
