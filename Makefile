@@ -29,7 +29,7 @@ run: ready
 	$(BUILD)/bin/hearth --explain examples/Mandelbrot.java
 
 test:
-	@scripts/install-packages build test tools workloads
+	@scripts/install-packages build test tools workloads arm64
 	@BUILD=$(BUILD) CC=$(CC) scripts/check
 
 # A cross build, which $(BUILD)/arm64/run starts under qemu.
@@ -38,7 +38,7 @@ arm64:
 	@scripts/build-arm64 $(BUILD)/arm64 -DHEARTH_CHECKS=ON
 
 test-arm64:
-	@scripts/install-packages build test workloads arm64
+	@scripts/install-packages build test tools workloads arm64
 	@BUILD=$(BUILD) scripts/check arm64_all
 
 # Chromium is large, so this is not a part of `make test`.

@@ -98,3 +98,7 @@ overwrite() {
 unprivileged() {
     if ((EUID == 0)); then setpriv --bounding-set=-dac_override --inh-caps=-dac_override "$@"; else "$@"; fi
 }
+
+has_more_than_base_cpu() {
+    [[ $EMULATOR ]] || grep -qwE 'sse4_1|atomics' /proc/cpuinfo
+}

@@ -84,10 +84,10 @@ cd ..
 differs '[]' -Xmx40g
 expect_nothing_reused
 
-if grep -qw sse4_1 /proc/cpuinfo; then
-    differs '[]' --cpu=sse2
+if has_more_than_base_cpu; then
+    differs '[]' "--cpu=$BASE_CPU"
     expect_nothing_reused
-    observe '[]' --cpu=sse2 "${MAIN[@]}"
+    observe '[]' "--cpu=$BASE_CPU" "${MAIN[@]}"
     expect_reused app.Main.bits
 fi
 

@@ -111,10 +111,10 @@ expect_reused app.Main.add
 [[ ! -e cache ]] || fail "the package used the ordinary cache"
 
 # On a lesser processor it compiles again, into the ordinary cache.
-if grep -qw sse4_1 /proc/cpuinfo; then
-    observe_package --cpu=sse2
+if has_more_than_base_cpu; then
+    observe_package "--cpu=$BASE_CPU"
     expect_nothing_reused
-    observe_package --cpu=sse2
+    observe_package "--cpu=$BASE_CPU"
     expect_reused app.Main.add
 fi
 [[ $(listing) == "$before" && ! -e expanded ]] || fail "a run wrote something"
@@ -143,7 +143,7 @@ expect_contains stderr 'Misplaced option'
 
 # A package is replaced, and what its user has added stays. This one has modules, and code for any processor.
 echo kept >'moved é/notes'
-vm --aot='moved é' --cpu=sse2 -p modular -m modular/app.Main exit 3
+vm --aot='moved é' "--cpu=$BASE_CPU" -p modular -m modular/app.Main exit 3
 expect_status 3
 rm -r modular
 sed -i /--cpu/d 'moved é/hearth-package'
