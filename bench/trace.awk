@@ -1,7 +1,15 @@
 # Counts instructions in qemu's log of `in_asm,exec,nochain`, between the marks of `Loops --mark`.
 #
 # A kernel runs at two lengths, the longer one first. The difference leaves out what a call costs whatever its length.
-# The least count at each length is used, since the code that writes the marks may get compiled meanwhile.
+# The median at each length is used, since the VM may take a method back for a moment to profile it again.
+
+function median(key,    i, j, below) {
+    for (i = 1; i <= runs[key]; i++) {
+        below = 0
+        for (j = 1; j <= runs[key]; j++) below += counts[key, j] < counts[key, i] || (counts[key, j] == counts[key, i] && j < i)
+        if (below == int(runs[key] / 2)) return counts[key, i]
+    }
+}
 
 /^Trace / {
     if (name) {
@@ -34,7 +42,8 @@ $0 == "@" {
         names[++name_count] = name
         long_length[name] = elements
     }
-    if (!((name, elements) in least) || executed < least[name, elements]) least[name, elements] = executed
+    key = name "/" elements
+    counts[key, ++runs[key]] = executed
     short_length[name] = elements
     checksums[name] = checksum
     name = ""
@@ -43,7 +52,7 @@ $0 == "@" {
 END {
     for (i = 1; i <= name_count; i++) {
         name = names[i]
-        extra = least[name, long_length[name]] - least[name, short_length[name]]
+        extra = median(name "/" long_length[name]) - median(name "/" short_length[name])
         print name, checksums[name], extra / (long_length[name] - short_length[name])
     }
 }

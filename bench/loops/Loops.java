@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * Times the loop kernels whose LENGTH/Name matches a pattern. Prints a line for each: LENGTH/Name, a
  * checksum of the first call, and the nanoseconds per element. It fails if compiled code gives another checksum.
  *
- * With --mark it times nothing. It calls each warm kernel at five times LENGTH and at LENGTH, thrice, between lines on standard error
+ * With --mark it times nothing. It calls each warm kernel at five times LENGTH and at LENGTH, several times, between lines on standard error
  * by which an emulator's trace can be cut: "@ Name LENGTH CHECKSUM" and "@".
  */
 public class Loops {
@@ -29,6 +29,8 @@ public class Loops {
 
     /** Enough for the full effort, with -Xbatch --effort=full. */
     static final int WARM_CALLS = 300;
+
+    static final int MARKED_RUNS = 7;
 
     /** For the kernel that is being made. */
     static int length;
@@ -148,8 +150,8 @@ public class Loops {
         byte[] end = "@\n".getBytes();
         Kernel warm = create(type);
         for (int call = 0; call < WARM_CALLS; call++) warm.run();
-        for (int factor : new int[] {5, 1, 5, 1, 5, 1}) {
-            length = factor * shortLength;
+        for (int run = 0; run < 2 * MARKED_RUNS; run++) {
+            length = run % 2 == 0 ? 5 * shortLength : shortLength;
             Kernel kernel = create(type);
             trace.write(("@ " + type.getSimpleName() + " " + length + " " + kernel.checksum() + "\n").getBytes());
             kernel.run();

@@ -95,3 +95,66 @@ listing --cpu=armv8
 expect_order swap "$ORDERED" 'ldaxr stlxr ish'
 expect_order add "$ORDERED" 'ldaxr stlxr ish ldaxr stlxr ish'
 expect_order locked "$ORDERED" 'ldaxr stlxr ldaxr stlxr'
+
+# Loops use the loads and stores of several registers.
+compile Code.java <<'END'
+public class Code {
+    static void grey(byte[] rgb, byte[] grey) {
+        for (int i = 0; i < grey.length; i++)
+            grey[i] = (byte) (77 * (rgb[3 * i] & 255) + 150 * (rgb[3 * i + 1] & 255) + 29 * (rgb[3 * i + 2] & 255) >> 8);
+    }
+    static void toRgb(byte[] grey, byte[] rgb) {
+        for (int i = 0; i < grey.length; i++) rgb[3 * i] = rgb[3 * i + 1] = rgb[3 * i + 2] = grey[i];
+    }
+    static void swapChannels(byte[] rgba) {
+        for (int i = 0; i < rgba.length; i += 4) {
+            byte red = rgba[i], green = rgba[i + 1], blue = rgba[i + 2], alpha = rgba[i + 3];
+            rgba[i] = alpha; rgba[i + 1] = blue; rgba[i + 2] = green; rgba[i + 3] = red;
+        }
+    }
+    static void complex(float[] a, float[] b, float[] out) {
+        for (int i = 0; i < out.length; i += 2) {
+            float real = a[i] * b[i] - a[i + 1] * b[i + 1], imaginary = a[i] * b[i + 1] + a[i + 1] * b[i];
+            out[i] = real;
+            out[i + 1] = imaginary;
+        }
+    }
+    static void scale(float[] in, float[] out) { for (int i = 0; i < out.length; i++) out[i] = 3 * in[i]; }
+    static void widen(float[] in, double[] out) { for (int i = 0; i < out.length; i++) out[i] = in[i]; }
+    static void narrow(double[] in, float[] out) { for (int i = 0; i < out.length; i++) out[i] = (float) in[i]; }
+    static int dot(byte[] a, byte[] b) {
+        int sum = 0;
+        for (int i = 0; i < a.length; i++) sum += a[i] * b[i];
+        return sum;
+    }
+
+    public static void main(String[] args) {
+        byte[] one = new byte[100], three = new byte[300];
+        float[] a = new float[100], b = new float[100];
+        double[] wide = new double[100];
+        for (int i = 0; i < 500; i++) {
+            grey(three, one); toRgb(one, three); swapChannels(three); complex(a, a, b);
+            scale(a, b); widen(a, wide); narrow(wide, a); dot(one, three);
+        }
+    }
+}
+END
+
+# expect_uses METHOD PATTERN...: some instruction of the method matches each.
+expect_uses() {
+    local method=$1 pattern
+    shift
+    sed -n "/^Code\.${method}[(:]/,/^\$/p" listing >method
+    for pattern; do expect_matches method " $pattern"; done
+}
+
+FOUR='\{(v[0-9]+\.4s(, )?){4}\}'
+listing --effort=full
+expect_uses grey 'ld3 .*\.16b' umull2 umlal2 uzp2
+expect_uses toRgb st3
+expect_uses swapChannels ld4 st4
+expect_uses complex 'ld2 .*\.4s' 'st2 .*\.4s'
+expect_uses scale "ld1 $FOUR" "st1 $FOUR"
+expect_uses widen 'ldp q' fcvtl2
+expect_uses narrow fcvtn2 'stp q'
+expect_uses dot 'sdot|\.(byte|inst)' # Capstone 4 lacks it.

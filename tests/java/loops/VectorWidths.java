@@ -84,6 +84,26 @@ public class VectorWidths {
         return (long) hash;
     }
 
+    /** More vectors are live than there are registers. */
+    @NoInline static Long crowded(int[] in, int[] out, int from, int to, int shift, long state) {
+        int total = (int) state;
+        for (int i = from; i < to; i++) { // done vectorize
+            int a0 = in[4 * i + 0], a1 = in[4 * i + 1], a2 = in[4 * i + 2], a3 = in[4 * i + 3];
+            int b0 = in[4 * i + 4], b1 = in[4 * i + 5], b2 = in[4 * i + 6], b3 = in[4 * i + 7];
+            int c0 = in[4 * i + 8], c1 = in[4 * i + 9], c2 = in[4 * i + 10], c3 = in[4 * i + 11];
+            int d0 = in[4 * i + 12], d1 = in[4 * i + 13], d2 = in[4 * i + 14], d3 = in[4 * i + 15];
+            int e0 = in[4 * i + 16], e1 = in[4 * i + 17], e2 = in[4 * i + 18], e3 = in[4 * i + 19];
+            int f0 = in[4 * i + 20], f1 = in[4 * i + 21], f2 = in[4 * i + 22], f3 = in[4 * i + 23];
+            int g0 = in[4 * i + 24], g1 = in[4 * i + 25], g2 = in[4 * i + 26], g3 = in[4 * i + 27];
+            int h0 = in[4 * i + 28], h1 = in[4 * i + 29], h2 = in[4 * i + 30], h3 = in[4 * i + 31];
+            int sum = a0 + a1 + a2 + a3 + b0 + b1 + b2 + b3 + c0 + c1 + c2 + c3 + d0 + d1 + d2 + d3
+                + e0 + e1 + e2 + e3 + f0 + f1 + f2 + f3 + g0 + g1 + g2 + g3 + h0 + h1 + h2 + h3;
+            total += sum ^ h3 ^ h2 ^ h1 ^ h0 ^ g3 ^ g2 ^ g1 ^ g0 ^ f3 ^ f2 ^ f1 ^ f0 ^ e3 ^ e2 ^ e1 ^ e0
+                ^ d3 ^ d2 ^ d1 ^ d0 ^ c3 ^ c2 ^ c1 ^ c0 ^ b3 ^ b2 ^ b1 ^ b0 ^ a3 ^ a2 ^ a1 ^ a0;
+        }
+        return (long) total;
+    }
+
     @NoInline static Long complex(float[] in, float[] out, int from, int to, int shift, long state) {
         for (int i = from; i < to; i++) { // done vectorize
             float real = in[2 * i], imaginary = in[2 * i + 1];
@@ -140,7 +160,7 @@ public class VectorWidths {
         check(bytes, VectorWidths::grey, VectorWidths::greyBackward, VectorWidths::rotateChannels, VectorWidths::longChannels);
         check(bytes, VectorWidths::clamp, VectorWidths::distances, VectorWidths::mixedSigns, VectorWidths::unsignedDot, VectorWidths::replace);
         check(shorts, VectorWidths::saturate, VectorWidths::shortDot);
-        check(ints, VectorWidths::hashOfProducts);
+        check(ints, VectorWidths::hashOfProducts, VectorWidths::crowded);
         check(floats, VectorWidths::complex, VectorWidths::norm, VectorWidths::byWayOfLongs);
         for (int i = 0; i < LENGTH; i++) floats[i] = ints[i] / 1e8f;
         check(floats, VectorWidths::orderedDot, VectorWidths::orderedBackward);
