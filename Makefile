@@ -7,7 +7,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 LTO := $(if $(findstring clang,$(CC)),ON,OFF)
 
-.PHONY: all ready install package run test arm64 test-arm64 test-page bench format clean
+.PHONY: all ready install package run test arm64 test-arm64 test-page fuzz fuzz-readers compile-all bench format clean
 
 all:
 	@scripts/build $(BUILD) $(CC) -DHEARTH_LTO=$(LTO) -DHEARTH_NO_UNDEFINED=ON
@@ -40,6 +40,16 @@ arm64:
 test-arm64:
 	@scripts/install-packages build test tools workloads arm64
 	@BUILD=$(BUILD) scripts/check arm64_all
+
+# The long hunts for faults. For example: make fuzz ARGS="--vm build/arm64/run --count 2000".
+fuzz compile-all:
+	@scripts/install-packages build test workloads
+	@$(MAKE) --no-print-directory all
+	@scripts/$@ --vm $(BUILD)/bin/hearth $(ARGS)
+
+fuzz-readers:
+	@scripts/install-packages build test
+	@scripts/fuzz-readers $(ARGS)
 
 # Chromium is large, so this is not a part of `make test`.
 test-page:
