@@ -80,11 +80,17 @@ uint8_t *jar_read_stored(int file, JarEntry entry)
     return read_part(file, start, entry.stored_size);
 }
 
-bool inflate_whole(Bytes input, uint8_t *output, size_t size)
+bool inflate_within(Bytes input, uint8_t *output, size_t *size)
 {
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    bool is_whole = decompressor && libdeflate_deflate_decompress(decompressor, input.data, input.length,
-                                                                  output, size, NULL) == LIBDEFLATE_SUCCESS;
+    bool has_ended = decompressor && libdeflate_deflate_decompress(decompressor, input.data, input.length,
+                                                                   output, *size, size) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(decompressor);
-    return is_whole;
+    return has_ended;
+}
+
+bool inflate_whole(Bytes input, uint8_t *output, size_t size)
+{
+    size_t actual = size;
+    return inflate_within(input, output, &actual) && actual == size;
 }

@@ -19,3 +19,6 @@ uint8_t *jar_read_stored(int file, JarEntry entry);
 
 // Whether the raw deflate stream at the start of `input` gives exactly `size` bytes.
 bool inflate_whole(Bytes input, uint8_t *output, size_t size);
+
+// Whether it gives at most `*size`, which is then set to how many.
+bool inflate_within(Bytes input, uint8_t *output, size_t *size);

@@ -1,10 +1,9 @@
 // Inflating the small entries of jars, whole, with libdeflate, which is much faster at it than zlib.
 //
 // This serves only the inflaters that ZipFile makes for itself. Nobody else can ask those how much input
-// they have read, which is the one thing that would tell the two libraries apart. ZipFile gives a fresh one
-// a buffer two bytes longer than the entry. If the input inflates to exactly that length, the result is kept
-// in the Inflater and handed out in the pieces asked for. All else, errors included, is left to zlib, whose
-// stream is still untouched.
+// they have read, which is the one thing that would tell the two libraries apart. If the first input of a
+// fresh one is a whole stream, the result is kept in the Inflater and handed out in the pieces asked for. All
+// else, errors included, is left to zlib, whose stream is still untouched.
 
 #include "base/jar.h"
 #include "base/map.h"
@@ -16,7 +15,8 @@
 
 #define INFLATER "java/util/zip/Inflater"
 
-enum { BUFFER_SLACK = 2 };
+// ZipFile feeds a large entry in pieces of the first size, and a small one all at once.
+enum { PIECE_SIZE = 8192, LARGEST_ENTRY = 96 * KB };
 
 // The arguments of inflateBytesBytes, by slot.
 enum { SELF, STREAM, INPUT = STREAM + 2, INPUT_START, INPUT_LENGTH, OUTPUT, OUTPUT_START, OUTPUT_LENGTH };
@@ -57,19 +57,20 @@ static bool is_private(int64_t stream)
 // The whole entry, or null.
 static Ref inflate_entry(Thread *thread, const Slot *arguments)
 {
-    int32_t size = array_length(arguments[INPUT].ref) - BUFFER_SLACK;
-    if (size <= 0 || (int32_t)arguments[INPUT_LENGTH].word > size)
-        return 0; // A full buffer may be only the start of a larger entry.
-    Ref entry = allocate_array(thread, class_primitive_array(TYPE_BYTE), size);
-    exception_take(thread);
-    if (!entry)
-        return 0;
     Bytes input = {ELEMENTS(uint8_t, arguments[INPUT].ref) + arguments[INPUT_START].word,
                    arguments[INPUT_LENGTH].word};
-    Bytes ready = read_ahead_inflated(input);
-    if (ready.length != (uint32_t)size)
-        return inflate_whole(input, ELEMENTS(uint8_t, entry), (size_t)size) ? entry : 0;
-    memcpy(ELEMENTS(uint8_t, entry), ready.data, ready.length);
+    if (input.length == PIECE_SIZE)
+        return 0;
+    Bytes whole = read_ahead_inflated(input);
+    AUTO_FREE uint8_t *scratch = whole.length ? NULL : must_reallocate(NULL, LARGEST_ENTRY);
+    size_t size = LARGEST_ENTRY;
+    if (scratch && inflate_within(input, scratch, &size))
+        whole = (Bytes){scratch, (uint32_t)size};
+    Ref entry =
+        whole.length ? allocate_array(thread, class_primitive_array(TYPE_BYTE), (int32_t)whole.length) : 0;
+    exception_take(thread);
+    if (entry)
+        memcpy(ELEMENTS(uint8_t, entry), whole.data, whole.length);
     return entry;
 }
 

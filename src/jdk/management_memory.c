@@ -19,12 +19,13 @@
 // The first pools are the HeapParts.
 typedef enum { POOL_OLD = HEAP_OLD, POOL_METADATA, POOL_CODE, POOL_COUNT } Pool;
 
-// A manager is a CollectionKind, or this one of the other pools.
-enum { MANAGER_OF_METADATA = COLLECTION_KIND_COUNT, MANAGER_COUNT };
+// A manager is a CollectionKind, or that of one of the other pools.
+enum { MANAGER_OF_METADATA = COLLECTION_KIND_COUNT, MANAGER_OF_CODE, MANAGER_COUNT };
 
 static const char *const pool_names[POOL_COUNT] = {"Eden Space", "Survivor Space", "Tenured Gen", "Metaspace",
                                                    "CodeCache"};
-static const char *const manager_names[MANAGER_COUNT] = {"Young Generation", "Old Generation", "Metadata"};
+static const char *const manager_names[MANAGER_COUNT] = {"Young Generation", "Old Generation",
+                                                         "Metaspace Manager", "CodeCacheManager"};
 
 static _Atomic(Handle) pool_beans[POOL_COUNT], manager_beans[MANAGER_COUNT];
 
@@ -61,7 +62,7 @@ static Ref pool_bean(Thread *thread, void *first, int32_t index)
 
 static KnownMethod manager_factory(Thread *thread, int manager)
 {
-    if (manager == MANAGER_OF_METADATA)
+    if (manager >= MANAGER_OF_METADATA)
         return METHOD_ManagementFactoryHelper_createManager;
     bool has_extensions = loader_try_boot(thread, known_class_name(CLASS_GarbageCollectorExtImpl));
     return has_extensions ? METHOD_GarbageCollectorExtImpl_create
@@ -102,18 +103,18 @@ static CollectionKind find_collector(Ref bean)
 jobjectArray management_pools(JNIEnv *env, jobject manager)
 {
     VM_ENTER(env);
-    bool collects = manager && jni_ref(manager) != handle_ref(manager_beans[MANAGER_OF_METADATA]);
-    Pool first = manager && !collects ? POOL_METADATA : 0;
-    int32_t count = collects ? HEAP_PART_COUNT : POOL_COUNT - (int32_t)first;
+    int found = manager ? find_bean(manager_beans, MANAGER_COUNT, jni_ref(manager)) : 0;
+    Pool first = found < MANAGER_OF_METADATA ? 0 : (Pool)(POOL_METADATA + found - MANAGER_OF_METADATA);
+    int32_t count = !manager ? POOL_COUNT : is_of_heap(first) ? HEAP_PART_COUNT : 1;
     return jni_local(thread, reflect_array(thread, CLASS_MemoryPoolMXBean, count, pool_bean, &first));
 }
 
 jobjectArray management_managers(JNIEnv *env, jobject pool)
 {
     VM_ENTER(env);
-    bool is_collected = pool && is_of_heap(find_pool(jni_ref(pool)));
-    int first = pool && !is_collected ? MANAGER_OF_METADATA : 0;
-    int32_t count = is_collected ? COLLECTION_KIND_COUNT : MANAGER_COUNT - first;
+    Pool found = pool ? find_pool(jni_ref(pool)) : 0;
+    int first = is_of_heap(found) ? 0 : MANAGER_OF_METADATA + (int)(found - POOL_METADATA);
+    int32_t count = !pool ? MANAGER_COUNT : is_of_heap(found) ? COLLECTION_KIND_COUNT : 1;
     return jni_local(thread, reflect_array(thread, CLASS_MemoryManagerMXBean, count, manager_bean, &first));
 }
 
