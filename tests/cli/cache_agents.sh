@@ -34,6 +34,8 @@ public class Main {
             instrumentation.addTransformer(transformer);
     }
 
+    public static void agentmain(String none, Instrumentation given) { premain(System.getProperty("option", ""), given); }
+
     @NoInline
     static int digits() { return 1000 * (Price.text().charAt(6) - '0') + java.util.OptionalLong.empty().toString().charAt(17); }
 
@@ -78,3 +80,17 @@ observe '121 4052' -javaagent:agent.jar=later4 -cp base app.Main change
 observe 121 -cp base app.Main
 expect_reused app.Main.digits
 expect_no_event compiled app.Main.digits
+
+# An agent that comes later sees a class load, although the boot image had it ready.
+sed -i 's/Premain-Class/Launcher-Agent-Class/; $a Main-Class: app.Main' manifest
+stock_tool jar cfm launched.jar manifest -C base .
+for _ in 1 2 3; do observe 121 -jar launched.jar; done
+grep -qa java/util/OptionalLong cache/*.boot || fail "the image lacks the class"
+observe 5053 -Doption=load5 -jar launched.jar
+expect_matches stderr 'boot image: .* classes were loaded'
+observe 121 -jar launched.jar
+
+vm --aot=package -javaagent:agent.jar=load6 -cp base app.Main
+rm -r agent.jar base
+run package/bin/run
+expect_success 6054
