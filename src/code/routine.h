@@ -43,6 +43,8 @@ typedef enum {
     X(WRITE_DECIMAL, write_decimal)       \
     X(COPY_MEMORY, copy_memory)           \
     X(SET_MEMORY, set_memory)             \
+    X(ALLOCATE_MEMORY, allocate_memory) \
+    X(FREE_MEMORY, free_memory) \
     X(CLONE, clone) \
     X(SUPERCLASS, superclass) \
     X(HOLDS_LOCK, holds_lock) \

@@ -57,6 +57,8 @@ static int64_t leaf_time_millis(void)
 
 #define leaf_nano_time os_monotonic_nanos
 #define leaf_array_copy array_try_copy
+#define leaf_allocate_memory malloc
+#define leaf_free_memory free
 
 // As System.arraycopy, but checked already.
 #define MOVE_ELEMENTS(bits)                                                                                  \

@@ -275,6 +275,11 @@ void evolution_analyze(Evolution *evolution, Flow *flow, Loop *loop)
 
 bool evolution_ordering(const Evolution *evolution, IrRef test, Ordering *ordering)
 {
+    return evolution_ordering_widened(evolution, test, ordering, NULL);
+}
+
+bool evolution_ordering_widened(const Evolution *evolution, IrRef test, Ordering *ordering, Margins *widenings)
+{
     const Flow *flow = evolution->flow;
     const IrNode *node = flow_node(flow, test);
     uint32_t stay = 0;
@@ -282,8 +287,8 @@ bool evolution_ordering(const Evolution *evolution, IrRef test, Ordering *orderi
         (node->op != IR_BRANCH || !loop_exits_at(flow, evolution->loop, node->block, &stay)))
         return false;
     Condition condition = stay ? condition_negate(node->detail) : node->detail;
-    Affine left = evolution_of(evolution, flow_operand(flow, test, 0)),
-           right = evolution_of(evolution, flow_operand(flow, test, 1));
+    Affine left = evolution_of_widened(evolution, flow_operand(flow, test, 0), widenings),
+           right = evolution_of_widened(evolution, flow_operand(flow, test, 1), widenings);
     if (!left.is_valid || !right.is_valid || condition == IF_EQ || (!left.step && !right.step))
         return false;
 

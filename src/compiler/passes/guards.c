@@ -1,5 +1,5 @@
 // Removal of the checks that follow an induction variable: range checks, and the tests that strings,
-// buffers and lists make of an index.
+// buffers, memory segments and lists make of an index.
 //
 // An exit that each iteration passes tells which iteration is the last. A check holds throughout if its
 // margins do in the first and the last one. What cannot be proved of that becomes a guard before the loop.
@@ -7,7 +7,7 @@
 #include "compiler/passes/loops.h"
 #include "compiler/passes/strides.h"
 
-enum { GUARD_LIMIT = 24, TABLE_SIZE_LIMIT = 256, ENDING_MARGIN_LIMIT = 9 };
+enum { GUARD_LIMIT = 24, TABLE_SIZE_LIMIT = 256, ENDING_MARGIN_LIMIT = 9, WIDENING_LIMIT = 4 };
 
 typedef struct Guards {
     Evolution evolution;
@@ -99,17 +99,20 @@ static bool follows_exit(const Guards *guards, IrRef check)
 }
 
 typedef struct Needs {
-    Affine margins[2 * MARGINS_PER_TEST + ENDING_MARGIN_LIMIT];
+    Affine margins[2 * (MARGINS_PER_TEST + WIDENING_LIMIT) + ENDING_MARGIN_LIMIT];
     uint32_t count;
     bool needs_exit;
 } Needs;
 
-static Needs list_needs(const Guards *guards, IrRef check, const Ordering *ordering)
+static Needs list_needs(const Guards *guards, IrRef check, const Ordering *ordering, const Margins *widenings)
 {
     Needs needs = {0};
-    Affine margins[MARGINS_PER_TEST];
+    Affine margins[MARGINS_PER_TEST + WIDENING_LIMIT];
     ordering_margins(ordering, margins);
-    for (unsigned i = 0; i < MARGINS_PER_TEST; i++) {
+    uint32_t count = MARGINS_PER_TEST;
+    VECTOR_EACH (margin, widenings->list)
+        margins[count++] = *margin;
+    for (unsigned i = 0; i < count; i++) {
         bool falls = margins[i].step < 0, follows = falls && guards->exit && follows_exit(guards, check);
         if (!follows)
             needs.margins[needs.count++] = affine_at(margins[i], affine_constant(0));
@@ -129,15 +132,17 @@ typedef struct Outcome {
 
 static const Outcome GUARDED = {true, "replaced by a guard before the loop"};
 
-static Outcome guard_ordering(Guards *guards, IrRef check, const Ordering *ordering)
+static Outcome guard_ordering(Guards *guards, IrRef check, const Ordering *ordering, const Margins *widenings)
 {
     Flow *flow = guards->evolution.flow;
     const Loop *loop = guards->evolution.loop;
-    Needs needs = list_needs(guards, check, ordering);
+    Needs needs = list_needs(guards, check, ordering, widenings);
     if (needs.needs_exit && !guards->exit)
         return (Outcome){false, "the loop has no fixed number of iterations"};
 
     Margins own = {0};
+    VECTOR_EACH (term, widenings->long_terms)
+        margins_note_terms(flow, &own, affine_term(*term));
     Affine operands[] = {ordering->low, ordering->high, guards->ordering.low, guards->ordering.high};
     for (unsigned i = 0; i < (needs.needs_exit ? 4 : 2); i++)
         margins_note_terms(flow, &own, operands[i]);
@@ -233,6 +238,40 @@ static Outcome guard_table(Guards *guards, IrRef check)
     return (Outcome){true, "replaced by a guard that the array is large enough for any such index"};
 }
 
+// A check that the low bits of an address are zero holds throughout if it does at first, and each step leaves
+// those bits alone. They are the same whatever wraps, so the margins do not matter.
+static bool guard_alignment(Guards *guards, IrRef check)
+{
+    Flow *flow = guards->evolution.flow;
+    const Loop *loop = guards->evolution.loop;
+    IrRef bits = flow_operand(flow, check, 0);
+    const IrNode *zero = flow_node(flow, flow_operand(flow, check, 1));
+    if (flow_node(flow, check)->detail != IF_EQ || zero->op != IR_CONSTANT || zero->immediate ||
+        flow_node(flow, bits)->op != IR_AND || flow_node(flow, flow_operand(flow, bits, 1))->op != IR_CONSTANT)
+        return false;
+    int64_t mask = flow_node(flow, flow_operand(flow, bits, 1))->immediate;
+    IrRef value = flow_operand(flow, bits, 0);
+    if (flow_node(flow, value)->op == IR_OR) { // A segment on the heap adds its array's alignment.
+        const IrNode *added = flow_node(flow, flow_operand(flow, value, 1));
+        value = added->op == IR_CONSTANT && !(added->immediate & mask) ? flow_operand(flow, value, 0) : value;
+    }
+    Affine address = evolution_of_widened(&guards->evolution, value, &(Margins){0});
+    if (mask < 0 || mask > UINT16_MAX || mask & (mask + 1) || !address.is_valid || !address.step || address.step & mask)
+        return false;
+
+    TrapReason reason = reason_of(!loop_always_runs(flow, loop, flow_node(flow, check)->block));
+    const char *obstacle = loop_guess_obstacle(flow, loop, reason);
+    REMARK(flow->compilation, flow_position(flow, check), PASS_BOUNDS, !obstacle, "alignment check", "%s",
+           obstacle ? obstacle : GUARDED.reason);
+    if (obstacle)
+        return false;
+    Cursor at = guards->before;
+    IrRef first = cursor_with(at, IR_AND, affine_emit(at, address), mask);
+    cursor_guard(at, (Relation){first, cursor_constant(at, KIND_LONG, 0), IF_EQ}, reason, entry_state(guards));
+    ir_erase(flow_node(flow, check));
+    return true;
+}
+
 static bool treat_check(Guards *guards, IrRef check)
 {
     Flow *flow = guards->evolution.flow;
@@ -244,15 +283,17 @@ static bool treat_check(Guards *guards, IrRef check)
     Ordering ordering;
     Stride stride;
     Outcome outcome;
-    bool is_affine = evolution_ordering(&guards->evolution, check, &ordering) && ordering.condition != IF_NE;
+    Margins widenings = {0};
+    bool is_affine = evolution_ordering_widened(&guards->evolution, check, &ordering, &widenings) &&
+                     ordering.condition != IF_NE && widenings.list.count <= WIDENING_LIMIT;
     if (is_affine)
-        outcome = guard_ordering(guards, check, &ordering);
+        outcome = guard_ordering(guards, check, &ordering, &widenings);
     else if (is_range_check && has_stride(guards, check, &stride))
         outcome = guard_stride(guards, check, stride);
     else if (is_range_check)
         outcome = guard_table(guards, check);
     else
-        return false;
+        return guard_alignment(guards, check);
     REMARK(flow->compilation, flow_position(flow, check), PASS_BOUNDS, outcome.is_removed, "range check",
            "%s", outcome.reason);
     if (!outcome.is_removed)
