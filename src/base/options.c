@@ -544,6 +544,7 @@ static const Option table[] = {
     {"--enable-preview",            set_flag,               &options.enable_preview, true},
     {"--finalization=enabled",      set_flag,               &options.ignores_finalizers, false},
     {"--finalization=disabled",     set_flag,               &options.ignores_finalizers, true},
+    {"--illegal-native-access=*",   set_property,           "jdk.module.illegal.native.access", 0},
     {"--sun-misc-unsafe-memory-access=*", set_access_policy, "sun.misc.unsafe.memory.access", 0},
     {"-Xrs",                        set_flag,               &options.reduce_signals, true},
     {"-Xbootclasspath/a:*",         append_boot_class_path, NULL, 0},

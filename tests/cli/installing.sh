@@ -37,3 +37,9 @@ expect_stdout "Hearth in $home"$'\n'"Hearth in $home"
 XDG_DATA_HOME='' HOME='' vm --java-home
 expect_status 1
 expect_contains stderr "Set HOME or XDG_DATA_HOME"
+
+rm "$home/release"
+echo 'JAVA_VERSION="11.0.2"' >"$home/release"
+run "$home/bin/java" -version
+expect_status 1
+expect_contains stderr "is JDK 11, but Hearth supports JDK 17, 21 and 25"
