@@ -22,7 +22,7 @@ WITH_SHA void sha1_blocks(void *state_ints, const uint8_t *block, size_t count)
 #pragma GCC unroll 20
         for (unsigned i = 0; i < 20; i++) {
             w[i % 4] = i < 4
-                           ? reverse_16_bytes(load_16(block + 16 * (size_t)i))
+                           ? (__m128i)reverse_16_bytes(load_16(block + 16 * (size_t)i))
                            : _mm_sha1msg2_epu32(_mm_sha1msg1_epu32(w[i % 4], w[(i + 1) % 4]) ^ w[(i + 2) % 4],
                                                 w[(i + 3) % 4]);
             __m128i words = i ? _mm_sha1nexte_epu32(previous, w[i % 4]) : _mm_add_epi32(e, w[0]);

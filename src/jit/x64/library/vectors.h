@@ -104,8 +104,8 @@ WITH_VECTORS ALWAYS_INLINE bool narrow_twice(uint8_t *to, const uint16_t *from, 
             _mm256_storeu2_m128i((__m128i_u *)(to + second), (__m128i_u *)to, bytes);
         return true;
     }
-    Block a = count == 8 ? load_16(from) : _mm_loadu_si64(from);
-    Block b = count == 8 ? load_16(from + second) : _mm_loadu_si64(from + second);
+    Block a = count == 8 ? load_16(from) : (Block)_mm_loadu_si64(from);
+    Block b = count == 8 ? load_16(from + second) : (Block)_mm_loadu_si64(from + second);
     if (!_mm_testz_si128(a | b, _mm_set1_epi16((short)forbidden)))
         return false;
     a = _mm_packus_epi16(a, a), b = _mm_packus_epi16(b, b);
