@@ -215,7 +215,6 @@ void boot_before_exit(Thread *thread)
     fflush(stdout);
     if (atomic_flag_test_and_set(&done))
         return;
-    agents_unload();
     attach_stop();
     if (options.stress & STRESS_COMPILE)
         jit_compile_everything(thread);
@@ -223,6 +222,7 @@ void boot_before_exit(Thread *thread)
     read_ahead_save();
     boot_image_before_exit(thread);
     cache_save(thread);
+    agents_unload(); // Late, because daemon threads still run, and JVMTI fails them from here on.
     if (options.stats)
         print_stats(stderr);
 }
