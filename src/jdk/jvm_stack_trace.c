@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "jdk/entry.h"
 #include "jdk/reflection.h"
+#include "runtime/code_heap.h"
 #include "runtime/construct.h"
 #include "runtime/edition.h"
 #include "runtime/module.h"
@@ -11,7 +12,60 @@
 
 // ---- StackTraceElement ----
 
-enum { NATIVE_LINE = -2 };
+enum { NATIVE_LINE = -2, DESCRIPTION_BITS = 11 };
+
+// What takes searching, for frames that were described lately. Some languages' runtimes read a trace for each
+// exception. The references are no roots, so an entry lasts until the next collection.
+typedef struct Description {
+    atomic_bool is_busy;
+    uint32_t epoch;
+    TraceFrame frame;
+    int32_t line;
+    Ref method_name, file_name, module_name, module_version;
+} Description;
+
+static Description descriptions[1 << DESCRIPTION_BITS];
+
+// NULL if another thread is using it.
+static Description *take_description(TraceFrame frame)
+{
+    Description *entry =
+        &descriptions[(frame.method + (uint32_t)frame.bci) * 0x9e3779b1U >> (32 - DESCRIPTION_BITS)];
+    return atomic_exchange_explicit(&entry->is_busy, true, memory_order_acquire) ? NULL : entry;
+}
+
+static bool recall_description(Ref element, TraceFrame frame)
+{
+    Description *entry = take_description(frame);
+    if (!entry)
+        return false;
+    bool is_known =
+        entry->epoch == code_epoch && entry->frame.method == frame.method && entry->frame.bci == frame.bci;
+    if (is_known) {
+        GET(int32_t, element, StackTraceElement, lineNumber) = entry->line;
+        SET_REF(element, StackTraceElement, methodName, entry->method_name);
+        SET_REF(element, StackTraceElement, fileName, entry->file_name);
+        SET_REF(element, StackTraceElement, moduleName, entry->module_name);
+        SET_REF(element, StackTraceElement, moduleVersion, entry->module_version);
+    }
+    atomic_store_explicit(&entry->is_busy, false, memory_order_release);
+    return is_known;
+}
+
+static void remember_description(Ref element, TraceFrame frame)
+{
+    Description *entry = take_description(frame);
+    if (!entry)
+        return;
+    entry->epoch = code_epoch;
+    entry->frame = frame;
+    entry->line = GET(int32_t, element, StackTraceElement, lineNumber);
+    entry->method_name = GET(Ref, element, StackTraceElement, methodName);
+    entry->file_name = GET(Ref, element, StackTraceElement, fileName);
+    entry->module_name = GET(Ref, element, StackTraceElement, moduleName);
+    entry->module_version = GET(Ref, element, StackTraceElement, moduleVersion);
+    atomic_store_explicit(&entry->is_busy, false, memory_order_release);
+}
 
 bool stack_describe_frame(Thread *thread, Handle element, TraceFrame frame)
 {
@@ -21,15 +75,22 @@ bool stack_describe_frame(Thread *thread, Handle element, TraceFrame frame)
     Ref loader = GET(Ref, class_mirror(class), Class, classLoader);
     SET_REF(*element, StackTraceElement, declaringClassObject, class_mirror(class));
     SET_REF(*element, StackTraceElement, classLoaderName, loader ? GET(Ref, loader, ClassLoader, name) : 0);
+    if (!FILL(element, StackTraceElement, declaringClass, reflect_class_name(thread, class)))
+        return false;
+    if (recall_description(*element, frame))
+        return true;
     GET(int32_t, *element, StackTraceElement, lineNumber) =
         method_is(method, ACC_NATIVE) ? NATIVE_LINE
                                       : method_info_line(method_file(method), method->info, frame.bci);
-    return FILL(element, StackTraceElement, declaringClass, reflect_class_name(thread, class)) &&
-           FILL(element, StackTraceElement, methodName, interned_name(thread, method->info->name)) &&
-           FILL(element, StackTraceElement, fileName,
-                interned_name(thread, classfile_source_file(method_file(method)))) &&
-           FILL(element, StackTraceElement, moduleName, interned_name(thread, module->name)) &&
-           FILL(element, StackTraceElement, moduleVersion, interned_name(thread, module->version));
+    bool is_filled =
+        FILL(element, StackTraceElement, methodName, interned_name(thread, method->info->name)) &&
+        FILL(element, StackTraceElement, fileName,
+             interned_name(thread, classfile_source_file(method_file(method)))) &&
+        FILL(element, StackTraceElement, moduleName, interned_name(thread, module->name)) &&
+        FILL(element, StackTraceElement, moduleVersion, interned_name(thread, module->version));
+    if (is_filled)
+        remember_description(*element, frame);
+    return is_filled;
 }
 
 // ---- Throwable ----

@@ -107,8 +107,35 @@ Code *code_allocate(uint32_t size)
     return code;
 }
 
+// A return address in the low half, and the position of its site in the high one.
+static _Atomic uint64_t recent_positions[2048];
+
+uint32_t code_position(Code *code, uintptr_t return_address)
+{
+    _Atomic uint64_t *entry =
+        &recent_positions[(return_address ^ return_address >> 11) % COUNT_OF(recent_positions)];
+    uint64_t recent = atomic_load_explicit(entry, memory_order_relaxed);
+    if ((uint32_t)recent == return_address)
+        return (uint32_t)(recent >> 32);
+    uint32_t position = code_site(code, return_address).position;
+    atomic_store_explicit(&code->has_recent_positions, true, memory_order_relaxed);
+    atomic_store_explicit(entry, (uint64_t)position << 32 | return_address, memory_order_relaxed);
+    return position;
+}
+
+static void forget_positions(const Code *code)
+{
+    for (size_t i = 0; i < COUNT_OF(recent_positions); i++)
+        if ((uint32_t)atomic_load_explicit(&recent_positions[i], memory_order_relaxed) -
+                (uintptr_t)code->start <=
+            code->size)
+            atomic_store_explicit(&recent_positions[i], 0, memory_order_relaxed);
+}
+
 void code_free(Code *code)
 {
+    if (code->has_recent_positions)
+        forget_positions(code);
     for (uint32_t i = 0; i < code->root_count; i++) {
         uint32_t index = (uint32_t)((Ref *)low_address(code->roots[i]) - roots);
         roots[index] = 0;

@@ -18,8 +18,9 @@ typedef struct Code {
     uint32_t entry_bci;
     uint32_t active_in; // The last code_epoch in which it had a frame.
 
-    _Atomic uint32_t stored_frames; // In continuations that have yielded.
-    atomic_bool is_stored;          // It has had some since the last collection.
+    _Atomic uint32_t stored_frames;   // In continuations that have yielded.
+    atomic_bool is_stored;            // It has had some since the last collection.
+    atomic_bool has_recent_positions; // code_position may remember some of its.
 
     // The JIT's.
     bool is_retired;     // Nothing will enter it again.
@@ -71,6 +72,7 @@ void code_find_stored(void (*visit)(Code *code));
 
 Code *code_containing(uintptr_t address); // Or NULL.
 Site code_site(const Code *code, uintptr_t return_address);
+uint32_t code_position(Code *code, uintptr_t return_address); // That site's, and usually without a search.
 
 // If `pc` is a memory access that stands for a null check, returns where the thread is to
 // continue as if the instruction at pc + 1 had called it. Else 0.

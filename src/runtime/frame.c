@@ -68,7 +68,7 @@ bool walk_next(FrameWalk *walk)
             walk->bci = frame->pc ? (int32_t)(frame->pc - frame->method->cells) : -1;
             return true;
         }
-        walk->position = current_site(walk).position;
+        walk->position = code_position(walk->code, *walk->return_address);
         walk->inlining_depth = 0;
     }
     Position position = walk->code->sites.positions[walk->position];
