@@ -41,7 +41,9 @@ static void consume(Bytes input)
     const ClassFile *file = parse_input(&arena, input);
     if (file && file->major_version >= FIRST_VERSION_WITH_MAPS) {
         ClassError error;
-        if (classfile_verify(file, &(VerifierQuestions){NULL, is_assignable, is_foreign_protected}, &error)) {
+        VerifierQuestions questions = {.is_assignable = is_assignable,
+                                       .is_foreign_protected = is_foreign_protected};
+        if (classfile_verify(file, &questions, &error)) {
             for (uint32_t i = 0; i < file->method_count; i++)
                 walk(file, &file->methods[i]);
         } else {
