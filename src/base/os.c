@@ -42,9 +42,11 @@ void os_discard(void *memory, size_t size)
     madvise(memory, size, MADV_DONTNEED);
 }
 
+// With larger pages a huge one has 32 or 512 MB, which the first touch would commit.
 void os_prefer_huge_pages(void *memory, size_t size)
 {
-    madvise(memory, size, MADV_HUGEPAGE);
+    if (getpagesize() == 4 * KB)
+        madvise(memory, size, MADV_HUGEPAGE);
 }
 
 static int64_t clock_nanos(clockid_t clock)

@@ -41,6 +41,7 @@ uintptr_t stubs_add_entry(void (*stub)(void))
     uint8_t *start = next;
     uintptr_t entry = near_entry(stub);
     patch_flush(start, (size_t)(next - start));
+    patch_synchronize();
     return entry;
 }
 

@@ -40,12 +40,21 @@ public class Code {
     static long mix(long x) { do x = x * 0x9e3779b97f4a7c15L + 1; while ((x & 31) != 0); return x; }
     static int bits(int x) { return x >> 5 & 15; }
 
+    static final Runnable[] TASKS = {() -> {}, () -> {}, () -> {}, () -> {}, () -> {}, () -> {}, () -> {}, () -> {}, () -> {}, () -> {}};
+    static void dispatch(Runnable task) { task.run(); }
+
+    static class Early {
+        static int value;
+        static { for (int i = 0; i < 1000; i++) peek(); }
+    }
+    static int peek() { return Early.value; }
+
     public static void main(String[] args) {
         Code code = new Code();
         for (int i = 0; i < 1000; i++) {
             code.dekker(); code.copyReal(code); code.release(); code.releaseThenFence(); code.fences();
             code.swap(code.next, code); code.add(); code.locked(); code.publishArray(i & 7); code.publishFinal();
-            code.publishTwice(code); code.plain(); choose(i, 1); combine(i, 2, 3); bits(i); mix(i);
+            code.publishTwice(code); code.plain(); choose(i, 1); combine(i, 2, 3); bits(i); mix(i); dispatch(TASKS[i % TASKS.length]); peek();
         }
     }
 }
@@ -78,6 +87,8 @@ for effort in quick full; do
     expect_order swap "$ORDERED|sturb" 'casal sturb'
     expect_order add "$ORDERED" 'ldaddal swpal'
     expect_order locked "$ORDERED" 'casa casl'
+    expect_order dispatch "$ORDERED" 'ldar ldar'
+    expect_order peek "$ORDERED" ldar
     expect_order plain "$ORDERED" ''
     # The last sturb marks the card of the store that publishes. One fence serves both objects.
     expect_order publishArray 'dmb|sturb' 'ishst sturb'

@@ -1,6 +1,7 @@
 #!/bin/bash
 # A cache that is damaged, foreign or cannot be written costs time and nothing else.
 # stock: skip
+# emulated: skip
 # shellcheck source=tests/cache.sh
 . "$(dirname "$0")/../cache.sh"
 

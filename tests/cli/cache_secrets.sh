@@ -121,9 +121,24 @@ forms_of_secrets() {
     done | sed 's/../\\x&/g' | paste -sd '|'
 }
 
+# as_moves HALF: a pattern for the two AArch64 instructions that hold 16 of its bits each, from their bit 5.
+as_moves() {
+    local part top
+    for part in $((16#${1:4})) $((16#${1:0:4})); do
+        printf '[\\x%02x-\\x%02x]\\x%02x[' $((part % 8 * 32)) $((part % 8 * 32 + 31)) $((part / 8 % 256))
+        for top in 128 160 192 224; do printf '\\x%02x' $((top + part / 2048)); done
+        printf '][\\x52\\x72\\xd2\\xf2]'
+    done
+}
+
 forms=$(forms_of_secrets)
+known='\x88\x77\x66\x55\x44\x33\x22\x11'
+if [[ $MACHINE == aarch64 ]]; then
+    known=$(as_moves 55667788)$(as_moves 11223344)
+    for half in $(printf '%s\n' "${FIRST[@]}" | grep -v -- - | fold -w 8); do forms+="|$(as_moves "$half")"; done
+fi
 expect_no_secrets() {
-    LC_ALL=C grep -qaP '\x88\x77\x66\x55\x44\x33\x22\x11' cache/* || fail "the search misses a constant of the class file"
+    LC_ALL=C grep -qaP "$known" cache/* || fail "the search misses a constant of the class file"
     run env LC_ALL=C grep -laP "$forms" cache/*
     ((status == 1)) || fail "the cache holds a secret"
     rm -r cache

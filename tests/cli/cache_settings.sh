@@ -91,6 +91,8 @@ if has_more_than_base_cpu; then
     expect_reused app.Main.bits
 fi
 
+[[ ! $EMULATOR ]] || exit 0 # That has one JDK only.
+
 # The JDK is upgraded in place: Boolean.hashCode, `value ? 1231 : 1237`, gets another number.
 mkdir jdk
 cp -rs "$JDK"/{conf,lib,release} jdk

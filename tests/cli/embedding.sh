@@ -1,6 +1,7 @@
 #!/bin/bash
 # A C program creates the VM, calls into it from several threads and destroys it. It has threads before the VM
 # starts, so the VM cannot have the kernel fence them.
+# emulated: skip
 # shellcheck source=tests/assert.sh
 . "$(dirname "$0")/../assert.sh"
 

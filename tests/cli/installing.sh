@@ -1,6 +1,7 @@
 #!/bin/bash
 # An installed Hearth needs nothing of its build, and lends itself to the JDK's commands through --java-home.
 # stock: skip
+# emulated: skip
 # shellcheck source=tests/assert.sh
 . "$(dirname "$0")/../assert.sh"
 

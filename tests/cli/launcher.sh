@@ -1,6 +1,7 @@
 #!/bin/bash
 # How Hearth finds a JDK and itself, and the options that only it has.
 # stock: skip
+# emulated: skip
 # shellcheck source=tests/assert.sh
 . "$(dirname "$0")/../assert.sh"
 

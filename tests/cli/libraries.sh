@@ -1,5 +1,6 @@
 #!/bin/bash
 # Debian's libraries that make and change bytecode, with an empty cache and then with a full one.
+# emulated: skip
 # shellcheck source=tests/cache.sh
 . "$(dirname "$0")/../cache.sh"
 

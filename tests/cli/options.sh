@@ -64,7 +64,7 @@ shows processors 7 -XX:ActiveProcessorCount=7
 shows open false
 shows open true --add-opens java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
 shows arguments '[-Xint, -Da=b]' -Xint -Da=b
-shows java.home "$JDK" -server -Xshare:off -Xrs -Xverify:all -Xmn8m -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+[[ $EMULATOR ]] || shows java.home "$JDK" -server -Xshare:off -Xrs -Xverify:all -Xmn8m -XX:+UseSerialGC -XX:TieredStopAtLevel=1
 shows java.vm.specification.version 17 -XX:+Unknown -XX:+IgnoreUnrecognizedVMOptions
 
 vm -XX:MaxDirectMemorySize=1m -cp classes p.Show direct

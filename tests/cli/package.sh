@@ -1,6 +1,7 @@
 #!/bin/bash
 # --aot=DIR writes a folder that runs by itself, warm from its first start.
 # stock: skip
+# emulated: skip
 # shellcheck source=tests/cache.sh
 . "$(dirname "$0")/../cache.sh"
 

@@ -1,5 +1,6 @@
 #!/bin/bash
 # Maven and Ant build a project, and run its JUnit tests in a child VM. Maven is offline, on Debian's repository.
+# emulated: skip
 # shellcheck source=tests/assert.sh
 . "$(dirname "$0")/../assert.sh"
 lend_java_home

@@ -1,5 +1,6 @@
 #!/bin/bash
 # jshell runs its snippets in a second VM, which it can stop in a loop.
+# emulated: skip
 # shellcheck source=tests/assert.sh
 . "$(dirname "$0")/../assert.sh"
 lend_java_home

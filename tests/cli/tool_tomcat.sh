@@ -1,6 +1,7 @@
 #!/bin/bash
 # Tomcat's own script starts it with a server's usual options. It compiles a page, serves it on the loopback
 # interface, and shuts down on a signal.
+# emulated: skip
 # shellcheck source=tests/assert.sh
 . "$(dirname "$0")/../assert.sh"
 lend_java_home

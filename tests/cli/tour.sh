@@ -1,5 +1,6 @@
 #!/bin/bash
 # stock: skip
+# machine: x86_64
 # Each command of docs/tour.md still prints the lines that are shown after it.
 # shellcheck source=tests/assert.sh
 . "$(dirname "$0")/../assert.sh"

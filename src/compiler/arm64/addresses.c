@@ -62,7 +62,7 @@ static unsigned replace_oldest(Generator *gen, Address address)
     return FIRST_ADDRESS_REGISTER + oldest;
 }
 
-static void decode(Generator *gen, unsigned to, unsigned object)
+void emit_decode(Generator *gen, unsigned to, unsigned object)
 {
     arm64_shift(&gen->code, SHIFT_LSL, WIDE, to, object, gen->machine.heap_shift);
 }
@@ -74,14 +74,14 @@ static unsigned use_address(Generator *gen, IrRef base)
     unsigned reg = find(gen, (Address){.base = base});
     if (reg == NO_REGISTER) {
         unsigned object = registers_use(gen, base);
-        decode(gen, reg = replace_oldest(gen, (Address){.base = base}), object);
+        emit_decode(gen, reg = replace_oldest(gen, (Address){.base = base}), object);
     }
     return reg;
 }
 
 Operand field_operand(Generator *gen, unsigned object, int32_t offset)
 {
-    decode(gen, X16, object);
+    emit_decode(gen, X16, object);
     return operand_memory(X16, offset);
 }
 

@@ -54,8 +54,8 @@ static void select_branch(Generator *gen, const IrNode *node, Label yes, Label n
 
 static void select_address(Generator *gen, IrRef ref, const IrNode *node)
 {
-    Operand start = field_operand(gen, registers_use(gen, operand_of(gen, node, 0)), 0);
-    emit_address(gen, KIND_LONG, registers_define_last(gen, ref), start);
+    unsigned object = registers_use(gen, operand_of(gen, node, 0));
+    emit_decode(gen, registers_define_last(gen, ref), object);
 }
 
 static void select_check(Generator *gen, const IrNode *node)

@@ -150,6 +150,8 @@ void emit_card_mark(Generator *gen, Operand field);
 void emit_direct_call(Generator *gen, RelocationKind kind, uint32_t target);
 void emit_indirect_call(Generator *gen);
 
+// Puts the address of an object in a register.
+void emit_decode(Generator *gen, unsigned to, unsigned object);
 Operand field_operand(Generator *gen, unsigned object, int32_t offset);
 
 // ---- What a target supplies: nodes ----

@@ -186,6 +186,11 @@ Operand indexed_operand(Generator *gen, unsigned address, IrRef index, unsigned 
     return operand_indexed(address, registers_use(gen, index), size_log2, offset);
 }
 
+void emit_decode(Generator *gen, unsigned to, unsigned object)
+{
+    emit_address(gen, KIND_LONG, to, field_operand(gen, object, 0));
+}
+
 Operand member_operand(Generator *gen, IrRef object, int32_t offset)
 {
     return field_operand(gen, registers_use(gen, object), offset);
