@@ -124,13 +124,6 @@ UNHEARD(JVM_VirtualThreadDisableSuspend)
 UNHEARD(JVM_VirtualThreadPinnedEvent)
 // clang-format on
 
-JNIEXPORT jobject JVM_CreateThreadSnapshot(JNIEnv *env)
-{
-    VM_ENTER(env);
-    throw_new(thread, CLASS_UnsupportedOperationException, "Hearth cannot write a thread dump to a file");
-    return NULL;
-}
-
 // ---- The incubating linker of JDK 17 ----
 
 #define NEEDS_LINKER(function, class_name)                                                                 \

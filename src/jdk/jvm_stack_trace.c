@@ -131,14 +131,18 @@ JNIEXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv *env, jthrowable throwable)
 
 // ---- Other threads ----
 
+void stack_copy_add(CopiedStack *copy, TraceFrame frame)
+{
+    const Method *method = low_address(frame.method);
+    if (jdk_release < 21 || !method_is_hidden(method))
+        VECTOR_PUSH(NULL, *copy,
+                    (CopiedFrame){frame, global_handle_new(class_mirror(method->holder), false)});
+}
+
 void stack_copy(FrameWalk walk, uint32_t limit, CopiedStack *copy)
 {
-    while (copy->count < limit && walk_next(&walk)) {
-        if (jdk_release >= 21 && method_is_hidden(walk.method))
-            continue;
-        Handle keeper = global_handle_new(class_mirror(walk.method->holder), false);
-        VECTOR_PUSH(NULL, *copy, (CopiedFrame){{low_pointer(walk.method), walk.bci}, keeper});
-    }
+    while (copy->count < limit && walk_next(&walk))
+        stack_copy_add(copy, (TraceFrame){low_pointer(walk.method), walk.bci});
 }
 
 void stack_copy_free(CopiedStack *copy)

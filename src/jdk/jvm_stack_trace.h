@@ -15,6 +15,7 @@ typedef VECTOR(CopiedFrame) CopiedStack;
 
 // Copies the innermost frames of the calling thread, or of any while the world is stopped. No safepoint.
 void stack_copy(FrameWalk walk, uint32_t limit, CopiedStack *copy);
+void stack_copy_add(CopiedStack *copy, TraceFrame frame); // Unless it is hidden.
 void stack_copy_free(CopiedStack *copy);
 
 // A StackTraceElement[].

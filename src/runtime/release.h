@@ -85,6 +85,9 @@ extern int jdk_release; // Of the running JDK.
     X(Continuation, "jdk/internal/vm/Continuation") \
     X(StackChunk, "jdk/internal/vm/StackChunk") \
     X(VirtualThread, "java/lang/VirtualThread") \
+    X(ThreadSnapshot, "jdk/internal/vm/ThreadSnapshot") \
+    X(ThreadLock, "jdk/internal/vm/ThreadSnapshot$ThreadLock") \
+    X(Enum, "java/lang/Enum") \
     X(BaseVirtualThread, "java/lang/BaseVirtualThread") \
     X(ScopedValueCarrier, "java/lang/ScopedValue$Carrier") \
     X(ScopedMemoryAccess, "jdk/internal/misc/ScopedMemoryAccess") \
@@ -204,6 +207,17 @@ extern int jdk_release; // Of the running JDK.
     X(VirtualThread, timeout, 25, ANY_RELEASE) \
     X(VirtualThread, onWaitingList, 25, ANY_RELEASE) \
     X(VirtualThread, next, 25, ANY_RELEASE) \
+    X(VirtualThread, cont, 25, ANY_RELEASE) \
+    X(ThreadSnapshot, name, 25, ANY_RELEASE) \
+    X(ThreadSnapshot, threadStatus, 25, ANY_RELEASE) \
+    X(ThreadSnapshot, carrierThread, 25, ANY_RELEASE) \
+    X(ThreadSnapshot, stackTrace, 25, ANY_RELEASE) \
+    X(ThreadSnapshot, locks, 25, ANY_RELEASE) \
+    X(ThreadSnapshot, blockerTypeOrdinal, 25, ANY_RELEASE) \
+    X(ThreadSnapshot, blockerObject, 25, ANY_RELEASE) \
+    X(ThreadLock, depth, 25, ANY_RELEASE) \
+    X(ThreadLock, obj, 25, ANY_RELEASE) \
+    X(Enum, ordinal, 25, ANY_RELEASE) \
     X(StackChunk, bottom, 21, ANY_RELEASE) \
     X(Thread, threadStatus, 17, 17) \
     \
@@ -362,6 +376,7 @@ extern int jdk_release; // Of the running JDK.
     X(Thread, init_named, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", 17, ANY_RELEASE) \
     X(Thread, init_unnamed, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V", 17, ANY_RELEASE) \
     X(Thread, run, "run", "()V", 17, ANY_RELEASE) \
+    X(Thread, state, "threadState", "()Ljava/lang/Thread$State;", 25, ANY_RELEASE) \
     X(Thread, exit, "exit", "()V", 17, ANY_RELEASE) \
     X(Thread, dispatchUncaught, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V", 17, ANY_RELEASE) \
     X(Continuation, enter, "enter", "(Ljdk/internal/vm/Continuation;Z)V", 21, ANY_RELEASE) \
