@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include "base/low_memory.h"
+#include "base/os.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,12 +10,33 @@
 // early, because they live long and their unused tail lies in touched huge pages.
 #define FIRST_CHUNK_SIZE (1 * KB)
 #define LARGEST_LOW_CHUNK_SIZE (128 * KB)
-#define LARGEST_CHUNK_SIZE (4 * MB)
+#define LARGEST_CHUNK_SIZE (2 * MB)
+
+// malloc would keep what the largest compilation needed for the rest of the run.
+#define SMALLEST_MAPPED_CHUNK_SIZE (1 * MB)
 
 typedef struct ArenaChunk {
     struct ArenaChunk *older;
     size_t size;
 } ArenaChunk;
+
+static bool is_mapped(size_t chunk_size)
+{
+#ifdef __SANITIZE_ADDRESS__
+    chunk_size = 0;
+#endif
+    return chunk_size >= SMALLEST_MAPPED_CHUNK_SIZE;
+}
+
+static ArenaChunk *allocate_chunk(const Arena *arena, size_t size)
+{
+    if (arena->low)
+        return low_allocate(size);
+    ArenaChunk *chunk = is_mapped(size) ? os_reserve(size) : must_reallocate(NULL, size);
+    if (!chunk)
+        exit_with_error("Error: there is not enough native memory for the VM to continue");
+    return chunk;
+}
 
 static void start_chunk(Arena *arena, ArenaChunk *chunk)
 {
@@ -32,7 +54,7 @@ void *arena_grow(Arena *arena, size_t size)
     if (!arena->low) // The sanitizer sees the ends of an allocation only if it has a chunk to itself.
         chunk_size = size + sizeof(ArenaChunk);
 #endif
-    ArenaChunk *chunk = arena->low ? low_allocate(chunk_size) : must_reallocate(NULL, chunk_size);
+    ArenaChunk *chunk = allocate_chunk(arena, chunk_size);
     *chunk = (ArenaChunk){arena->chunks, chunk_size};
     start_chunk(arena, chunk);
     arena->next += size;
@@ -69,6 +91,8 @@ static void free_chunks(const Arena *arena, ArenaChunk *chunk)
         ArenaChunk *older = chunk->older;
         if (arena->low)
             low_free(chunk, chunk->size);
+        else if (is_mapped(chunk->size))
+            os_release(chunk, chunk->size);
         else
             free(chunk);
         chunk = older;

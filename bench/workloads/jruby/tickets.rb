@@ -101,4 +101,4 @@ Integer(ARGV[0]).times do
   status, body = app.call(request)
   statuses[status] += body.sum
 end
-puts statuses.sort.inspect, Ticket.rows.values.group_by(&:owner).transform_values { |own| own.min.slug }.sort.inspect
+File.write(ARGV[1], [statuses.sort, Ticket.rows.values.group_by(&:owner).transform_values { |own| own.min.slug }.sort].inspect)
