@@ -70,7 +70,8 @@ struct Edition {
     Class *class;
     const ClassFile *file;
     _Atomic LowPointer *resolved; // By pool index; see runtime/resolve.h.
-    const Edition *older;
+    LowPointer older;
+    atomic_bool has_failures; // Some resolution has failed for good.
 };
 
 // Arrays and primitives (void too) are classes as well, with no file.

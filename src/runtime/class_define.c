@@ -250,7 +250,7 @@ static Class *derive_from(Thread *thread, const ClassDefinition *definition, Spa
     class->abi.layout.owner = unloads ? &space->roots : NULL;
     class->abi.has_finalizer = !options.ignores_finalizers && has_finalizer(class);
     class->is_accessor |= known == CLASS_MagicAccessorImpl;
-    class->edition = (Edition){class, file, file->pool.meanings, NULL};
+    class->edition = (Edition){class, file, .resolved = file->pool.meanings};
     return class;
 }
 

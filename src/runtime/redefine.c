@@ -93,13 +93,33 @@ Bytes class_base_bytes(const Class *class)
     return revisions && revisions->base.data ? revisions->base : class_latest(class)->file->bytes;
 }
 
+// These give the same for the same site, whenever they are asked.
+static bool is_pure_bootstrap(const ConstantPool *pool, const uint8_t *entry)
+{
+    const uint8_t *handle = pool_entry(pool, read_u16(entry));
+    const Name *class = pool_class_name(pool, pool_member(pool, read_u16(handle + 1)).owner);
+    return class == NAME("java/lang/invoke/LambdaMetafactory") ||
+           class == NAME("java/lang/invoke/StringConcatFactory") ||
+           name_has_prefix(class, "java/lang/runtime/");
+}
+
+// A redefined class resolves everything anew. Only if that could have no other result is its work kept.
+static bool would_resolve_alike(const Edition *edition)
+{
+    const ClassFile *file = edition->file;
+    for (uint32_t i = 0; i < file->bootstrap_method_count; i++)
+        if (!is_pure_bootstrap(&file->pool, file->bootstrap_methods[i]))
+            return false;
+    return !edition->has_failures;
+}
+
 // Agents often switch between a few forms of a class, which then take no more memory.
 static const Edition *find_edition(const Class *class, Bytes bytes)
 {
     const Edition *edition = class->revisions->newest;
     while (edition && !is_same(edition->file->bytes, bytes))
-        edition = edition->older;
-    return edition;
+        edition = low_address(edition->older);
+    return edition && would_resolve_alike(edition) ? edition : NULL;
 }
 
 bool redefinition_parse(Thread *thread, Redefinition *redefinition, Bytes bytes, Bytes base)
@@ -116,7 +136,7 @@ bool redefinition_parse(Thread *thread, Redefinition *redefinition, Bytes bytes,
         return false;
     classfile_digest(file);
     Edition *edition = space_allocate(class->space, sizeof *edition);
-    *edition = (Edition){class, file, file->pool.meanings, class->revisions->newest};
+    *edition = (Edition){class, file, file->pool.meanings, low_pointer(class->revisions->newest), false};
     redefinition->edition = class->revisions->newest = edition;
     return true;
 }
@@ -129,7 +149,8 @@ static bool can_stay(const Method *method, const ClassFile *file, const MethodIn
     if (!method->info->code || !info->code)
         return !method->info->code && !info->code;
     return files.old->major_version == file->major_version && method->info->hints == info->hints &&
-           code_is_equal(files, method->info, info) && source_is_equal(files, method->info, info);
+           code_is_equal(files, method->info, info) && source_is_equal(files, method->info, info) &&
+           would_resolve_alike(method_edition(method));
 }
 
 // Without an original it is an added method, in the next slot.

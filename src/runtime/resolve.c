@@ -66,6 +66,7 @@ static Outcome failure_outcome(Thread *thread, const Edition *from)
         return 0;
     Ref error = thread->abi.exception;
     Ref cause = GET(Ref, error, Throwable, cause);
+    ((Edition *)from)->has_failures = true;
     Space *space = from->class->space;
     Failure *failure = space_allocate(space, sizeof(Failure));
     *failure = (Failure){summarize(space, error), summarize(space, cause == error ? 0 : cause)};
