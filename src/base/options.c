@@ -7,6 +7,7 @@
 
 #include "base/hotspot_flags.h"
 #include "base/map.h"
+#include "base/option_words.h"
 #include "base/os.h"
 #include "base/text.h"
 
@@ -45,8 +46,6 @@ struct Option {
     void *target;
     int number;
 };
-
-typedef VECTOR(const char *) Words;
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -663,57 +662,6 @@ static void add_module(const char *name)
     options.arguments.count--;
 }
 
-static bool add_word(Words *words, const char *word, bool is_in_file);
-
-// Splits at white space. Either kind of quote protects a part of a word.
-static bool add_words(Words *words, const char *at, const char *source, bool is_file)
-{
-    char *out = must_allocate(strlen(at) + 1);
-    while (*(at += strspn(at, " \t\n\v\f\r"))) {
-        const char *word = out;
-        char quote = 0;
-        for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
-            if (quote ? *at == quote : *at == '"' || *at == '\'')
-                quote = quote ? 0 : *at;
-            else
-                *out++ = *at;
-        }
-        if (quote)
-            return reject(stderr, "Unmatched quote in %s", source);
-        out++;
-        if (!add_word(words, word, is_file))
-            return false;
-    }
-    return true;
-}
-
-static bool add_word(Words *words, const char *word, bool is_in_file)
-{
-    static const char file_option[] = "-XX:VMOptionsFile=";
-    if (!starts_with(word, file_option)) {
-        VECTOR_PUSH(NULL, *words, word);
-        return true;
-    }
-    if (is_in_file)
-        return reject(stderr, "A VM options file may not refer to a VM options file.");
-    const char *path = word + strlen(file_option);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return reject(stderr, "Could not open options file '%s'", path);
-    AUTO_FREE char *text = NULL;
-    bool has_text = getdelim(&text, &(size_t){0}, '\0', file) > 0;
-    fclose(file);
-    return !has_text || add_words(words, text, path, true);
-}
-
-static bool add_variable(Words *words, const char *variable)
-{
-    const char *text = getenv(variable);
-    if (text)
-        fprintf(stderr, "Picked up %s: %s\n", variable, text);
-    return !text || add_words(words, text, variable, false);
-}
-
 size_t options_default_heap(void)
 {
     double hundredth = (double)(machine_memory ? machine_memory : os_physical_memory()) / 100;
@@ -735,12 +683,8 @@ static void check_heap_size(void)
 
 bool options_parse(const char *const *arguments, size_t count, bool ignore_unknown)
 {
-    Words words = {0};
-    bool valid = add_variable(&words, "JAVA_TOOL_OPTIONS");
-    for (size_t i = 0; i < count; i++)
-        valid = valid && add_word(&words, must_format("%s", arguments[i]), false);
-    valid = valid && add_variable(&words, "_JAVA_OPTIONS");
-
+    OptionWords words = {0};
+    bool valid = option_words_gather(arguments, count, &words);
     ignore_unknown_options = ignore_unknown;
     VECTOR_EACH (word, words)
         ignore_unknown_flags |= strcmp(*word, "-XX:+IgnoreUnrecognizedVMOptions") == 0;

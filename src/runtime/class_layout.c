@@ -94,7 +94,7 @@ static Batch batch_of(const Class *class, uint32_t index)
     if (!is_contended(class, field->hints))
         return BATCH_PLAIN;
     uint16_t name = field_contention_group(class->file, field);
-    return name ? BATCH_NAMED + name : BATCH_ALONE + index;
+    return name ? BATCH_NAMED + (Batch)name : BATCH_ALONE + index;
 }
 
 static Packing pack_fields(Class *class, Batch batch, KnownClass known, uint32_t start)
