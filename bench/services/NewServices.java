@@ -91,17 +91,21 @@ public class NewServices {
         return done[0] + done[1];
     }
 
+    static void takeTurns(int depth, int turns, int side, Thread[] threads) {
+        if (depth > 0) takeTurns(depth - 1, turns, side, threads);
+        for (int i = 0; depth == 0 && i < turns; i++) {
+            while (turn != side) LockSupport.park();
+            turn = 1 - side;
+            LockSupport.unpark(threads[1 - side]);
+        }
+    }
+
     static void virtualThreads(Timer timer) throws Throwable {
         timer.time("virtual/Yield", count -> inTwoThreads(count, (turns, side, threads) -> {
             for (int i = 0; i < turns; i++) Thread.yield();
         }));
-        timer.time("virtual/ParkAndUnpark", count -> inTwoThreads(count, (turns, side, threads) -> {
-            for (int i = 0; i < turns; i++) {
-                while (turn != side) LockSupport.park();
-                turn = 1 - side;
-                LockSupport.unpark(threads[1 - side]);
-            }
-        }));
+        timer.time("virtual/ParkAndUnpark", count -> inTwoThreads(count, (turns, side, threads) -> takeTurns(0, turns, side, threads)));
+        timer.time("virtual/ParkAtDepth100", count -> inTwoThreads(count, (turns, side, threads) -> takeTurns(100, turns, side, threads)));
         timer.time("virtual/WaitNotify", count -> inTwoThreads(count, (turns, side, threads) -> {
             synchronized (threads) {
                 for (int i = 0; i < turns; i++) {

@@ -316,7 +316,7 @@ CallOutcome jni_finish_call(Thread *thread, JniCall *call, uint64_t integer, dou
     Value result = return_from_jni(thread, call->frame.method->signature->result, &call->locals, integer,
                                    (Value){.d = real}.bits);
     thread->frame = call->exit.frame.caller;
-    return exit_outcome(thread, &call->exit, result);
+    return exit_outcome(thread, &call->return_address, result);
 }
 
 Value native_call(Thread *thread, Method *method, Slot *arguments)

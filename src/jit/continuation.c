@@ -1,18 +1,16 @@
-// The frames are stored as pieces, innermost first: one interpreted frame, or a run of compiled frames that
-// call each other. Compiled frames hold no address of the stack and no saved register, so they are copied as
-// they are. The C frames between the pieces are not kept: a yield jumps past them, and continuing makes
-// others that do the same. If C code that does more than that lies between, the continuation is pinned.
+// Compiled frames hold no address of the stack and no saved register, so they are copied as they are, into
+// the pieces of runtime/stored_frames.h. The C frames between them are not kept: a yield jumps past them. If
+// C code that does more than pass a call on lies between, the continuation is pinned.
 //
-//   long[]     | Header | Piece ... | the offset of each reference in the images | images ...
-//   Object[]   those references, the lock stack, and the mirrors of interpreted frames whose class could be unloaded
-//
-// Both are reused from one yield to the next. To the collector they are ordinary arrays.
+// A continuation goes on with its innermost piece alone, and gets the next when that one returns. So a switch
+// costs in proportion to the frames that have run since the last, however deep the stack is.
 
 #include "jit/continuation.h"
 
 #include "interpreter/interpreter.h"
 #include "jit/stubs.h"
 #include "runtime/allocate.h"
+#include "runtime/array_copy.h"
 #include "runtime/bias.h"
 #include "runtime/blocking.h"
 #include "runtime/code_heap.h"
@@ -21,37 +19,16 @@
 #include "runtime/hooks.h"
 #include "runtime/invoke.h"
 #include "runtime/loader.h"
+#include "runtime/stored_frames.h"
 #include "runtime/virtual_thread.h"
 
 #include <setjmp.h>
 
-// More than the C frames take that continue one piece.
-#define STACK_PER_PIECE (1 * KB)
+// A piece ends when it reaches either. So it fits in the stack's reserve, like a single frame.
+enum { PIECE_FRAME_LIMIT = 6, PIECE_WORD_LIMIT = 128 };
 
-typedef struct Piece {
-    LowPointer method; // Of the outermost frame.
-    uint32_t image; // Its offset in words. An interpreted frame's has the locals, the locked object and the
-    uint32_t size; // operands. A run's starts with the innermost return address, and ends with the outermost.
-    uint16_t bci;
-    uint16_t argument_count : 15; // Of a run: the words of stack arguments that follow.
-    uint16_t is_compiled : 1;
-} Piece;
-
-typedef struct Header {
-    uint32_t piece_count, ref_count;
-    uint32_t images; // Their offset in words.
-    uint8_t lock_count;
-    ResumePoint resume_point;
-    Monitor *owned;
-    Waiter *waiter; // If it cannot go on without a monitor.
-    Piece pieces[];
-} Header;
-
-// Where a continuation runs. On the C stack.
-typedef struct ContinuationEntry {
-    struct ContinuationEntry *outer;
-    Handle continuation;
-    Frame *frame;
+typedef struct Entry {
+    ContinuationEntry base;
     const Monitor *owned;
     uint32_t upcalls, lock_count;
     bool takes_locks_along; // All that the thread holds are then the continuation's.
@@ -59,95 +36,14 @@ typedef struct ContinuationEntry {
     sigjmp_buf on_yield;
 } Entry;
 
-static Ref chunk_of(Ref continuation)
+static Entry *entry_of(const Thread *thread)
 {
-    return GET(Ref, continuation, Continuation, tail);
-}
-
-static uint32_t *ref_offsets(Header *header)
-{
-    return (uint32_t *)(header->pieces + header->piece_count);
-}
-
-static uint64_t *image_of(Header *header, const Piece *piece)
-{
-    return (uint64_t *)header + header->images + piece->image;
+    return (Entry *)thread->continuation;
 }
 
 static uint32_t local_words(const Method *method)
 {
     return method->max_locals + 1U;
-}
-
-// ---- Yielding ----
-
-// Addresses on the stacks, which stay right while the arrays are allocated.
-typedef struct Survey {
-    Arena arena;
-    VECTOR(Piece) pieces;
-    VECTOR(const void *) sources; // A Frame, or a run's first word.
-    VECTOR(const Ref *) refs;
-    VECTOR(uint32_t) offsets;
-    VECTOR(const Class *) keepers;
-    uint32_t size;
-} Survey;
-
-// Notes the reference that lies `offset` bytes into the current piece's image.
-static void note_ref(Survey *survey, const Ref *place, size_t offset)
-{
-    if (!*place)
-        return;
-    VECTOR_PUSH(&survey->arena, survey->refs, place);
-    VECTOR_PUSH(&survey->arena, survey->offsets, (uint32_t)(survey->size * sizeof(uint64_t) + offset));
-}
-
-static void add_piece(Survey *survey, const void *source, Piece piece)
-{
-    piece.image = survey->size;
-    survey->size += piece.size + piece.argument_count;
-    VECTOR_PUSH(&survey->arena, survey->pieces, piece);
-    VECTOR_PUSH(&survey->arena, survey->sources, source);
-}
-
-static void survey_interpreted(Survey *survey, Frame *frame)
-{
-    const Method *method = frame->method;
-    uint32_t locals = local_words(method), size = locals + (uint32_t)(frame->top - frame_operands(frame));
-    for (uint32_t i = 0; i < size; i++)
-        note_ref(survey, i < locals ? &frame->locals[i].ref : &frame_operands(frame)[i - locals].ref,
-                 i * sizeof(Slot) + offsetof(Slot, ref));
-    if (!method->holder->space->roots.permanent)
-        VECTOR_PUSH(&survey->arena, survey->keepers, method->holder);
-    add_piece(survey, frame,
-              (Piece){low_pointer(method), .size = size, .bci = (uint16_t)(frame->pc - method->cells)});
-}
-
-static uint16_t stack_argument_count(const Code *code)
-{
-    const Signature *signature = code->method->signature;
-    ArgumentCursor cursor = {.integers = code->method->argument_slots > signature->parameter_slots};
-    for (uint32_t i = 0; code->entry_bci == BCI_METHOD_ENTRY && i < signature->parameter_count; i++)
-        argument_next(&cursor, type_is_float(signature->parameters[i]));
-    return (uint16_t)cursor.stack_words;
-}
-
-static void survey_compiled(Survey *survey, uintptr_t *first)
-{
-    const Code *outermost = NULL;
-    uintptr_t *at = first;
-    for (const Code *code; (code = code_containing(*at)); at = code_caller(code, at), outermost = code) {
-        Site site = code_site(code, *at);
-        for (size_t i = 0; i < site.ref_slot_bytes; i++) {
-            for (unsigned mask = site.ref_slots[i]; mask; mask &= mask - 1) {
-                const uintptr_t *word = at + 1 + 8 * i + __builtin_ctz(mask);
-                note_ref(survey, (const Ref *)word, (size_t)(word - first) * sizeof *word);
-            }
-        }
-    }
-    if (outermost)
-        add_piece(survey, first,
-                  (Piece){low_pointer(outermost->method), .size = (uint32_t)(at + 1 - first),
-                          .argument_count = stack_argument_count(outermost), .is_compiled = true});
 }
 
 static void count_stored_frames(uintptr_t *at, const Piece *piece, int change)
@@ -159,72 +55,208 @@ static void count_stored_frames(uintptr_t *at, const Piece *piece, int change)
     }
 }
 
-// Gives the chunk an array of at least this length in the field.
-static bool reserve(Thread *thread, Handle chunk, uint32_t field, Class *class, uint32_t length)
+// The JDK takes 0 for empty.
+static void set_size(Ref continuation, Chunk *chunk, uint32_t size, uint32_t ref_count)
 {
-    Ref array = FIELD(Ref, *chunk, field);
-    if (!class || (array && (uint32_t)array_length(array) >= length))
-        return class;
-    array = allocate_array(thread, class, (int32_t)length);
-    if (array)
-        object_store_ref(*chunk, field, array);
-    return array;
+    chunk->size = size;
+    chunk->ref_count = ref_count;
+    GET(uint32_t, GET(Ref, continuation, Continuation, tail), StackChunk, bottom) = size;
 }
 
-static void store_images(const Survey *survey, Header *header)
+// ---- Finding the pieces ----
+
+typedef struct Source {
+    Piece piece;
+    void
+        *start; // A Frame, or the first word of compiled frames. Neither moves when the arrays are allocated.
+} Source;
+
+typedef struct Survey {
+    Arena arena;
+    VECTOR(Source) sources; // Innermost first.
+    uint32_t size;
+} Survey;
+
+static void add_source(Survey *survey, void *start, Piece piece)
 {
-    for (uint32_t i = 0; i < survey->pieces.count; i++) {
-        const Piece *piece = &survey->pieces.items[i];
-        uint64_t *image = image_of(header, piece);
-        if (piece->is_compiled) {
-            memcpy(image, survey->sources.items[i], (piece->size + piece->argument_count) * sizeof *image);
-            count_stored_frames(image, piece, 1);
-        } else {
-            Frame *frame = (Frame *)survey->sources.items[i];
-            uint32_t locals = local_words(frame->method);
-            memcpy(image, frame->locals, locals * sizeof *image);
-            memcpy(image + locals, frame_operands(frame), (piece->size - locals) * sizeof *image);
+    survey->size += piece_words(&piece);
+    VECTOR_PUSH(&survey->arena, survey->sources, (Source){piece, start});
+}
+
+static void survey_interpreted(Survey *survey, Frame *frame)
+{
+    const Method *method = frame->method;
+    uint32_t size = local_words(method) + (uint32_t)(frame->top - frame_operands(frame));
+    add_source(survey, frame,
+               (Piece){low_pointer(method), size, .bci = (uint16_t)(frame->pc - method->cells)});
+}
+
+static uint16_t stack_argument_count(const Code *code)
+{
+    const Signature *signature = code->method->signature;
+    if (code->entry_bci != BCI_METHOD_ENTRY || code->method->argument_slots <= INTEGER_ARGUMENT_COUNT)
+        return 0;
+    ArgumentCursor cursor = {.integers = code->method->argument_slots > signature->parameter_slots};
+    for (uint32_t i = 0; i < signature->parameter_count; i++)
+        argument_next(&cursor, type_is_float(signature->parameters[i]));
+    return (uint16_t)cursor.stack_words;
+}
+
+static void survey_compiled(Survey *survey, uintptr_t *at)
+{
+    for (const Code *code = code_containing(*at); code;) {
+        uintptr_t *first = at;
+        const Code *outermost = code;
+        for (int count = 0; code && count < PIECE_FRAME_LIMIT && at - first < PIECE_WORD_LIMIT; count++) {
+            outermost = code;
+            at = code_caller(code, at);
+            code = code_containing(*at);
         }
+        add_source(survey, first,
+                   (Piece){low_pointer(outermost->method), (uint32_t)(at + 1 - first),
+                           .argument_count = stack_argument_count(outermost), .is_compiled = true});
     }
 }
 
-static Header *store(Thread *thread, const Entry *entry, const Survey *survey)
+// ---- Storing them ----
+
+// Counts on past the array's end, which tells how long it has to be.
+typedef struct RefWriter {
+    Ref array;
+    uint32_t count, capacity;
+} RefWriter;
+
+static void write_ref(RefWriter *refs, Ref ref)
 {
-    uint32_t lock_count = entry->takes_locks_along ? thread->abi.lock_count : 0;
-    Handle chunk = chunk_of(*entry->continuation) ? handle_new(thread, chunk_of(*entry->continuation))
-                                                  : construct_instance(thread, CLASS_StackChunk);
-    size_t table_size = survey->pieces.count * sizeof(Piece) + survey->refs.count * sizeof(uint32_t);
-    uint32_t images = (uint32_t)(align_up(sizeof(Header) + table_size, sizeof(uint64_t)) / sizeof(uint64_t));
-    if (!chunk ||
-        !reserve(thread, chunk, OFFSET(StackChunk, vm_words), class_primitive_array(TYPE_LONG),
-                 images + survey->size) ||
-        !reserve(thread, chunk, OFFSET(StackChunk, vm_refs),
-                 class_array_of(thread, known_classes[CLASS_Object]),
-                 survey->refs.count + lock_count + survey->keepers.count))
-        return NULL;
-
-    Header *header = ELEMENTS(Header, GET(Ref, *chunk, StackChunk, vm_words));
-    *header = (Header){survey->pieces.count, survey->refs.count, images, .lock_count = (uint8_t)lock_count};
-    memcpy(header->pieces, survey->pieces.items, survey->pieces.count * sizeof(Piece));
-    store_images(survey, header);
-    Ref refs = GET(Ref, *chunk, StackChunk, vm_refs);
-    int32_t count = 0;
-    VECTOR_EACH (place, survey->refs) {
-        ref_offsets(header)[count] = survey->offsets.items[count];
-        array_store_ref(refs, count++, **place);
-    }
-    for (uint32_t i = 0; i < lock_count; i++)
-        array_store_ref(refs, count++, thread->abi.locks[i]);
-    VECTOR_EACH (keeper, survey->keepers)
-        array_store_ref(refs, count++, class_mirror(*keeper));
-    GET(int32_t, *chunk, StackChunk, bottom) = (int32_t)survey->size; // The JDK takes 0 for empty.
-    SET_REF(*entry->continuation, Continuation, tail, *chunk);
-    return header;
+    if (LIKELY(refs->count < refs->capacity))
+        array_store_ref(refs->array, (int32_t)refs->count, ref);
+    refs->count++;
 }
+
+// The words must come in order.
+static void note_word(RefWriter *refs, const Piece *piece, uint64_t *image, size_t index)
+{
+    Ref ref = *piece_ref_in(piece, image + index);
+    if (ref) {
+        image[piece_image_words(piece) + index / 64] |= (uint64_t)1 << index % 64;
+        write_ref(refs, ref);
+    }
+}
+
+static void store_interpreted(RefWriter *refs, const Piece *piece, uint64_t *image, const Frame *frame)
+{
+    uint32_t locals = local_words(frame->method);
+    for (uint32_t i = 0; i < piece->size; i++) {
+        image[i] = (i < locals ? frame->locals + i : frame_operands(frame) + (i - locals))->bits;
+        note_word(refs, piece, image, i);
+    }
+    if (!frame->method->holder->space->roots.permanent)
+        write_ref(refs, class_mirror(frame->method->holder));
+}
+
+// A frame's stack arguments lie at the bottom of its caller's, where that has no references of its own.
+static void store_compiled(RefWriter *refs, const Piece *piece, uint64_t *image, const uintptr_t *first)
+{
+    memcpy(image, first, piece_image_words(piece) * sizeof *image);
+    for (uintptr_t *at = image; at < image + piece->size - 1;) {
+        const Code *code = code_containing(*at);
+        Site site = code_site(code, *at);
+        for (size_t i = 0; i < site.ref_slot_bytes; i++)
+            for (unsigned mask = site.ref_slots[i]; mask; mask &= mask - 1)
+                note_word(refs, piece, image, (size_t)(at + 1 - image) + 8 * i + (size_t)__builtin_ctz(mask));
+        at = code_caller(code, at);
+    }
+}
+
+// Writes past the chunk's end, which it leaves as it is. Returns the count of all references.
+static uint32_t write_pieces(const Survey *survey, Chunk *chunk, RefWriter *refs)
+{
+    uint32_t end = chunk->size;
+    for (uint32_t i = survey->sources.count; i--;) {
+        const Source *source = &survey->sources.items[i];
+        uint64_t *image = chunk->words + end;
+        end += piece_words(&source->piece);
+        Piece *piece = piece_ending_at(chunk, end);
+        *piece = source->piece;
+        for (volatile uint64_t *bits = image + piece_image_words(piece); bits < (uint64_t *)piece; bits++)
+            *bits = 0; // There is mostly one, so a call of memset is slower.
+        uint32_t before = refs->count;
+        if (piece->is_compiled)
+            store_compiled(refs, piece, image, source->start);
+        else
+            store_interpreted(refs, piece, image, source->start);
+        piece->ref_count = refs->count - before;
+    }
+    return refs->count;
+}
+
+// Replaces the array in a field of the StackChunk by a longer copy. The first has no room to spare, because
+// there may be very many, and most never grow.
+static bool lengthen(Thread *thread, Handle holder, uint32_t field, Class *class, uint32_t length)
+{
+    int32_t old_length = FIELD(Ref, *holder, field) ? array_length(FIELD(Ref, *holder, field)) : 0;
+    Ref array =
+        class ? allocate_array(thread, class, (int32_t)MIN(length + (uint32_t)old_length / 2, INT32_MAX)) : 0;
+    if (!array)
+        return false;
+    Ref old = FIELD(Ref, *holder, field);
+    if (old_length)
+        array_try_copy(old, 0, array, 0, old_length);
+    object_store_ref(*holder, field, array);
+    return true;
+}
+
+static bool make_room(Thread *thread, Handle continuation, uint32_t size, uint32_t ref_count)
+{
+    Ref tail = GET(Ref, *continuation, Continuation, tail);
+    bool lacks_words = !tail || size > (uint32_t)array_length(GET(Ref, tail, StackChunk, vm_words));
+    bool lacks_refs = !tail || ref_count > (uint32_t)array_length(GET(Ref, tail, StackChunk, vm_refs));
+    if (LIKELY(!lacks_words && !lacks_refs))
+        return true;
+    Handle holder = tail ? handle_new(thread, tail) : construct_instance(thread, CLASS_StackChunk);
+    if (!holder ||
+        (lacks_words &&
+         !lengthen(thread, holder, OFFSET(StackChunk, vm_words), class_primitive_array(TYPE_LONG), size)) ||
+        (lacks_refs && !lengthen(thread, holder, OFFSET(StackChunk, vm_refs),
+                                 class_array_of(thread, known_classes[CLASS_Object]), ref_count)))
+        return false;
+    SET_REF(*continuation, Continuation, tail, *holder);
+    return true;
+}
+
+// The references are only counted as they are written, so that is done again if they did not fit.
+static Chunk *store(Thread *thread, const Entry *entry, const Survey *survey)
+{
+    enum { USUAL_REF_COUNT = 12 };
+    Handle continuation = entry->base.continuation;
+    uint32_t lock_count = entry->takes_locks_along ? thread->abi.lock_count : 0;
+    const Chunk *old = continuation_chunk(*continuation);
+    uint32_t size = (old ? old->size : 0) + survey->size, ref_count = 0;
+    RefWriter refs = {.count = USUAL_REF_COUNT};
+    Chunk *chunk = NULL;
+    while (refs.count > refs.capacity) {
+        if (!make_room(thread, continuation, sizeof *chunk / sizeof(uint64_t) + size, refs.count))
+            return NULL;
+        chunk = continuation_chunk(*continuation);
+        Ref array = continuation_refs(*continuation);
+        refs = (RefWriter){array, chunk->ref_count, (uint32_t)array_length(array)};
+        ref_count = write_pieces(survey, chunk, &refs);
+        for (uint32_t i = 0; i < lock_count; i++)
+            write_ref(&refs, thread->abi.locks[i]);
+    }
+    VECTOR_EACH (source, survey->sources)
+        if (source->piece.is_compiled)
+            count_stored_frames(source->start, &source->piece, 1);
+    chunk->lock_count = (uint8_t)lock_count;
+    set_size(*continuation, chunk, size, ref_count);
+    return chunk;
+}
+
+// ---- Yielding ----
 
 Pinned continuation_why_pinned(const Thread *thread)
 {
-    const Entry *entry = thread->continuation;
+    const Entry *entry = entry_of(thread);
     if (!entry)
         return PINNED_NOT;
     if (entry->pin_count)
@@ -237,13 +269,13 @@ Pinned continuation_why_pinned(const Thread *thread)
 
 bool continuation_can_unmount(const Thread *thread)
 {
-    return thread->continuation && thread->continuation->takes_locks_along && !continuation_why_pinned(thread) &&
+    return entry_of(thread) && entry_of(thread)->takes_locks_along && !continuation_why_pinned(thread) &&
            virtual_thread_is_running(thread->abi.current);
 }
 
 bool continuation_pin(Thread *thread, int change)
 {
-    Entry *entry = thread->continuation;
+    Entry *entry = entry_of(thread);
     if (entry && change < 0 && !entry->pin_count)
         return false;
     if (entry)
@@ -254,27 +286,26 @@ bool continuation_pin(Thread *thread, int change)
 // Returns only with OutOfMemoryError.
 static void leave(Thread *thread, const Waiter *waiter, ResumePoint resume_point)
 {
-    Entry *entry = thread->continuation;
+    Entry *entry = entry_of(thread);
     if (entry->takes_locks_along && thread->abi.lock_count)
         bias_give_up_held(thread);
 
-    // A usual survey fits here, and then takes nothing from malloc.
-    uint64_t room[KB];
-    Survey survey = {.arena = {.next = (char *)room, .end = (char *)(room + COUNT_OF(room))}};
+    Source room[32]; // A usual survey fits here, and then takes nothing from malloc.
+    Survey survey = {.sources = {room, 0, COUNT_OF(room)}};
     Frame *innermost = resume_point == RESUME_IN_CALLER ? thread->frame->caller : thread->frame;
-    for (Frame *frame = innermost; frame != entry->frame; frame = frame->caller) {
+    for (Frame *frame = innermost; frame != entry->base.frame; frame = frame->caller) {
         if (frame->method)
             survey_interpreted(&survey, frame);
         else
             survey_compiled(&survey, ((CompiledExit *)frame)->return_address);
     }
-    Header *header = store(thread, entry, &survey);
+    Chunk *chunk = store(thread, entry, &survey);
     arena_free(&survey.arena);
-    if (!header)
+    if (!chunk)
         return;
-    header->resume_point = resume_point;
-    header->waiter = waiter ? monitor_queue_unmounted(thread, waiter) : NULL;
-    header->owned = entry->takes_locks_along ? monitors_unmount(thread) : NULL;
+    chunk->resume_point = resume_point;
+    chunk->waiter = waiter ? monitor_queue_unmounted(thread, waiter) : NULL;
+    chunk->owned = entry->takes_locks_along ? monitors_unmount(thread) : NULL;
     siglongjmp(entry->on_yield, 1);
 }
 
@@ -295,57 +326,37 @@ static void unmount(Thread *thread, const Waiter *waiter, ResumePoint resume_poi
     exception_take(thread);
 }
 
-// ---- Continuing. There is no safepoint until every piece is back on the stacks. ----
+// ---- Going on. There is no safepoint from the end of one piece to the start of the next. ----
 
-typedef struct Thaw {
-    Header *header;
-    uint32_t pieces_left;
-    bool checks_interrupt;
-} Thaw;
+// What the innermost stored frame is waiting for. An exception is in the thread.
+typedef struct Outcome {
+    Value value;
+    BasicType type;
+    bool ends_instruction;
+} Outcome;
 
-static const Piece *next_piece(const Thaw *thaw)
+static Value run_interpreted(Thread *thread, const Piece *piece, const uint64_t *image, Outcome outcome)
 {
-    return thaw->pieces_left ? &thaw->header->pieces[thaw->pieces_left - 1] : NULL;
-}
-
-static Value continue_interpreted(Thread *thread, Thaw *thaw)
-{
-    Frame *outermost = NULL;
-    const Piece *piece;
-    for (; (piece = next_piece(thaw)) && !piece->is_compiled; thaw->pieces_left--) {
-        Method *method = low_address(piece->method);
-        uint32_t locals = local_words(method);
-        const uint64_t *image = image_of(thaw->header, piece);
-        Frame *frame = interpreter_push_frame(thread, method, piece->bci, piece->size - locals, !outermost);
-        memcpy(frame->locals, image, locals * sizeof *image);
-        memcpy(frame_operands(frame), image + locals, (piece->size - locals) * sizeof *image);
-        outermost = outermost ? outermost : frame;
-    }
-    const Header *header = thaw->header;
-    bool has_yielded = header->resume_point == RESUME_IN_CALLER && !header->waiter;
-    BasicType type = piece ? ((const Method *)low_address(piece->method))->signature->result
-                     : has_yielded ? TYPE_INT
-                                   : TYPE_VOID;
-    bool is_in_instruction = piece || header->resume_point != RESUME_AT_INSTRUCTION;
-    Value result = continuation_go_on(thread, thaw);
-    if (is_in_instruction && !thread_has_exception(thread))
-        interpreter_finish_call(thread->frame, type, result);
-    return interpreter_resume(thread, outermost);
-}
-
-static Value continue_compiled(Thread *thread, Thaw *thaw)
-{
-    const Piece *piece = next_piece(thaw);
-    thaw->pieces_left--;
     Method *method = low_address(piece->method);
-    uint64_t *image = image_of(thaw->header, piece);
-    count_stored_frames(image, piece, -1);
+    uint32_t locals = local_words(method);
+    Frame *frame = interpreter_push_frame(thread, method, piece->bci, piece->size - locals, true);
+    memcpy(frame->locals, image, locals * sizeof *image);
+    memcpy(frame_operands(frame), image + locals, (piece->size - locals) * sizeof *image);
+    if (outcome.ends_instruction && !thread_has_exception(thread))
+        interpreter_finish_call(frame, outcome.type, outcome.value);
+    return interpreter_resume(thread, frame);
+}
 
+static NOINLINE Value run_compiled(Thread *thread, const Piece *piece, uint64_t *image, Value result)
+{
+    Method *method = low_address(piece->method);
+    count_stored_frames(image, piece, -1);
     RegisterCall *call = REGISTER_CALL_NEW(piece->argument_count);
-    register_call_add(call, false, (uintptr_t)thaw);
+    register_call_add(call, false, result.bits);
     register_call_add(call, false, (uintptr_t)image);
     register_call_add(call, false, piece->size - 1);
-    memcpy(call->stack, image + piece->size, piece->argument_count * sizeof *image);
+    if (piece->argument_count)
+        memcpy(call->stack, image + piece->size, piece->argument_count * sizeof *image);
     call->cursor.stack_words = piece->argument_count;
     const Frame *caller = thread->frame;
     register_call(thread, (uintptr_t)stub_continue_frames, method, call);
@@ -360,48 +371,37 @@ static Value continue_compiled(Thread *thread, Thaw *thaw)
     return interpreter_resume(thread, outermost);
 }
 
-Value continuation_go_on(Thread *thread, Thaw *thaw)
+static void run_pieces(Thread *thread, Handle continuation, Outcome outcome)
 {
-    const Piece *piece = next_piece(thaw);
-    if (piece)
-        return piece->is_compiled ? continue_compiled(thread, thaw) : continue_interpreted(thread, thaw);
-    if (thaw->checks_interrupt)
+    for (Chunk *chunk; (chunk = continuation_chunk(*continuation))->size;) {
+        Piece *piece = piece_ending_at(chunk, chunk->size);
+        set_size(*continuation, chunk, chunk->size - piece_words(piece), chunk->ref_count - piece->ref_count);
+        Ref *refs = ELEMENTS(Ref, continuation_refs(*continuation)) + chunk->ref_count;
+        uint64_t *image = piece_refresh(piece, refs);
+        memset(refs, 0, piece->ref_count * sizeof *refs);
+        BasicType type = ((const Method *)low_address(piece->method))->signature->result;
+        Value value = piece->is_compiled ? run_compiled(thread, piece, image, outcome.value)
+                                         : run_interpreted(thread, piece, image, outcome);
+        outcome = (Outcome){value, type, true};
+    }
+}
+
+static void go_on(Thread *thread, Handle continuation)
+{
+    const Chunk *chunk = continuation_chunk(*continuation);
+    Outcome outcome = {
+        {0}, chunk->waiter ? TYPE_VOID : TYPE_INT, chunk->resume_point != RESUME_AT_INSTRUCTION};
+    bool is_unnotified = false;
+    if (chunk->waiter && !monitor_retry_unmounted(thread, chunk->waiter, &is_unnotified))
+        return;
+    if (chunk->owned || chunk->lock_count) {
+        Ref *locks = ELEMENTS(Ref, continuation_refs(*continuation)) + chunk->ref_count;
+        monitors_mount(thread, chunk->owned, locks, chunk->lock_count);
+        memset(locks, 0, chunk->lock_count * sizeof *locks);
+    }
+    if (is_unnotified)
         thread_throw_if_interrupted(thread, NULL);
-    return (Value){0};
-}
-
-static bool has_room_for(const Thread *thread, const Header *header)
-{
-    size_t stack = 0, slots = 0;
-    for (const Piece *piece = header->pieces; piece < header->pieces + header->piece_count; piece++) {
-        if (piece->is_compiled)
-            stack += piece->size * sizeof(uint64_t) + STACK_PER_PIECE;
-        else
-            slots += piece->size + sizeof(Frame) / sizeof(Slot);
-    }
-    return (uintptr_t)__builtin_frame_address(0) - stack > thread->stack_overflow &&
-           thread->frame->top + slots < thread->slots_limit;
-}
-
-static void restore(Thread *thread, Ref chunk)
-{
-    Header *header = ELEMENTS(Header, GET(Ref, chunk, StackChunk, vm_words));
-    if (!has_room_for(thread, header)) {
-        throw_stack_overflow(thread);
-        return;
-    }
-    Thaw thaw = {header, header->piece_count, false};
-    if (header->waiter && !monitor_retry_unmounted(thread, header->waiter, &thaw.checks_interrupt))
-        return;
-    Ref refs = GET(Ref, chunk, StackChunk, vm_refs);
-    if (header->owned || header->lock_count)
-        monitors_mount(thread, header->owned, ELEMENTS(Ref, refs) + header->ref_count, header->lock_count);
-    char *images = (char *)((uint64_t *)header + header->images);
-    for (uint32_t i = 0; i < header->ref_count; i++)
-        *(Ref *)(images + ref_offsets(header)[i]) = ELEMENTS(Ref, refs)[i];
-    memset(ELEMENTS(Ref, refs), 0, (size_t)array_length(refs) * sizeof(Ref));
-    GET(int32_t, chunk, StackChunk, bottom) = 0;
-    continuation_go_on(thread, &thaw);
+    run_pieces(thread, continuation, outcome);
 }
 
 static void start(Thread *thread, Handle continuation)
@@ -416,18 +416,16 @@ static NOINLINE void run_until_yield(Thread *thread, Entry *entry)
 {
     if (sigsetjmp(entry->on_yield, 0))
         return;
-    if (chunk_of(*entry->continuation))
-        restore(thread, chunk_of(*entry->continuation));
+    if (continuation_chunk(*entry->base.continuation))
+        go_on(thread, entry->base.continuation);
     else
-        start(thread, entry->continuation);
+        start(thread, entry->base.continuation);
 }
 
 void continuation_enter(Thread *thread, Handle continuation, bool is_virtual_thread)
 {
     Entry entry;
-    entry.outer = thread->continuation;
-    entry.continuation = continuation;
-    entry.frame = thread->frame;
+    entry.base = (ContinuationEntry){thread->continuation, continuation, thread->frame};
     entry.upcalls = thread->upcalls;
     entry.lock_count = thread->abi.lock_count;
     entry.owned = thread->owned;
@@ -438,13 +436,13 @@ void continuation_enter(Thread *thread, Handle continuation, bool is_virtual_thr
     uint32_t round_trips = thread->round_trips;
     Frame *carrier_frame = thread->carrier_frame;
 
-    thread->continuation = &entry;
-    thread->carrier_frame = is_virtual_thread ? entry.frame : carrier_frame;
+    thread->continuation = &entry.base;
+    thread->carrier_frame = is_virtual_thread ? entry.base.frame : carrier_frame;
     run_until_yield(thread, &entry);
-    thread->continuation = entry.outer;
+    thread->continuation = entry.base.outer;
     thread->carrier_frame = carrier_frame;
     thread->round_trips = round_trips;
-    thread->frame = entry.frame;
+    thread->frame = entry.base.frame;
 }
 
 // ---- Looking ----
@@ -452,23 +450,7 @@ void continuation_enter(Thread *thread, Handle continuation, bool is_virtual_thr
 TraceFrames continuation_frames(Ref continuation)
 {
     TraceFrames frames = {0};
-    Ref chunk = chunk_of(continuation);
-    Header *header = chunk && GET(int32_t, chunk, StackChunk, bottom)
-                         ? ELEMENTS(Header, GET(Ref, chunk, StackChunk, vm_words))
-                         : NULL;
-    for (uint32_t i = 0; header && i < header->piece_count; i++) {
-        const Piece *piece = &header->pieces[i];
-        if (!piece->is_compiled) {
-            VECTOR_PUSH(NULL, frames, (TraceFrame){piece->method, piece->bci});
-            continue;
-        }
-        uintptr_t *at = image_of(header, piece);
-        for (const Code *code; (code = code_containing(*at)); at = code_caller(code, at))
-            for (uint32_t position = code_site(code, *at).position; position != POSITION_NONE;
-                 position = code->sites.positions[position].caller)
-                VECTOR_PUSH(NULL, frames,
-                            (TraceFrame){low_pointer(code_method_at(code, position)),
-                                         (int32_t)code->sites.positions[position].bci});
-    }
+    for (FrameWalk walk = walk_start_stored(&continuation); walk_next(&walk);)
+        VECTOR_PUSH(NULL, frames, (TraceFrame){low_pointer(walk.method), walk.bci});
     return frames;
 }

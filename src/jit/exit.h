@@ -21,10 +21,10 @@ static inline void exit_push(Thread *thread, CompiledExit *exit, uintptr_t *retu
 void exit_unwind(Thread *thread, uintptr_t *return_address);
 
 // What a call returns to its stub, once the exit is out of the chain.
-static inline CallOutcome exit_outcome(Thread *thread, const CompiledExit *exit, Value result)
+static inline CallOutcome exit_outcome(Thread *thread, uintptr_t *return_address, Value result)
 {
     if (LIKELY(!thread_has_exception(thread)))
         return (CallOutcome){result.bits, false};
-    exit_unwind(thread, exit->return_address);
+    exit_unwind(thread, return_address);
     return (CallOutcome){0, true};
 }

@@ -80,12 +80,6 @@ static void invalidate_for_stress(Thread *thread, uintptr_t return_address, Basi
         result->ref = *object;
 }
 
-static CallOutcome end_call(Thread *thread, const CompiledExit *exit, Value result)
-{
-    pop_exit(thread, exit);
-    return exit_outcome(thread, exit, result);
-}
-
 CallOutcome routine_call_interpreter(Thread *thread, Method *method, IncomingCall *call)
 {
     CompiledExit exit;
@@ -95,14 +89,13 @@ CallOutcome routine_call_interpreter(Thread *thread, Method *method, IncomingCal
     Value result = hooks.interpret(thread, method);
     if (UNLIKELY(options.stress & STRESS_DEOPT))
         invalidate_for_stress(thread, call->return_address, type, &result);
-    return end_call(thread, &exit, result);
+    pop_exit(thread, &exit);
+    return exit_outcome(thread, exit.return_address, result);
 }
 
 CallOutcome routine_continue_callee(Thread *thread, UNUSED Method *unused, IncomingCall *call)
 {
-    CompiledExit exit;
-    exit_push(thread, &exit, &call->return_address, NULL);
-    return end_call(thread, &exit, continuation_go_on(thread, (struct Thaw *)call->integers[0]));
+    return exit_outcome(thread, &call->return_address, (Value){.bits = call->integers[0]});
 }
 
 // The arguments are no roots, but there is a safepoint only if the call is never made.

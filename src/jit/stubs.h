@@ -34,11 +34,9 @@ Method *routine_select_method(Thread *thread, Selector *selector, IncomingCall *
 bool routine_run(Thread *thread, Routine routine, SavedRegisters *saved);              // True: elsewhere.
 
 // Called through register_call, it puts `count` words of compiled frames on the stack. It then goes on as if
-// the innermost had just called continuation_go_on, which runs the continuation's remaining pieces.
-struct Thaw;
-void stub_continue_frames(struct Thaw *thaw, const uint64_t *words, size_t count);
+// the innermost had made a call that gave this result, or else the pending exception.
+void stub_continue_frames(uint64_t result, const uint64_t *words, size_t count);
 CallOutcome routine_continue_callee(Thread *thread, Method *unused, IncomingCall *call);
-Value continuation_go_on(Thread *thread, struct Thaw *thaw);
 
 // The function behind each leaf routine.
 extern void (*const leaf_functions[ROUTINE_COUNT])(void);

@@ -5,6 +5,7 @@
 #include "classfile/unset_locals.h"
 #include "runtime/code_heap.h"
 #include "runtime/loader.h"
+#include "runtime/stored_frames.h"
 
 static VECTOR(Ref) pinned;
 
@@ -18,13 +19,37 @@ void frames_init(Thread *thread, void *memory, size_t size)
 
 FrameWalk walk_start(const Thread *thread)
 {
-    return (FrameWalk){.record = thread->frame, .end = thread->carrier_frame, .position = POSITION_NONE};
+    return (FrameWalk){.record = thread->frame,
+                       .end = thread->carrier_frame,
+                       .position = POSITION_NONE,
+                       .entry = thread->continuation};
 }
 
 FrameWalk walk_start_carrier(const Thread *thread)
 {
-    return (FrameWalk){.record = thread->carrier_frame ? thread->carrier_frame : thread->frame,
-                       .position = POSITION_NONE};
+    if (!thread->carrier_frame)
+        return walk_start(thread);
+    const ContinuationEntry *entry = thread->continuation;
+    while (entry->frame != thread->carrier_frame)
+        entry = entry->outer;
+    return (FrameWalk){.record = entry->frame, .position = POSITION_NONE, .entry = entry->outer};
+}
+
+static void begin_stored(FrameWalk *walk, Handle continuation)
+{
+    const Chunk *chunk = continuation_chunk(*continuation);
+    walk->stored.continuation = continuation;
+    walk->stored.end = chunk ? chunk->size : 0;
+    walk->stored.ref_end = chunk ? chunk->ref_count : 0;
+    walk->stored.offset = 0;
+    walk->stored.has_started = false;
+}
+
+FrameWalk walk_start_stored(Handle continuation)
+{
+    FrameWalk walk = {.position = POSITION_NONE, .has_started = true};
+    begin_stored(&walk, continuation);
+    return walk;
 }
 
 static bool enter_compiled_frame(FrameWalk *walk, uintptr_t *return_address, uint64_t *registers)
@@ -56,18 +81,67 @@ static Site current_site(const FrameWalk *walk)
     return code_site(walk->code, *walk->return_address);
 }
 
+static Piece *current_piece(const FrameWalk *walk)
+{
+    return piece_ending_at(continuation_chunk(*walk->stored.continuation), walk->stored.end);
+}
+
+static bool walk_next_stored(FrameWalk *walk)
+{
+    if (walk->stored.has_started) {
+        const Piece *piece = current_piece(walk);
+        walk->stored.offset += walk->code ? 1 + walk->code->frame_size / sizeof(uintptr_t) : piece->size;
+        if (walk->stored.offset >= piece->size - 1) {
+            walk->stored.offset = 0;
+            walk->stored.ref_end -= piece->ref_count;
+            walk->stored.end -= piece_words(piece);
+        }
+    }
+    walk->stored.has_started = true;
+    walk->code = NULL;
+    if (!walk->stored.end) {
+        walk->stored.continuation = NULL;
+        return false;
+    }
+    Piece *piece = current_piece(walk);
+    walk->method = low_address(piece->method);
+    walk->bci = piece->bci;
+    if (piece->is_compiled)
+        enter_compiled_frame(walk, piece_image(piece) + walk->stored.offset, NULL);
+    return true;
+}
+
+// Steps to the next frame that is not inlined. Sets `method` and `bci` unless it is compiled.
+static bool walk_next_whole(FrameWalk *walk)
+{
+    if (LIKELY(!walk->stored.continuation)) {
+        if ((walk->has_started && walk->record == walk->end) || !walk_next_real(walk))
+            return false;
+        if (walk->entry && walk->record == walk->entry->frame) {
+            begin_stored(walk, walk->entry->continuation);
+            walk->entry = walk->entry->outer;
+        }
+    }
+    if (UNLIKELY(walk->stored.continuation) && walk_next_stored(walk))
+        return true;
+    const Frame *frame = walk->record;
+    if (frame == walk->end)
+        return false;
+    if (!walk->code) {
+        walk->method = frame->method;
+        walk->bci = frame->pc ? (int32_t)(frame->pc - frame->method->cells) : -1;
+    }
+    return true;
+}
+
 bool walk_next(FrameWalk *walk)
 {
     walk->inlining_depth++;
     if (walk->position == POSITION_NONE) {
-        if (walk->record == walk->end || !walk_next_real(walk) || walk->record == walk->end)
+        if (!walk_next_whole(walk))
             return false;
-        if (!walk->code) {
-            const Frame *frame = walk->record;
-            walk->method = frame->method;
-            walk->bci = frame->pc ? (int32_t)(frame->pc - frame->method->cells) : -1;
+        if (!walk->code)
             return true;
-        }
         walk->position = code_position(walk->code, *walk->return_address);
         walk->inlining_depth = 0;
     }
@@ -104,10 +178,8 @@ static Ref real_object(const FrameWalk *walk, uint64_t name)
     return 0;
 }
 
-Ref walk_local(const FrameWalk *walk, unsigned index)
+static Ref compiled_local(const FrameWalk *walk, unsigned index)
 {
-    if (!walk->code)
-        return walk->record->locals[index].ref;
     Site site = current_site(walk);
     const uint8_t *cursor = site.state;
     for (uint32_t skipped = site.has_objects + walk->inlining_depth; skipped > 0; skipped--)
@@ -121,6 +193,18 @@ Ref walk_local(const FrameWalk *walk, unsigned index)
                    : (Ref)compiled_frame_value(walk->code, walk->return_address, walk->registers, value);
     }
     return 0;
+}
+
+Ref walk_local(const FrameWalk *walk, unsigned index)
+{
+    if (!walk->stored.continuation)
+        return walk->code ? compiled_local(walk, index) : walk->record->locals[index].ref;
+    Piece *piece = current_piece(walk);
+    const Ref *refs = ELEMENTS(Ref, continuation_refs(*walk->stored.continuation));
+    FrameWalk moved = *walk;
+    moved.return_address =
+        piece_refresh(piece, refs + walk->stored.ref_end - piece->ref_count) + walk->stored.offset;
+    return walk->code ? compiled_local(&moved, index) : *piece_ref_in(piece, moved.return_address + index);
 }
 
 static void visit_slots(RefVisitor *visitor, Slot *slot, const Slot *end)

@@ -115,11 +115,21 @@ typedef struct FrameWalk {
     uint32_t position;       // The caller's, if the current frame is inlined.
     uint32_t inlining_depth; // How many frames of this compiled one came before.
     bool has_started;
+
+    // Among the frames that a continuation has stored, only `code` says anything of the current one.
+    const struct ContinuationEntry *entry; // The next that the walk comes to.
+    struct {
+        Handle continuation;   // NULL outside them.
+        uint32_t end, ref_end; // Of the current piece,
+        uint32_t offset;       // and where the current frame starts in its image.
+        bool has_started;
+    } stored;
 } FrameWalk;
 
 // Of a thread that carries a virtual one, the first sees that one's frames and the second its own.
 FrameWalk walk_start(const Thread *thread);
 FrameWalk walk_start_carrier(const Thread *thread);
+FrameWalk walk_start_stored(Handle continuation); // One that has yielded.
 bool walk_next(FrameWalk *walk);
 
 // A reference in a local of the current frame. Null if a compiled frame has no more use for it, or

@@ -109,7 +109,6 @@ FrameLocks walk_locks(const FrameWalk *walk)
             add_lock(&locks, walk_local(walk, (unsigned)local));
     }
     if (method_is(walk->method, ACC_SYNCHRONIZED))
-        add_lock(&locks,
-                 walk->code ? walk_local(walk, walk->method->max_locals) : *frame_locked(walk->record));
+        add_lock(&locks, walk_local(walk, walk->method->max_locals));
     return locks;
 }

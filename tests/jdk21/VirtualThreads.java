@@ -96,6 +96,37 @@ public class VirtualThreads {
         }
     }
 
+    static final ScopedValue<String> BOUND = ScopedValue.newInstance();
+
+    // After the yield, all but the innermost frames are still in the heap.
+    static long seenFromDepth(int depth, Object own) {
+        if (depth > 0) return seenFromDepth(depth - 1, new int[] {depth}) + (own instanceof int[] array ? array[0] : 0);
+        Thread.yield();
+        long walked = StackWalker.getInstance().walk(frames -> frames.filter(f -> f.getMethodName().equals("seenFromDepth")).count());
+        check(walked, Arrays.stream(new Throwable().getStackTrace()).filter(f -> f.getMethodName().equals("seenFromDepth")).count());
+        return walked;
+    }
+
+    static int overflowAfterYield(int depth) {
+        if (depth == 20) Thread.yield();
+        return overflowAfterYield(depth + 1) + 1;
+    }
+
+    static void deepStacks() throws Exception {
+        check(List.of(true, true), inParallel(2, () -> {
+            for (int i = 0; i < 200; i++) check(860L, seenFromDepth(40, ""));
+            // After an overflow, the JDK looks for the bindings in the frames.
+            ScopedValue.where(BOUND, "outer").run(() -> {
+                try {
+                    ScopedValue.where(BOUND, "inner").run(() -> overflowAfterYield(0));
+                } catch (StackOverflowError expected) {
+                    check("outer", BOUND.get());
+                }
+            });
+            return !BOUND.isBound();
+        }));
+    }
+
     static void manyParked(int count) throws Exception {
         var arrived = new CountDownLatch(count);
         var gate = new CompletableFuture<Integer>();
@@ -142,6 +173,7 @@ public class VirtualThreads {
             }
         }));
         codeGoesWhileParked();
+        deepStacks();
         manyParked(args.length > 0 ? Integer.parseInt(args[0]) : 1000);
         System.out.println("ok");
     }
