@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../assert.sh"
 
 cat >Watched.java <<'END'
-public class Watched {
+public class Watched implements Cloneable {
     static native String redefine(byte[] file);
     static String text() { return "before"; }
 
@@ -17,8 +17,15 @@ public class Watched {
         Thread worker = new Thread(() -> System.out.println(text() + " " + System.getProperty("colour")), "worker");
         worker.start();
         worker.join();
+        Thread waiter = new Thread(() -> { while (true) java.util.concurrent.locks.LockSupport.park(); }, "waiter");
+        waiter.setDaemon(true);
+        waiter.start();
+        while (waiter.getState() != Thread.State.WAITING)
+            Thread.yield();
         System.out.println(change());
     }
+
+    private volatile Class<String> type;
 }
 END
 cat >Wrapped.java <<'END'
@@ -89,6 +96,9 @@ prepare LWatched;
 start worker empty
 hooked green
 end worker stored
+7 methods, 1 fields, 1 interfaces, status 7, modifiers 33, version 61.0
+field type Ljava/lang/Class; Ljava/lang/Class<Ljava/lang/String;>; 66 1
+waiter began in run, daemon 1
 caller change()Ljava/lang/String; Watched.java:6
 caller is obsolete
 ran on second

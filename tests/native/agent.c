@@ -173,10 +173,55 @@ static void report_caller(void)
     REPORT("caller %s%s %s:%d", name, descriptor, source, lines[0].line_number);
 }
 
+static void report_shape(JNIEnv *jni, jclass class)
+{
+    jint method_count, field_count, interface_count, status, modifiers, field_modifiers, minor, major;
+    jmethodID *methods;
+    jfieldID *fields;
+    jclass *interfaces, holder;
+    char *name, *type, *generic;
+    MUST(GetClassMethods, class, &method_count, &methods);
+    MUST(GetClassFields, class, &field_count, &fields);
+    MUST(GetImplementedInterfaces, class, &interface_count, &interfaces);
+    MUST(GetClassStatus, class, &status);
+    MUST(GetClassModifiers, class, &modifiers);
+    MUST(GetClassVersionNumbers, class, &minor, &major);
+    MUST(GetFieldName, class, fields[0], &name, &type, &generic);
+    MUST(GetFieldModifiers, class, fields[0], &field_modifiers);
+    MUST(GetFieldDeclaringClass, class, fields[0], &holder);
+    REPORT("%d methods, %d fields, %d interfaces, status %d, modifiers %d, version %d.%d", method_count,
+           field_count, interface_count, status, modifiers, major, minor);
+    REPORT("field %s %s %s %d %d", name, type, generic, field_modifiers,
+           (*jni)->IsSameObject(jni, class, holder));
+}
+
+// The first frame of each other thread named "waiter".
+static void report_waiters(void)
+{
+    jint thread_count, depth, count;
+    jthread *threads;
+    MUST(GetAllThreads, &thread_count, &threads);
+    for (jint i = 0; i < thread_count; i++) {
+        jvmtiThreadInfo info;
+        jvmtiFrameInfo frame;
+        char *name;
+        MUST(GetThreadInfo, threads[i], &info);
+        if (strcmp(info.name, "waiter") != 0)
+            continue;
+        MUST(GetFrameCount, threads[i], &depth);
+        FAILS(ILLEGAL_ARGUMENT, GetStackTrace, threads[i], depth, 1, &frame, &count);
+        MUST(GetStackTrace, threads[i], -1, 1, &frame, &count);
+        MUST(GetMethodName, frame.method, &name, NULL, NULL);
+        REPORT("waiter began in %s, daemon %d", name, info.is_daemon);
+    }
+}
+
 // Calls text() after the redefinition, by an id from before it.
 JNIEXPORT jstring Java_Watched_redefine(JNIEnv *jni, jclass class, jbyteArray file)
 {
     jmethodID text = (*jni)->GetStaticMethodID(jni, class, "text", "()Ljava/lang/String;");
+    report_shape(jni, class);
+    report_waiters();
     report_caller();
     jbyte *bytes = (*jni)->GetByteArrayElements(jni, file, NULL);
     MUST(RedefineClasses, 1,
