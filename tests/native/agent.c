@@ -188,6 +188,7 @@ static void report_shape(JNIEnv *jni, jclass class)
     MUST(GetClassVersionNumbers, class, &minor, &major);
     MUST(GetFieldName, class, fields[0], &name, &type, &generic);
     MUST(GetFieldModifiers, class, fields[0], &field_modifiers);
+    field_modifiers &= 0xff; // HotSpot 17 adds a flag of its own to a generic field.
     MUST(GetFieldDeclaringClass, class, fields[0], &holder);
     REPORT("%d methods, %d fields, %d interfaces, status %d, modifiers %d, version %d.%d", method_count,
            field_count, interface_count, status, modifiers, major, minor);
