@@ -1,5 +1,9 @@
-// A method has up to two records in the cache: its packed units, from the best to the worst, and its History,
-// which only a compilation needs.
+// A method's records in the cache are its History, which only a compilation needs, and the list of its
+// versions, from the best to the worst:
+//
+//   | Listing | packed unit | Listing | Listing | packed unit | ...
+//
+// A large unit lies apart, in a record of its own. So it is read only to be tried, and is written only once.
 
 #include "jit/saved.h"
 
@@ -17,6 +21,7 @@
 
 #define VERSIONS_PER_RECORD 8
 #define NEW_VERSIONS_PER_RUN 12
+#define LARGEST_LISTED_UNIT (3 * KB)
 #define POLLS_PER_BLIND_ATTEMPT 16
 
 #define FIRST_CHECKPOINT_NANOS 5000000000
@@ -29,24 +34,32 @@ typedef enum __attribute__((packed)) {
     VERSION_USED
 } VersionState;
 
+typedef struct Listing {
+    uint64_t stamp; // Part of the key of a unit that lies apart; else 0.
+    uint32_t size : 30;
+    uint32_t effort : 1;
+    uint32_t is_of_jdk : 1;
+    uint32_t entry_bci;
+} Listing;
+
+_Static_assert(sizeof(Listing) == 16 && EFFORT_COUNT == 2, "no stray memory reaches a file");
+
 struct Version {
     Version *_Atomic next; // The next worse.
     const void *packed;    // If it is new. Otherwise it is read when it is needed,
-    uint32_t offset;       // from here in the method's record.
-    Obstacle obstacle;     // Of one that waits.
-    uint32_t size;
-    uint32_t entry_bci;
-    uint32_t polls; // Since it began to wait.
-    Effort effort;
+    uint32_t offset;       // perhaps from here in the list.
+    uint16_t polls;        // Since it began to wait.
     VersionState state;
-    bool is_of_jdk;
+    atomic_bool is_lost; // Its record was damaged, or dropped for want of use.
+    Obstacle obstacle;   // Of one that waits.
+    Listing listing;
 };
 
 // The lists change under the JIT's lock. Versions are only ever added, so they are read without it.
 typedef struct SavedMethod {
     Method *method;
     Version *_Atomic versions;
-    uint64_t checksum; // Of the record of its units.
+    uint64_t checksum; // Of the list of its versions.
     _Atomic bool has_read_history;
     struct SavedMethod *next_changed[SHELF_COUNT];
     bool is_changed[SHELF_COUNT];
@@ -116,24 +129,20 @@ static Digest history_key_of(const Method *method)
     return digest_add_text(key_of(method), "history");
 }
 
-static Version *new_version(const Method *method, const void *packed)
+static Digest unit_key_of(const Method *method, const Version *version)
 {
-    Unit unit = unit_unpack(packed);
-    Version *version = space_allocate(method->holder->space, sizeof *version);
-    version->size = (uint32_t)unit_packed_size(&unit);
-    version->entry_bci = unit.entry_bci;
-    version->effort = unit.effort;
-    version->is_of_jdk = unit.is_of_jdk && unit.effort == EFFORT_QUICK;
-    return version;
+    return digest_add_number(key_of(method), version->listing.stamp);
 }
 
 static void read_versions(SavedMethod *saved, Bytes record)
 {
     Version *_Atomic *link = &saved->versions;
     for (size_t at = 0; at < record.length;) {
-        Version *version = *link = new_version(saved->method, record.data + at);
+        Version *version = *link = space_allocate(saved->method->holder->space, sizeof *version);
+        memcpy(&version->listing, record.data + at, sizeof(Listing));
+        at += sizeof(Listing);
         version->offset = (uint32_t)at;
-        at += version->size;
+        at += version->listing.stamp ? 0 : version->listing.size;
         link = &version->next;
     }
 }
@@ -162,14 +171,25 @@ static SavedMethod *saved_method(Method *method, bool is_needed, ByteVector *byt
     return record->saved;
 }
 
-// Reads the record if `bytes` is still empty. NULL if the file has been damaged since.
-static const void *packed_unit(const SavedMethod *saved, const Version *version, ByteVector *bytes)
+// Of a version that does not lie apart. Reads the list if it is still empty. NULL if the file has been
+// damaged since.
+static const void *listed_unit(const SavedMethod *saved, const Version *version, ByteVector *list)
 {
     if (version->packed)
         return version->packed;
-    if (!bytes->count && hooks.cache_find(key_of(saved->method), bytes) != saved->checksum)
-        bytes->count = 0;
-    return bytes->count ? bytes->items + version->offset : NULL;
+    if (!list->count && hooks.cache_find(key_of(saved->method), list) != saved->checksum)
+        list->count = 0;
+    return list->count ? list->items + version->offset : NULL;
+}
+
+// The same for any version, whose unit may be left in `apart`.
+static const void *packed_unit(const SavedMethod *saved, const Version *version, ByteVector *list,
+                               ByteVector *apart)
+{
+    if (version->packed || !version->listing.stamp)
+        return listed_unit(saved, version, list);
+    hooks.cache_find(unit_key_of(saved->method, version), apart);
+    return apart->count == version->listing.size ? apart->items : NULL;
 }
 
 // ---- Installing ----
@@ -199,8 +219,10 @@ static bool try_version(Thread *thread, const SavedMethod *saved, Version *versi
     HANDLE_SCOPE(thread);
     int64_t start = options.stats ? os_monotonic_nanos() : 0;
     Method *method = saved->method;
-    const void *packed = packed_unit(saved, version, bytes);
+    AUTO_BYTES apart = {0};
+    const void *packed = packed_unit(saved, version, bytes, &apart);
     if (!packed) {
+        version->is_lost = true;
         set_state(version, VERSION_STALE, version->obstacle);
         return false;
     }
@@ -238,12 +260,12 @@ static SavedCode install_best(Thread *thread, const SavedMethod *saved, uint32_t
     SavedCode found = {0};
     for (Version *version = saved->versions; version && version != end && !found.is_installed;
          version = version->next) {
-        if (version->entry_bci != entry_bci)
+        if (version->listing.entry_bci != entry_bci)
             continue;
         found.is_installed =
             is_worth_trying(version, saved->method) && try_version(thread, saved, version, bytes);
         found.is_waiting |= version->state == VERSION_WAITS;
-        found.is_full_waiting |= version->state == VERSION_WAITS && version->effort == EFFORT_FULL;
+        found.is_full_waiting |= version->state == VERSION_WAITS && version->listing.effort == EFFORT_FULL;
     }
     return found;
 }
@@ -317,13 +339,23 @@ void saved_consult(Method *method)
 // better yet.
 static void insert_version(SavedMethod *saved, Version *version)
 {
-    const Code *old = installed_code(saved->method->jit, version->entry_bci);
+    const Code *old = installed_code(saved->method->jit, version->listing.entry_bci);
     Version *_Atomic *link = &saved->versions;
-    while (*link && !(old && *link == old->version) && (*link)->effort >= version->effort &&
-           ((*link)->effort > version->effort || (*link)->state != VERSION_STALE))
+    while (*link && !(old && *link == old->version) && (*link)->listing.effort >= version->listing.effort &&
+           ((*link)->listing.effort > version->listing.effort || (*link)->state != VERSION_STALE))
         link = &(*link)->next;
     version->next = *link;
     *link = version;
+}
+
+// The JDK's shelf is another file, so a unit that may go there too stays in the list.
+static Listing listing_of(const Unit *unit, const void *packed)
+{
+    size_t size = unit_packed_size(unit);
+    bool is_of_jdk = unit->is_of_jdk && unit->effort == EFFORT_QUICK;
+    bool lies_apart = size > LARGEST_LISTED_UNIT && !is_of_jdk;
+    return (Listing){lies_apart ? digest_add((Digest){0}, packed, size).low | 1 : 0, (uint32_t)size,
+                     unit->effort, is_of_jdk, unit->entry_bci};
 }
 
 Version *saved_add(Method *method, Unit *unit)
@@ -338,7 +370,8 @@ Version *saved_add(Method *method, Unit *unit)
     unit_pack(unit, packed);
     *unit = unit_unpack(packed);
     unit->is_lasting = true;
-    Version *version = new_version(method, packed);
+    Version *version = space_allocate(method->holder->space, sizeof *version);
+    version->listing = listing_of(unit, packed);
     version->packed = packed;
     version->state = VERSION_USED;
 
@@ -347,11 +380,11 @@ Version *saved_add(Method *method, Unit *unit)
     saved->added_count++;
     insert_version(saved, version);
     for (Shelf shelf = 0; shelf < SHELF_COUNT; shelf++) {
-        if (shelf == SHELF_JDK && !(version->is_of_jdk && (is_first || saved->has_new_code[shelf])))
+        if (shelf == SHELF_JDK && !(version->listing.is_of_jdk && (is_first || saved->has_new_code[shelf])))
             continue;
         mark_changed(saved, shelf);
         saved->has_new_code[shelf] = true;
-        news[shelf] += version->size;
+        news[shelf] += version->listing.size;
     }
     return version;
 }
@@ -363,56 +396,82 @@ size_t saved_news(Shelf shelf)
     return news[shelf];
 }
 
+typedef struct RecordEnd {
+    Digest key;
+    uint32_t offset;
+} RecordEnd;
+
+// Those of one method, one after the other.
+typedef struct Records {
+    ByteVector bytes;
+    VECTOR(RecordEnd) ends;
+} Records;
+
+static void add_record(Records *out, Digest key, const void *data, size_t size)
+{
+    if (size)
+        bytes_append(&out->bytes, data, size);
+    VECTOR_PUSH(NULL, out->ends, (RecordEnd){key, out->bytes.count});
+}
+
 // Where there are too many, the stale ones go first, and then the worst of those that this run did not use.
-static void write_versions(const SavedMethod *saved, Shelf shelf, ByteVector *out)
+static void write_versions(const SavedMethod *saved, Shelf shelf, Records *out)
 {
     AUTO_BYTES old = {0};
+    AUTO_BYTES list = {0};
     int room[] = {[VERSION_UNTRIED] = VERSIONS_PER_RECORD, [VERSION_STALE] = VERSIONS_PER_RECORD / 2};
     for (const Version *version = saved->versions; version; version = version->next) {
         room[VERSION_UNTRIED] -= version->state == VERSION_USED;
         room[VERSION_STALE] -= version->state != VERSION_STALE;
     }
     for (const Version *version = saved->versions; version; version = version->next) {
-        bool has_room = version->state == VERSION_USED ||
-                        room[version->state == VERSION_STALE ? VERSION_STALE : VERSION_UNTRIED]-- > 0;
-        const void *packed =
-            has_room && (shelf != SHELF_JDK || version->is_of_jdk) ? packed_unit(saved, version, &old) : NULL;
+        const Listing *listing = &version->listing;
+        bool is_kept = !version->is_lost &&
+                       (version->state == VERSION_USED ||
+                        room[version->state == VERSION_STALE ? VERSION_STALE : VERSION_UNTRIED]-- > 0);
+        if (shelf == SHELF_JDK && !listing->is_of_jdk)
+            continue;
+        if (listing->stamp &&
+            (version->packed || !is_kept)) // An empty record takes the place of a dropped one.
+            add_record(out, unit_key_of(saved->method, version), version->packed,
+                       is_kept ? listing->size : 0);
+        const void *packed = is_kept && !listing->stamp ? listed_unit(saved, version, &old) : NULL;
+        if (packed || (is_kept && listing->stamp))
+            bytes_append(&list, listing, sizeof *listing);
         if (packed)
-            bytes_append(out, packed, version->size);
+            bytes_append(&list, packed, listing->size);
     }
+    if (list.count)
+        add_record(out, key_of(saved->method), list.items, list.count);
 }
-
-typedef struct Records {
-    Digest history_key, units_key;
-    ByteVector history, units; // Each is empty if it has nothing new.
-} Records;
 
 static void take_off_list(SavedMethod **link, Shelf shelf, Records *out)
 {
     SavedMethod *saved = *link;
     *link = saved->next_changed[shelf];
-    out->history_key = history_key_of(saved->method);
-    out->units_key = key_of(saved->method);
-    out->history.count = out->units.count = 0;
-    if (!history_write(saved->method, shelf == SHELF_JDK, &out->history) && !saved->has_new_code[shelf])
-        out->history.count = 0;
+    out->bytes.count = out->ends.count = 0;
+    AUTO_BYTES history = {0};
+    if ((history_write(saved->method, shelf == SHELF_JDK, &history) || saved->has_new_code[shelf]) &&
+        history.count)
+        add_record(out, history_key_of(saved->method), history.items, history.count);
     if (saved->has_new_code[shelf])
-        write_versions(saved, shelf, &out->units);
+        write_versions(saved, shelf, out);
     saved->is_changed[shelf] = saved->has_new_code[shelf] = false;
 }
 
 static void hand_over(const Records *records, RecordSink *add, void *context)
 {
-    if (records->history.count)
-        add(context, records->history_key, (Bytes){records->history.items, records->history.count});
-    if (records->units.count)
-        add(context, records->units_key, (Bytes){records->units.items, records->units.count});
+    uint32_t start = 0;
+    VECTOR_EACH (end, records->ends) {
+        add(context, end->key, (Bytes){records->bytes.items + start, end->offset - start});
+        start = end->offset;
+    }
 }
 
 static void free_records(Records *records)
 {
-    free(records->history.items);
-    free(records->units.items);
+    free(records->bytes.items);
+    free(records->ends.items);
 }
 
 static void add_pending(UNUSED void *context, Digest key, Bytes record)

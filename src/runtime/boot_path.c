@@ -157,6 +157,11 @@ Bytes boot_path_peek(const char *module, const char *class_name)
     return jimage_find_class(&image, module, class_name);
 }
 
+void boot_path_shed(void)
+{
+    jimage_shed(&image);
+}
+
 Bytes boot_path_copy(Arena *arena, Bytes bytes)
 {
     void *copy = arena_take(arena, bytes.length);

@@ -27,5 +27,7 @@ BootFile boot_path_find(Thread *thread, const Name *module, const Name *class_na
 // Looks in the image alone, at any of its modules. For any thread.
 Bytes boot_path_peek(const char *module, const char *class_name);
 
+void boot_path_shed(void); // Gives back the memory for what Java code has read from the image.
+
 // Copies a class file, which may lie in the image, at the least cost in memory. For any thread.
 Bytes boot_path_copy(Arena *arena, Bytes bytes);

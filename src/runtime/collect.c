@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "runtime/bias.h"
 #include "runtime/blocking.h"
+#include "runtime/boot_path.h"
 #include "runtime/code_heap.h"
 #include "runtime/frame.h"
 #include "runtime/hooks.h"
@@ -118,6 +119,7 @@ static bool collect_in_stopped_world(CollectionKind kind, size_t request)
     advance_soft_clock(heap_usage(), record.ended);
     heap_history.last[was_full ? COLLECTION_FULL : COLLECTION_YOUNG] = record;
 
+    boot_path_shed();
     if (hooks.collection_ended)
         hooks.collection_ended();
     if (was_full) {

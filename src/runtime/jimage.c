@@ -8,6 +8,8 @@
 
 #include "runtime/jimage.h"
 
+#include "base/os.h"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -104,6 +106,14 @@ Bytes jimage_find_class(const Jimage *image, const char *module, const char *cla
     if (location[AT_OFFSET] + location[AT_SIZE] > image->resources_size)
         exit_with_error("Error: the image of the JDK's modules is truncated");
     return (Bytes){image->resources + location[AT_OFFSET], (uint32_t)location[AT_SIZE]};
+}
+
+void jimage_shed(const Jimage *image)
+{
+    uintptr_t start = align_up((uintptr_t)image->resources, OS_HUGE_PAGE_SIZE);
+    uintptr_t end = (uintptr_t)image->resources + image->resources_size;
+    if (start < end)
+        os_discard((void *)start, end - start);
 }
 
 void jimage_copy(const Jimage *image, Bytes bytes, void *to)

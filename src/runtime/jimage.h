@@ -22,6 +22,9 @@ void jimage_open(Jimage *image, const char *path);
 // `data` is NULL if the module has no such class. Thread-safe.
 Bytes jimage_find_class(const Jimage *image, const char *module, const char *class_name);
 
+// Takes the resources that were touched in place out of the process's memory. They stay readable.
+void jimage_shed(const Jimage *image);
+
 // Copies any bytes. Those of the image are read from its file: to touch one mapped class brings all its
 // neighbors into the process's memory, which is several times what a program loads. Thread-safe.
 void jimage_copy(const Jimage *image, Bytes bytes, void *to);

@@ -63,6 +63,26 @@ public class Verified {
     public static void main(String[] args) { System.out.println(widen(new Derived()).inherited); }
 }
 EOF
+source_file Generated.java <<'EOF'
+public class Generated {
+    public static void main(String[] args) throws Exception {
+        Task task = (Task) Class.forName(args[0]).getConstructor().newInstance();
+        int sum = 0;
+        for (int i = 0; i < 10_000; i++) sum += task.run() + task.run_20240101();
+        System.out.println(sum);
+    }
+
+    public static class Job_20240101 extends Task {
+        int run() { return "Job_20240101".charAt(11) - '0'; }
+    }
+
+    public static class Heir_20240101 extends Task {
+        int run_20240101() { return 10; }
+    }
+}
+EOF
+source_file Task.java <<<'public class Task { int run() { return 0; } int run_20240101() { return 0; } }'
+variant later '/^    public static class Job/,$ s/20240101/20240102/g'
 variant callee 's/value\(\) \{ return 1/value() { return 2/'
 variant field 's/int inherited = 9;/& long first = -1, second = -1;/'
 variant unrelated 's/Derived extends Base/Derived/; s/static Base widen.*/static Base widen(Derived d) { return null; }/'
@@ -130,6 +150,13 @@ expect_stale 'app.Loaders.Plugin.getAsInt'
 expect_reused 'app.Loaders.Plugin.getAsInt'
 observe '10000;20000;' -cp base app.Loaders base callee
 expect_no_event compiled 'app.Loaders.Plugin.getAsInt'
+
+# A class whose name has a date in it is known again under another date, but not if that changes what it overrides.
+observe 10000 -cp base app.Generated "app.Generated\$Job_20240101"
+observe 20000 -cp later app.Generated "app.Generated\$Job_20240102"
+expect_matches stderr '^\[cache\] (reused|stale) app.Generated.Job_20240102.run '
+observe 100000 -cp base app.Generated "app.Generated\$Heir_20240101"
+observe 0 -cp later app.Generated "app.Generated\$Heir_20240102"
 
 # A class that was verified is refused once another class has changed under it.
 observe 9 -cp base app.Verified
