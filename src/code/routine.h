@@ -45,6 +45,8 @@ typedef enum {
     X(SET_MEMORY, set_memory)             \
     X(ALLOCATE_MEMORY, allocate_memory) \
     X(FREE_MEMORY, free_memory) \
+    X(PIN, pin) \
+    X(UNPIN, unpin) \
     X(CLONE, clone) \
     X(SUPERCLASS, superclass) \
     X(HOLDS_LOCK, holds_lock) \

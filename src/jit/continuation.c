@@ -2,7 +2,7 @@
 // the pieces of runtime/stored_frames.h. The C frames between them are not kept: a yield jumps past them. If
 // C code that does more than pass a call on lies between, the continuation is pinned.
 //
-// A continuation goes on with its innermost piece alone, and gets the next when that one returns. So a switch
+// A continuation goes on with its innermost frame alone, and gets the next when that one returns. So a switch
 // costs in proportion to the frames that have run since the last, however deep the stack is.
 
 #include "jit/continuation.h"
@@ -24,9 +24,6 @@
 
 #include <setjmp.h>
 
-// A piece ends when it reaches either. So it fits in the stack's reserve, like a single frame.
-enum { PIECE_FRAME_LIMIT = 6, PIECE_WORD_LIMIT = 128 };
-
 typedef struct Entry {
     ContinuationEntry base;
     const Monitor *owned;
@@ -46,15 +43,6 @@ static uint32_t local_words(const Method *method)
     return method->max_locals + 1U;
 }
 
-static void count_stored_frames(uintptr_t *at, const Piece *piece, int change)
-{
-    for (const uintptr_t *last = at + piece->size - 1; at < last;) {
-        Code *code = code_containing(*at);
-        code_count_stored_frame(code, change);
-        at = code_caller(code, at);
-    }
-}
-
 // The JDK takes 0 for empty.
 static void set_size(Ref continuation, Chunk *chunk, uint32_t size, uint32_t ref_count)
 {
@@ -68,7 +56,7 @@ static void set_size(Ref continuation, Chunk *chunk, uint32_t size, uint32_t ref
 typedef struct Source {
     Piece piece;
     void
-        *start; // A Frame, or the first word of compiled frames. Neither moves when the arrays are allocated.
+        *start; // A Frame, or the first word of a compiled one. Neither moves when the arrays are allocated.
 } Source;
 
 typedef struct Survey {
@@ -104,18 +92,10 @@ static uint16_t stack_argument_count(const Code *code)
 
 static void survey_compiled(Survey *survey, uintptr_t *at)
 {
-    for (const Code *code = code_containing(*at); code;) {
-        uintptr_t *first = at;
-        const Code *outermost = code;
-        for (int count = 0; code && count < PIECE_FRAME_LIMIT && at - first < PIECE_WORD_LIMIT; count++) {
-            outermost = code;
-            at = code_caller(code, at);
-            code = code_containing(*at);
-        }
-        add_source(survey, first,
-                   (Piece){low_pointer(outermost->method), (uint32_t)(at + 1 - first),
-                           .argument_count = stack_argument_count(outermost), .is_compiled = true});
-    }
+    for (const Code *code; (code = code_containing(*at)); at = code_caller(code, at))
+        add_source(survey, at,
+                   (Piece){low_pointer(code->method), (uint32_t)(code_caller(code, at) + 1 - at),
+                           .argument_count = stack_argument_count(code), .is_compiled = true});
 }
 
 // ---- Storing them ----
@@ -154,18 +134,13 @@ static void store_interpreted(RefWriter *refs, const Piece *piece, uint64_t *ima
         write_ref(refs, class_mirror(frame->method->holder));
 }
 
-// A frame's stack arguments lie at the bottom of its caller's, where that has no references of its own.
 static void store_compiled(RefWriter *refs, const Piece *piece, uint64_t *image, const uintptr_t *first)
 {
     memcpy(image, first, piece_image_words(piece) * sizeof *image);
-    for (uintptr_t *at = image; at < image + piece->size - 1;) {
-        const Code *code = code_containing(*at);
-        Site site = code_site(code, *at);
-        for (size_t i = 0; i < site.ref_slot_bytes; i++)
-            for (unsigned mask = site.ref_slots[i]; mask; mask &= mask - 1)
-                note_word(refs, piece, image, (size_t)(at + 1 - image) + 8 * i + (size_t)__builtin_ctz(mask));
-        at = code_caller(code, at);
-    }
+    Site site = code_site(code_containing(*first), *first);
+    for (size_t i = 0; i < site.ref_slot_bytes; i++)
+        for (unsigned mask = site.ref_slots[i]; mask; mask &= mask - 1)
+            note_word(refs, piece, image, 1 + 8 * i + (size_t)__builtin_ctz(mask));
 }
 
 // Writes past the chunk's end, which it leaves as it is. Returns the count of all references.
@@ -246,7 +221,7 @@ static Chunk *store(Thread *thread, const Entry *entry, const Survey *survey)
     }
     VECTOR_EACH (source, survey->sources)
         if (source->piece.is_compiled)
-            count_stored_frames(source->start, &source->piece, 1);
+            code_count_stored_frame(code_containing(*(uintptr_t *)source->start), 1);
     chunk->lock_count = (uint8_t)lock_count;
     set_size(*continuation, chunk, size, ref_count);
     return chunk;
@@ -350,7 +325,7 @@ static Value run_interpreted(Thread *thread, const Piece *piece, const uint64_t 
 static NOINLINE Value run_compiled(Thread *thread, const Piece *piece, uint64_t *image, Value result)
 {
     Method *method = low_address(piece->method);
-    count_stored_frames(image, piece, -1);
+    code_count_stored_frame(code_containing(*image), -1);
     RegisterCall *call = REGISTER_CALL_NEW(piece->argument_count);
     register_call_add(call, false, result.bits);
     register_call_add(call, false, (uintptr_t)image);

@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "classfile/arithmetic.h"
 #include "compiler/machine.h"
+#include "jit/continuation.h"
 #include "jit/decimal.h"
 #include "jit/library.h"
 #include "jit/stubs.h"
@@ -48,6 +49,16 @@ static int32_t leaf_notify_nobody(Ref object)
 {
     return lock_bits(object) != STATUS_INFLATED && monitor_is_held(thread_current(), object) ? 0
                                                                                              : LEAF_DECLINED;
+}
+
+static void leaf_pin(void)
+{
+    continuation_pin(thread_current(), 1);
+}
+
+static int32_t leaf_unpin(void)
+{
+    return continuation_pin(thread_current(), -1) ? 0 : LEAF_DECLINED;
 }
 
 static int64_t leaf_time_millis(void)

@@ -33,8 +33,8 @@ CallOutcome routine_call_interpreter(Thread *thread, Method *method, IncomingCal
 Method *routine_select_method(Thread *thread, Selector *selector, IncomingCall *call); // NULL: elsewhere.
 bool routine_run(Thread *thread, Routine routine, SavedRegisters *saved);              // True: elsewhere.
 
-// Called through register_call, it puts `count` words of compiled frames on the stack. It then goes on as if
-// the innermost had made a call that gave this result, or else the pending exception.
+// Called through register_call, it puts `count` words of a compiled frame on the stack. It then goes on as if
+// that had made a call that gave this result, or else the pending exception.
 void stub_continue_frames(uint64_t result, const uint64_t *words, size_t count);
 CallOutcome routine_continue_callee(Thread *thread, Method *unused, IncomingCall *call);
 

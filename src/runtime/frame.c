@@ -41,7 +41,6 @@ static void begin_stored(FrameWalk *walk, Handle continuation)
     walk->stored.continuation = continuation;
     walk->stored.end = chunk ? chunk->size : 0;
     walk->stored.ref_end = chunk ? chunk->ref_count : 0;
-    walk->stored.offset = 0;
     walk->stored.has_started = false;
 }
 
@@ -90,12 +89,8 @@ static bool walk_next_stored(FrameWalk *walk)
 {
     if (walk->stored.has_started) {
         const Piece *piece = current_piece(walk);
-        walk->stored.offset += walk->code ? 1 + walk->code->frame_size / sizeof(uintptr_t) : piece->size;
-        if (walk->stored.offset >= piece->size - 1) {
-            walk->stored.offset = 0;
-            walk->stored.ref_end -= piece->ref_count;
-            walk->stored.end -= piece_words(piece);
-        }
+        walk->stored.ref_end -= piece->ref_count;
+        walk->stored.end -= piece_words(piece);
     }
     walk->stored.has_started = true;
     walk->code = NULL;
@@ -107,7 +102,7 @@ static bool walk_next_stored(FrameWalk *walk)
     walk->method = low_address(piece->method);
     walk->bci = piece->bci;
     if (piece->is_compiled)
-        enter_compiled_frame(walk, piece_image(piece) + walk->stored.offset, NULL);
+        enter_compiled_frame(walk, piece_image(piece), NULL);
     return true;
 }
 
@@ -203,7 +198,7 @@ Ref walk_local(const FrameWalk *walk, unsigned index)
     const Ref *refs = ELEMENTS(Ref, continuation_refs(*walk->stored.continuation));
     FrameWalk moved = *walk;
     moved.return_address =
-        piece_refresh(piece, refs + walk->stored.ref_end - piece->ref_count) + walk->stored.offset;
+        piece_refresh(piece, refs + walk->stored.ref_end - piece->ref_count);
     return walk->code ? compiled_local(&moved, index) : *piece_ref_in(piece, moved.return_address + index);
 }
 

@@ -120,8 +120,7 @@ typedef struct FrameWalk {
     const struct ContinuationEntry *entry; // The next that the walk comes to.
     struct {
         Handle continuation;   // NULL outside them.
-        uint32_t end, ref_end; // Of the current piece,
-        uint32_t offset;       // and where the current frame starts in its image.
+        uint32_t end, ref_end; // Of the current piece.
         bool has_started;
     } stored;
 } FrameWalk;

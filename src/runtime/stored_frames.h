@@ -1,6 +1,5 @@
 // The frames that a continuation keeps in the heap: all of them once it has yielded, and while it runs, those
-// that it has not returned to yet. They form a stack of pieces, each one interpreted frame or a few compiled
-// frames that call each other.
+// that it has not returned to yet. They form a stack of pieces, one for each frame.
 //
 //   long[]     | Chunk | piece | piece ...       a piece:  | image | a bit for each word with a reference |
 //   Piece | Object[]   the references of each piece in turn, and then the lock stack of a thread that has
@@ -14,14 +13,14 @@
 #include "runtime/monitor.h"
 
 typedef struct Piece {
-    LowPointer method; // Of the outermost frame.
-    // In words. An interpreted frame's image has the locals, the locked object and the operands. That of
-    // compiled frames starts with the innermost return address, and ends with the outermost.
+    LowPointer method; // Of compiled code, the one that it was compiled for.
+    // In words. An interpreted frame's image has the locals, the locked object and the operands. A compiled
+    // one's starts with the return address that leads into it, and ends with its own.
     uint32_t size;
     uint32_t
         ref_count; // One more than the bits, if a mirror has to keep an interpreted frame's class loaded.
     uint16_t bci;
-    uint16_t argument_count : 15; // Of compiled frames: the words of stack arguments that follow.
+    uint16_t argument_count : 15; // Of a compiled frame: the words of stack arguments that follow.
     uint16_t is_compiled : 1;
 } Piece;
 

@@ -323,6 +323,8 @@ static const Intrinsic intrinsics[] = {
     LEAF("java/lang/Thread", "holdsLock", NULL, HOLDS_LOCK, LEAF_MAY_DECLINE),
     LEAF("java/lang/Object", "notify", NULL, NOTIFY_NOBODY, LEAF_MAY_DECLINE),
     LEAF("java/lang/Object", "notifyAll", NULL, NOTIFY_NOBODY, LEAF_MAY_DECLINE),
+    LEAF("jdk/internal/vm/Continuation", "pin", NULL, PIN, 0),
+    LEAF("jdk/internal/vm/Continuation", "unpin", NULL, UNPIN, LEAF_MAY_DECLINE),
     LEAF("java/lang/System", "nanoTime", NULL, NANO_TIME, 0),
     LEAF("java/lang/System", "currentTimeMillis", NULL, TIME_MILLIS, 0),
     LEAF(UNSAFE, "copyMemory0", NULL, COPY_MEMORY, LEAF_WRITES_ANYWHERE | LEAF_MAY_DECLINE | LEAF_IGNORES_RECEIVER),
