@@ -6,18 +6,25 @@
 
 #include <pthread.h>
 
+#define ALIGNMENT 16
+#define SIZES_PER_DOUBLING 4
+
 typedef struct FreeBlock {
     struct FreeBlock *next;
 } FreeBlock;
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-static IMAGED FreeBlock *free_blocks[64]; // By log2 of the size.
+static IMAGED FreeBlock *free_blocks[64][SIZES_PER_DOUBLING];
 static IMAGED char *untouched;
 static IMAGED _Atomic size_t bytes_in_use;
 
-static unsigned size_class(size_t size)
+// Rounds the size up to that of a block, and returns the list of such blocks.
+static FreeBlock **free_list(size_t *size)
 {
-    return log2_ceiling(MAX(size, 16));
+    unsigned log2 = log2_ceiling(MAX(*size, ALIGNMENT));
+    size_t limit = (size_t)1 << log2, step = MAX(limit / 2 / SIZES_PER_DOUBLING, ALIGNMENT);
+    *size = align_up(MAX(*size, 1), step);
+    return &free_blocks[log2][(limit - *size) / step];
 }
 
 static void reserve(void)
@@ -50,25 +57,25 @@ static void *take_untouched(size_t size)
 
 void *low_allocate(size_t size)
 {
-    unsigned class = size_class(size);
+    FreeBlock **list = free_list(&size);
     pthread_mutex_lock(&lock);
-    FreeBlock *reused = free_blocks[class];
+    FreeBlock *reused = *list;
     if (reused)
-        free_blocks[class] = reused->next;
-    void *memory = reused ? reused : take_untouched((size_t)1 << class);
-    bytes_in_use += (size_t)1 << class;
+        *list = reused->next;
+    void *memory = reused ? reused : take_untouched(size);
+    bytes_in_use += size;
     pthread_mutex_unlock(&lock);
     return reused ? memset(memory, 0, size) : memory;
 }
 
 void low_free(void *memory, size_t size)
 {
-    unsigned class = size_class(size);
+    FreeBlock **list = free_list(&size);
     FreeBlock *block = memory;
     pthread_mutex_lock(&lock);
-    block->next = free_blocks[class];
-    free_blocks[class] = block;
-    bytes_in_use -= (size_t)1 << class;
+    block->next = *list;
+    *list = block;
+    bytes_in_use -= size;
     pthread_mutex_unlock(&lock);
 }
 

@@ -35,7 +35,7 @@ static inline void *low_address(LowPointer pointer)
     return (void *)(uintptr_t)pointer;
 }
 
-// Zeroed metadata, aligned to 16 bytes. Sizes are rounded up to a power of two, so small
+// Zeroed metadata, aligned to 16 bytes. Sizes are rounded up by as much as a quarter, so small
 // things of one lifetime belong in an arena. Thread-safe; never waits for a safepoint.
 void *low_allocate(size_t size);
 void low_free(void *memory, size_t size);
