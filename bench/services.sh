@@ -14,10 +14,10 @@ compile_services() {
     echo "$version" >"$SERVICES/$2/version"
 }
 
-# measure_services JDK MAIN VM [OPTION...]
+# measure_services JDK MAIN VM [OPTION...]. With a heap that grows, HotSpot would be timed touching fresh memory.
 measure_services() {
-    JAVA_HOME=$1 timeout -k 5 "$TIMEOUT" "${@:3}" --enable-native-access=ALL-UNNAMED "-Djava.library.path=$SERVICES/$2" \
-        -cp "$SERVICES/$2" "$2" "${names[@]}"
+    JAVA_HOME=$1 timeout -k 5 "$TIMEOUT" "${@:3}" -Xms256m -Xmx256m -XX:+AlwaysPreTouch \
+        --enable-native-access=ALL-UNNAMED "-Djava.library.path=$SERVICES/$2" -cp "$SERVICES/$2" "$2" "${names[@]}"
 }
 
 # services_on JDK MAIN: both VMs run on that JDK. Prints each service's name, the release, Hearth's time and HotSpot's.

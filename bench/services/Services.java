@@ -57,10 +57,10 @@ public class Services {
     // ---- Locks and threads ----
 
     static final class Shared {
-        long value;
+        long total, turn;
 
         synchronized long add() {
-            value++;
+            total++;
             return 1;
         }
 
@@ -73,8 +73,8 @@ public class Services {
 
         synchronized long takeTurns(int count, int side) throws InterruptedException {
             for (int i = 0; i < count; i++) {
-                while ((value & 1) != side) wait();
-                value++;
+                while ((turn & 1) != side) wait();
+                turn++;
                 notify();
             }
             return count;
@@ -96,6 +96,11 @@ public class Services {
             }
         }
         timer.time("locks/AfterWait", lockEach);
+        Shared awaited = new Shared();
+        Future<Long> waiter = PARTNER.submit(() -> awaited.takeTurns(1, 1));
+        timer.time("locks/WithWaiter", count -> awaited.addAll(count));
+        awaited.takeTurns(1, 0);
+        waiter.get();
         Shared contended = new Shared(), turns = new Shared();
         timer.time("locks/Contended", count -> inTwoThreads(count, contended::addAll, contended::addAll), CONTENDING);
         timer.time("locks/WaitNotify", count -> inTwoThreads(count, n -> turns.takeTurns(n, 0), n -> turns.takeTurns(n, 1)), CONTENDING);
@@ -104,7 +109,7 @@ public class Services {
         Timer.Service lockOften = count -> {
             for (int i = 0; i < count; i++) {
                 lock.lock();
-                contended.value++;
+                contended.total++;
                 lock.unlock();
             }
             return count;
@@ -117,7 +122,7 @@ public class Services {
                 thread.start();
                 thread.join();
             }
-            return started.value;
+            return started.total;
         });
     }
 

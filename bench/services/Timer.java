@@ -8,7 +8,7 @@ final class Timer {
         long run(int count) throws Throwable;
     }
 
-    private static final long BATCH_NANOS = 2_000_000, WARM_UP_NANOS = 200_000_000, MEASURED_NANOS = 200_000_000;
+    private static final long BATCH_NANOS = 2_000_000, WARM_UP_NANOS = 350_000_000, MEASURED_NANOS = 150_000_000;
 
     private final Pattern filter;
 

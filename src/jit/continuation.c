@@ -55,8 +55,7 @@ static void set_size(Ref continuation, Chunk *chunk, uint32_t size, uint32_t ref
 
 typedef struct Source {
     Piece piece;
-    void
-        *start; // A Frame, or the first word of a compiled one. Neither moves when the arrays are allocated.
+    void *start; // A Frame, or the first word of a compiled one. Neither moves when the arrays are allocated.
 } Source;
 
 typedef struct Survey {
@@ -369,6 +368,7 @@ static void go_on(Thread *thread, Handle continuation)
     bool is_unnotified = false;
     if (chunk->waiter && !monitor_retry_unmounted(thread, chunk->waiter, &is_unnotified))
         return;
+    chunk = continuation_chunk(*continuation);
     if (chunk->owned || chunk->lock_count) {
         Ref *locks = ELEMENTS(Ref, continuation_refs(*continuation)) + chunk->ref_count;
         monitors_mount(thread, chunk->owned, locks, chunk->lock_count);

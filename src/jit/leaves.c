@@ -44,11 +44,9 @@ static int32_t leaf_holds_lock(Ref object)
     return object ? monitor_is_held(thread_current(), object) : LEAF_DECLINED;
 }
 
-// Nobody waits on an object without a monitor.
 static int32_t leaf_notify_nobody(Ref object)
 {
-    return lock_bits(object) != STATUS_INFLATED && monitor_is_held(thread_current(), object) ? 0
-                                                                                             : LEAF_DECLINED;
+    return monitor_is_held(thread_current(), object) && !monitor_has_waiters(object) ? 0 : LEAF_DECLINED;
 }
 
 static void leaf_pin(void)

@@ -10,7 +10,8 @@
 // "Futexes Are Tricky". Once contention has passed, an owner deflates the monitor again.
 //
 // A virtual thread that leaves its carrier takes its lock stack along, which the header does not notice. One
-// that leaves to get a lock stands in a queue beside the futex, and an unlocking thread wakes one of each kind.
+// that leaves to get a lock stands in a queue beside the futex, and an unlocking thread wakes one of each
+// kind.
 #include "runtime/monitor.h"
 
 #include "runtime/bias.h"
@@ -138,11 +139,15 @@ static void acquire_by_blocking(Thread *thread, Monitor *monitor)
 }
 
 // For a user that has got the lock.
-static void take_over(Thread *thread, Monitor *monitor, uint64_t depth)
+static void take_over(Thread *thread, Monitor *monitor)
 {
-    become_owner(thread, monitor, depth);
+    become_owner(thread, monitor, 1);
     monitor->calm = 0;
     monitor->users--;
+}
+
+static void end_blocking(Thread *thread)
+{
     thread->awaited = NULL;
     thread_set_status(thread, THREAD_RUNNABLE);
 }
@@ -169,10 +174,10 @@ static void release(Thread *thread, Monitor *monitor)
         owned = &(*owned)->next_owned;
     *owned = monitor->next_owned;
     atomic_store_explicit(&monitor->owner, NULL, memory_order_relaxed);
-    if (++monitor->calm >= monitor->patience && monitor_deflate(monitor))
+    Waiter *waiter = take_first(&monitor->notified, offsetof(Waiter, link));
+    if (!waiter && ++monitor->calm >= monitor->patience && monitor_deflate(monitor))
         return;
 
-    Waiter *waiter = take_first(&monitor->notified, offsetof(Waiter, link));
     Thread *successor = waiter ? waiter->thread : NULL;
     Ref unmounted_successor = waiter ? handle_ref(waiter->virtual_thread) : 0;
     if (waiter)
@@ -250,9 +255,10 @@ static NOINLINE Monitor *enter_slowly(Thread *thread, Ref object)
 void monitor_await(Thread *thread, Monitor *monitor, ResumePoint resume_point)
 {
     if (resume_point != RESUME_NEVER && hooks.unmount)
-        hooks.unmount(thread, &(Waiter){.monitor = monitor, .depth = 1}, resume_point);
+        hooks.unmount(thread, &(Waiter){.monitor = monitor, .is_user = true}, resume_point);
     acquire_by_blocking(thread, monitor);
-    take_over(thread, monitor, 1);
+    take_over(thread, monitor);
+    end_blocking(thread);
 }
 
 Monitor *monitor_enter_or_join(Thread *thread, Ref object)
@@ -322,6 +328,21 @@ static bool require_owner(Thread *thread, Ref object)
     return false;
 }
 
+// The thread has locked the object.
+static Monitor *own_monitor(Thread *thread, Ref object)
+{
+    return find_run(&thread->abi, object).count ? claim(thread, object) : monitor_find(object);
+}
+
+// For a waiter that has locked the object again, once.
+static void end_waiting(Thread *thread, Waiter *waiter)
+{
+    Monitor *monitor = own_monitor(thread, waiter->monitor->object);
+    monitor->depth = waiter->depth;
+    monitor->waiter_count--;
+    link_remove(&waiter->link);
+}
+
 void monitor_wait(Thread *thread, Ref object, int64_t millis)
 {
     if (millis < 0) {
@@ -331,9 +352,10 @@ void monitor_wait(Thread *thread, Ref object, int64_t millis)
     if (!require_owner(thread, object) || thread_throw_if_interrupted(thread, NULL))
         return;
 
-    Monitor *monitor = find_run(&thread->abi, object).count ? claim(thread, object) : monitor_find(object);
+    Monitor *monitor = own_monitor(thread, object);
     Waiter waiter = {.monitor = monitor, .depth = monitor->depth, .millis = millis, .is_in_wait = true};
-    monitor->users++;
+    monitor->waiter_count++;
+    monitor->calm = 0;
     if (hooks.unmount)
         hooks.unmount(thread, &waiter, RESUME_IN_CALLER);
 
@@ -345,21 +367,26 @@ void monitor_wait(Thread *thread, Ref object, int64_t millis)
 
     thread_await(thread, &waiter.is_woken, millis ? deadline_after(millis, NANOS_PER_MILLI) : OS_NO_DEADLINE);
 
-    if (!try_acquire(monitor) && !acquire_by_spinning(monitor))
-        acquire_by_blocking(thread, monitor);
-    take_over(thread, monitor, waiter.depth);
-    link_remove(&waiter.link);
+    monitor_enter(thread, monitor->object);
+    end_blocking(thread);
+    end_waiting(thread, &waiter);
     // A notification must not be lost to an interrupt (JLS 17.2.4), so then the interrupt stays pending.
     if (!waiter.is_notified)
         thread_throw_if_interrupted(thread, NULL);
 }
 
+bool monitor_has_waiters(Ref object)
+{
+    const Monitor *monitor = monitor_find_even_dormant(object);
+    return monitor && monitor->waiting.next != &monitor->waiting;
+}
+
 void monitor_notify(Thread *thread, Ref object, bool all)
 {
-    if (!require_owner(thread, object))
+    if (!require_owner(thread, object) || !monitor_has_waiters(object))
         return;
-    Monitor *monitor = monitor_find(object);
-    for (Waiter *waiter; monitor && (waiter = take_first(&monitor->waiting, offsetof(Waiter, link)));) {
+    Monitor *monitor = own_monitor(thread, object);
+    for (Waiter *waiter; (waiter = take_first(&monitor->waiting, offsetof(Waiter, link)));) {
         waiter->is_notified = true;
         link_append(&monitor->notified, &waiter->link);
         if (waiter->thread)
@@ -410,13 +437,18 @@ Waiter *monitor_queue_unmounted(Thread *thread, const Waiter *waiter)
 
 bool monitor_retry_unmounted(Thread *thread, Waiter *waiter, bool *is_unnotified)
 {
-    if (atomic_exchange(&waiter->monitor->lock, MONITOR_CONTENDED) != MONITOR_FREE) {
-        queue(waiter);
-        return false;
+    if (!waiter->is_user)
+        waiter->is_user = monitor_enter_or_join(thread, waiter->monitor->object);
+    if (waiter->is_user) {
+        if (atomic_exchange(&waiter->monitor->lock, MONITOR_CONTENDED) != MONITOR_FREE) {
+            queue(waiter);
+            return false;
+        }
+        set_queued(waiter, false);
+        take_over(thread, waiter->monitor);
     }
-    set_queued(waiter, false);
-    link_remove(&waiter->link);
-    take_over(thread, waiter->monitor, waiter->depth);
+    if (waiter->is_in_wait)
+        end_waiting(thread, waiter);
     *is_unnotified = waiter->is_in_wait && !waiter->is_notified;
     global_handle_free(waiter->virtual_thread);
     free(waiter);

@@ -14,8 +14,8 @@ typedef enum __attribute__((packed)) {
     RESUME_IN_CALLER, // The frame is that of a native method. It returns nothing, or 0.
 } ResumePoint;
 
-// Entering in two steps, which may stop the world but never throw. The first does not block. Unless it returns
-// NULL, having got the lock, the second must follow.
+// Entering in two steps, which may stop the world but never throw. The first does not block. Unless it
+// returns NULL, having got the lock, the second must follow.
 Monitor *monitor_enter_or_join(Thread *thread, Ref object);
 void monitor_await(Thread *thread, Monitor *monitor, ResumePoint resume_point);
 
@@ -44,13 +44,16 @@ void monitors_release_all(Thread *thread);
 void monitor_wait(Thread *thread, Ref object, int64_t millis);
 void monitor_notify(Thread *thread, Ref object, bool all);
 
-// ---- For a virtual thread that leaves its carrier, and comes back to any. No safepoint. ----
+bool monitor_has_waiters(Ref object); // Who are not notified yet. The thread has locked it. No safepoint.
 
-// Once its frames are stored: makes a lasting copy of the waiter that hooks.unmount was given, and queues that.
+// ---- For a virtual thread that leaves its carrier, and comes back to any ----
+
+// Once its frames are stored: makes a lasting copy of the waiter that hooks.unmount was given, and queues
+// that.
 Waiter *monitor_queue_unmounted(Thread *thread, const Waiter *waiter);
 
 // Gets the waiter's monitor, frees the waiter and returns true, or else queues it again. Sets `is_unnotified`
-// if that ends a wait without a notification.
+// if that ends a wait without a notification. Only this one of them may reach a safepoint.
 bool monitor_retry_unmounted(Thread *thread, Waiter *waiter, bool *is_unnotified);
 
 // All the thread's locks go with it. The caller has given up their bias and copied the lock stack.

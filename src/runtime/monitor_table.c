@@ -3,8 +3,9 @@
 // Readers take no lock unless they miss. That is safe because monitors and outgrown tables are only
 // freed while the world is stopped.
 //
-// A monitor that is deflated while the world runs stays in the table, dormant, for its object's next inflation.
-// A thread that found it earlier can neither get its lock nor become its user, and so starts again.
+// A monitor that is deflated while the world runs stays in the table, dormant, for its object's next
+// inflation. A thread that found it earlier can neither get its lock nor become its user, and so starts
+// again.
 #include "runtime/monitor_table.h"
 
 #include "base/scoped_lock.h"
@@ -70,6 +71,11 @@ Monitor *monitor_find(Ref object)
     return search(object, status >> STATUS_HASH_SHIFT);
 }
 
+Monitor *monitor_find_even_dormant(Ref object)
+{
+    return search(object, object_header(object)->status >> STATUS_HASH_SHIFT);
+}
+
 // Contention is a matter of timing, so it must not advance the thread's own sequence of hashes.
 static void assign_hash(Thread *thread, Ref object)
 {
@@ -105,7 +111,7 @@ Monitor *monitor_inflate(Thread *thread, Ref object)
         return monitor;
     SCOPED_LOCK(&lock);
     assign_hash(thread, object);
-    monitor = search(object, object_header(object)->status >> STATUS_HASH_SHIFT);
+    monitor = monitor_find_even_dormant(object);
     if (!swap_lock_bits(object, STATUS_LOCKED, STATUS_INFLATED))
         return lock_bits(object) == STATUS_INFLATED ? monitor : NULL;
     if (!monitor)
@@ -147,7 +153,7 @@ void monitors_deflate_idle(void)
     VECTOR_EACH (entry, monitors) {
         Monitor *monitor = *entry;
         bool is_dormant = monitor->users == MONITOR_DORMANT;
-        if (!is_dormant && (monitor->users || monitor->lock != MONITOR_FREE)) {
+        if (monitor->waiter_count || (!is_dormant && (monitor->users || monitor->lock != MONITOR_FREE))) {
             monitors.items[kept++] = monitor;
             continue;
         }

@@ -19,12 +19,14 @@ enum { MONITOR_FREE, MONITOR_HELD, MONITOR_CONTENDED };
 struct Monitor {
     _Atomic uint32_t lock; // A futex.
     Ref object;
-    Thread *_Atomic owner; // NULL if it is free, the object is still on a lock stack, or the owner is unmounted.
-    _Atomic uint32_t users;    // Threads that block on it or wait in it. They keep it from being deflated.
+    Thread
+        *_Atomic owner; // NULL if it is free, the object is still on a lock stack, or the owner is unmounted.
+    _Atomic uint32_t users;    // Threads that block on it. They keep it from being deflated.
     _Atomic uint32_t sleepers; // Those of them that may be asleep on the futex.
 
     // These belong to the owner.
     uint64_t depth;
+    uint32_t waiter_count; // Until they own it again. They keep it in the table, if only dormant.
     Monitor *next_owned;
     uint32_t calm, patience; // It is deflated when it has been got that often without a contest.
     WaitLink waiting;
@@ -41,17 +43,21 @@ struct Waiter {
     Monitor *monitor;
     uint64_t depth;
     int64_t millis;
-    Thread *thread;         // NULL if it is unmounted,
-    Handle virtual_thread;  // and then this is a global handle.
+    Thread *thread;        // NULL if it is unmounted,
+    Handle virtual_thread; // and then this is a global handle.
     bool is_in_wait, is_notified;
+    bool is_user;
     _Atomic bool is_woken;
 };
 
-// A monitor is valid until the next safepoint, and beyond it for its owner and its users.
+// A monitor is valid until the next safepoint, and beyond it for its owner, users and waiters.
 // None of these reaches a safepoint.
 
 // NULL unless the object is inflated.
 Monitor *monitor_find(Ref object);
+
+// The same, but finds a dormant one too. It may miss one that has never had an owner.
+Monitor *monitor_find_even_dormant(Ref object);
 
 // Finds or makes it. If the object was not inflated, the monitor is held, but has no owner yet.
 // NULL if the object is unlocked or biased.

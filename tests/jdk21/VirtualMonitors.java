@@ -120,6 +120,11 @@ public class VirtualMonitors {
         });
         Thread thread = Thread.startVirtualThread(waiter);
         awaitState(thread, Thread.State.WAITING);
+        for (int i = 0; i < 1000; i++) {
+            synchronized (lock) { // So often that the monitor is deflated.
+                check(Thread.State.WAITING, thread.getState());
+            }
+        }
         synchronized (lock) {
             thread.interrupt();
             awaitState(thread, Thread.State.BLOCKED);

@@ -17,6 +17,7 @@ public class Locking {
         excludes(locks[0], locks[1]);
         inflatedUnderItsOwner();
         deflatedWhileInUse();
+        deflatedWithWaiters();
         Check.thrown(NullPointerException.class, () -> Thread.holdsLock(null));
     }
 
@@ -76,6 +77,43 @@ public class Locking {
         work.run();
         other.join();
         for (int count : counts) Check.equal(800, count);
+    }
+
+    /** Waiters outlast the deflation of their monitor, whether a notification or an interrupt ends their wait. */
+    static void deflatedWithWaiters() throws Exception {
+        Object lock = new Object();
+        String[] endings = new String[3];
+        Thread[] waiters = new Thread[endings.length];
+        for (int i = 0; i < waiters.length; i++) {
+            int own = i;
+            waiters[i] = new Thread(() -> {
+                synchronized (lock) {
+                    synchronized (lock) {
+                        try {
+                            lock.wait();
+                            endings[own] = "notified";
+                        } catch (InterruptedException expected) {
+                            endings[own] = "interrupted";
+                        }
+                    }
+                    endings[own] += " " + Thread.holdsLock(lock);
+                }
+            });
+            waiters[i].start();
+            while (waiters[i].getState() != Thread.State.WAITING) Thread.sleep(1);
+        }
+        for (int round = 0; round < 2; round++) {
+            for (int i = 0; i < 1000; i++) {
+                synchronized (lock) {
+                    if (i == 900) System.gc();
+                    if (i == 999 && round == 1) lock.notifyAll();
+                }
+            }
+            if (round == 0) waiters[0].interrupt();
+            waiters[0].join();
+        }
+        for (Thread waiter : waiters) waiter.join();
+        Check.equal("interrupted true, notified true, notified true", String.join(", ", endings));
     }
 
     static void inflatedUnderItsOwner() throws Exception {
