@@ -155,8 +155,8 @@ END
 expect_uses() {
     local method=$1 pattern
     shift
-    sed -n "/^Code\.${method}[(:]/,/^\$/p" listing >method
-    for pattern; do expect_matches method " $pattern"; done
+    sed -n "/^Code\.${method}[(:]/,/^\$/p" listing >instructions
+    for pattern; do expect_matches instructions " $pattern"; done
 }
 
 FOUR='\{(v[0-9]+\.4s(, )?){4}\}'

@@ -217,6 +217,11 @@ int64_t carried_identity(const Carried *carried);
 
 void plan_in_halves(Plan *plan); // After plan_interleaving.
 
+// ---- conditions.c ----
+
+IrRef access_first_address(Cursor at, const Access *access);
+void plan_emit_conditions(Plan *plan); // Opens and begins the stages.
+
 // ---- emit.c ----
 
 void plan_emit(Plan *plan);
