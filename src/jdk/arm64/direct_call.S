@@ -1,5 +1,6 @@
 // The stubs of jdk/direct_call.h. Compiled code expects no register to survive, so those that C preserves are
 // free for what a stub needs after its call.
+#include "base/assembly.inc"
 #include "jdk/direct_call.h"
 
         .text
@@ -7,14 +8,6 @@
 #define INCOMING_FLOATS 64
 #define INCOMING_SIZE 144
 #define JNI_SIZE (CALL_SIZE + 8)
-
-.macro stub name
-        .globl  \name
-        .hidden \name
-        .type   \name, %function
-        .p2align 4
-\name:
-.endm
 
 .macro enter size
         sub     sp, sp, \size

@@ -1,5 +1,6 @@
 // The stubs of jdk/direct_call.h. Compiled code expects no register to survive, so those that C preserves are
 // free for what a stub needs after its call.
+#include "base/assembly.inc"
 #include "jdk/direct_call.h"
 
         .intel_syntax noprefix
@@ -7,14 +8,6 @@
 
 #define INCOMING_FLOATS 48
 #define INCOMING_SIZE 120
-
-.macro stub name
-        .globl  \name
-        .hidden \name
-        .type   \name, @function
-        .p2align 6
-\name:
-.endm
 
 // Writes the CompiledExit of a frame of `size` bytes. Leaves its caller in rbx, that one's top in r14, its own
 // address in r11, and zero in xmm8.

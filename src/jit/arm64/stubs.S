@@ -1,5 +1,6 @@
 // The doors from compiled code into C. Each saves the registers that matter as one of the
 // structures in jit/stubs.h, and calls a function of jit/routines.c.
+#include "base/assembly.inc"
 
         .text
 
@@ -8,14 +9,6 @@
 #define INCOMING_SIZE 144
 #define SAVED_FLOATS 256
 #define SAVED_SIZE 528
-
-.macro stub name
-        .globl  \name
-        .hidden \name
-        .type   \name, %function
-        .p2align 4
-\name:
-.endm
 
 // In these, `pair` is stp or ldp.
 .macro move_pair pair, kind, first, second, offset

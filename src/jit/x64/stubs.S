@@ -1,5 +1,6 @@
 // The doors from compiled code into C. Each saves the registers that matter as one of the
 // structures in jit/stubs.h, and calls a function of jit/routines.c.
+#include "base/assembly.inc"
 
         .intel_syntax noprefix
         .text
@@ -10,14 +11,6 @@
 #define INCOMING_SIZE 120
 #define SAVED_FLOATS 128
 #define SAVED_SIZE 264
-
-.macro stub name
-        .globl  \name
-        .hidden \name
-        .type   \name, @function
-        .p2align 5
-\name:
-.endm
 
 .macro move_integer direction, register, offset
         .ifc    \direction, save

@@ -1,18 +1,11 @@
 // The stubs of jdk/foreign/frame.h.
+#include "base/assembly.inc"
 #include "jdk/foreign/frame.h"
 
         .text
 
-.macro symbol name
-        .globl  \name
-        .hidden \name
-        .p2align 4
-\name:
-.endm
-
 .macro function name
-        .type   \name, %function
-        symbol  \name
+        stub    \name
         .cfi_startproc
         stp     x29, x30, [sp, -16]!
         mov     x29, sp
@@ -72,7 +65,7 @@ function stub_upcall
         results ldp, sp
 end_function
 
-symbol  trampoline_code
+stub trampoline_code
 1:      adr     x17, 1b
         ldr     x16, [x17, TRAMPOLINE_CODE_SIZE]
         br      x16

@@ -1,19 +1,12 @@
 // The stubs of jdk/foreign/frame.h.
+#include "base/assembly.inc"
 #include "jdk/foreign/frame.h"
 
         .intel_syntax noprefix
         .text
 
-.macro symbol name
-        .globl  \name
-        .hidden \name
-        .p2align 4
-\name:
-.endm
-
 .macro function name
-        .type   \name, @function
-        symbol  \name
+        stub    \name
         .cfi_startproc
         push    rbp
         .cfi_adjust_cfa_offset 8
@@ -78,7 +71,7 @@ function stub_upcall
         movsd   xmm1, [rsp + FOREIGN_FLOATS + 8]
 end_function
 
-symbol  trampoline_code
+stub trampoline_code
 .Ltrampoline:
         lea     r10, [rip + .Ltrampoline]
         jmp     qword ptr [r10 + TRAMPOLINE_CODE_SIZE]
