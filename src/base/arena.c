@@ -1,7 +1,7 @@
 #include "base/arena.h"
 
+#include "base/large_block.h"
 #include "base/low_memory.h"
-#include "base/os.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,32 +10,26 @@
 // early, because they live long and their unused tail lies in touched huge pages.
 #define FIRST_CHUNK_SIZE (1 * KB)
 #define LARGEST_LOW_CHUNK_SIZE (128 * KB)
-#define LARGEST_CHUNK_SIZE (2 * MB)
-
-// malloc would keep what the largest compilation needed for the rest of the run.
-#define SMALLEST_MAPPED_CHUNK_SIZE (1 * MB)
+#define LARGEST_CHUNK_SIZE LARGE_BLOCK_SIZE
 
 typedef struct ArenaChunk {
     struct ArenaChunk *older;
     size_t size;
 } ArenaChunk;
 
-static bool is_mapped(size_t chunk_size)
+static bool is_large(size_t chunk_size)
 {
 #ifdef __SANITIZE_ADDRESS__
     chunk_size = 0;
 #endif
-    return chunk_size >= SMALLEST_MAPPED_CHUNK_SIZE;
+    return chunk_size >= LARGE_BLOCK_SIZE;
 }
 
 static ArenaChunk *allocate_chunk(const Arena *arena, size_t size)
 {
     if (arena->low)
         return low_allocate(size);
-    ArenaChunk *chunk = is_mapped(size) ? os_reserve(size) : must_reallocate(NULL, size);
-    if (!chunk)
-        exit_with_error("Error: there is not enough native memory for the VM to continue");
-    return chunk;
+    return is_large(size) ? large_block_take(size) : must_reallocate(NULL, size);
 }
 
 static void start_chunk(Arena *arena, ArenaChunk *chunk)
@@ -91,8 +85,8 @@ static void free_chunks(const Arena *arena, ArenaChunk *chunk)
         ArenaChunk *older = chunk->older;
         if (arena->low)
             low_free(chunk, chunk->size);
-        else if (is_mapped(chunk->size))
-            os_release(chunk, chunk->size);
+        else if (is_large(chunk->size))
+            large_block_give_back(chunk, chunk->size);
         else
             free(chunk);
         chunk = older;

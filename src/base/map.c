@@ -2,9 +2,10 @@
 
 #include "base/map.h"
 
+// A product's middle bits owe nothing to the key's highest, so those are folded in first.
 static uint32_t home_of(const Map *map, uintptr_t key)
 {
-    return (uint32_t)((key * 0x9E3779B97F4A7C15U) >> 32) & (map->capacity - 1);
+    return (uint32_t)(((key ^ key >> 32) * 0x9E3779B97F4A7C15U) >> 32) & (map->capacity - 1);
 }
 
 // The entry that holds `key`, or the free one that would.

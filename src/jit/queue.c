@@ -4,6 +4,7 @@
 
 #include "jit/queue.h"
 
+#include "base/large_block.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "compiler/compiler.h"
@@ -169,15 +170,29 @@ static void run_task(Thread *thread, Arena *arena, Task *task)
         os_futex_wake(&completions, INT32_MAX);
 }
 
+static int busy_thread_count(void)
+{
+    int count = 0;
+    for (const Queue *queue = queues; queue < queues + EFFORT_COUNT; queue++)
+        count += queue->thread_count - queue->idle_count;
+    return count;
+}
+
 static void work_through(Thread *thread, Queue *queue)
 {
     Arena arena = {0};
     pthread_mutex_lock(&jit_lock);
-    for (;;) {
+    for (bool has_worked = false;;) {
         Task *task = LIST_FIRST(&queue->tasks);
         if (task) {
             LIST_REMOVE(task, in_queue);
             run_task(thread, &arena, task);
+            has_worked = true;
+        } else if (has_worked && busy_thread_count() == 1) {
+            has_worked = false;
+            pthread_mutex_unlock(&jit_lock);
+            large_blocks_unmap_spares();
+            pthread_mutex_lock(&jit_lock);
         } else {
             queue->idle_count++;
             wait_unlocked(thread, &queue->arrivals);

@@ -14,7 +14,9 @@ double java_log10(double x)
     const double log_e_high = 0x1.bcb7b10000000p-2, log_e_low = 0x1.49b9438ca9aaep-28;
     const double log_2_high = 0x1.34413509f6000p-2, log_2_low = 0x1.9fef311f12b36p-42;
     if (UNLIKELY(!(x >= 0x1p-1022 && x < INFINITY)))
-        return (double)log10l(x);
+        return x == 0  ? -INFINITY
+               : x > 0 ? (double)log10l(x)
+                       : NAN; // The C library is slow to report an error.
     uint64_t bits = (Double){x}.bits;
     int64_t k = (int64_t)(bits - (Double){M_SQRT1_2}.bits) >> 52;
     double f = (Double){.bits = bits - ((uint64_t)k << 52)}.value - 1;

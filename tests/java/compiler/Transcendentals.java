@@ -36,6 +36,10 @@ public class Transcendentals {
         Check.equal(-INFINITY, Math.log(zero));
         Check.equal(NAN, Math.log(-one));
         Check.equal(3.0, Math.log10(1000 * one));
+        Check.equal(-INFINITY, Math.log10(-zero));
+        Check.equal(NAN, Math.log10(-one));
+        Check.equal(NAN, Math.log10(NAN * one));
+        Check.equal(INFINITY, Math.log10(INFINITY * one));
         Check.equal(0.0, Math.exp(-one / zero));
         Check.equal(NAN, StrictMath.asin(2 * one));
         Check.equal(0.4636476090008061, StrictMath.atan2(one, 2));
