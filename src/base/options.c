@@ -332,6 +332,16 @@ static bool set_dynamic_agents(Argument argument)
     return true;
 }
 
+// A program that counts on these folders would fail later, and less clearly. The row's target replaces them.
+static bool reject_folders(Argument argument)
+{
+    if (!IS_ONE_OF(argument.value, "", "\"\""))
+        return reject(stdout, "%s is not supported.  Use %s instead.", argument.text,
+                      (const char *)argument.option->target);
+    argument.value = argument.text + strlen("-D");
+    return define_property(argument);
+}
+
 // ---- Numbers ----
 
 // Decimal or hexadecimal, with an optional k, m, g or t.
@@ -458,6 +468,8 @@ static bool check_hotspot_flag(Argument argument)
     {"-XX:+" name, set_flag, &options.field, on_plus}, {"-XX:-" name, set_flag, &options.field, !(on_plus)}
 
 static const Option table[] = {
+    {"-Djava.endorsed.dirs=*",      reject_folders,         "--upgrade-module-path", 0},
+    {"-Djava.ext.dirs=*",           reject_folders,         "-classpath", 0},
     {"-D*",                         define_property,        NULL, 0},
 
     {"-Xint",                       set_mode,               NULL, MODE_INTERPRET},

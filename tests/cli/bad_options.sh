@@ -25,6 +25,8 @@ refuses stderr 'Invalid thread stack size: -Xssx' -Xssx
 refuses stderr 'The specified size exceeds the maximum representable size.' -Xss2g
 refuses stderr "Improperly specified VM option 'MaxDirectMemorySize=x'" -XX:MaxDirectMemorySize=x
 refuses stdout 'Cannot specify java.base more than once' --patch-module java.base=a --patch-module java.base=b
+refuses stdout '-Djava.ext.dirs=lib is not supported' -Djava.ext.dirs=lib
+refuses stdout '-Djava.endorsed.dirs=lib is not supported' -Djava.endorsed.dirs=lib
 refuses stdout 'Too small maximum heap' -Xmx1m
 refuses stdout 'Too small initial heap' -Xms1k
 refuses stdout 'Initial heap size set to a larger value than the maximum heap size' -Xms64m -Xmx32m
