@@ -60,13 +60,13 @@ static Frame *rebuild_frames(Thread *thread, const CompiledExit *exit, const Cod
     return outermost;
 }
 
-static TrapReason reason_of(const Thread *thread, const Code *code, const Site *site)
+static TrapReason reason_of(const Thread *thread, const CompiledExit *exit, const Code *code, const Site *site)
 {
     if (site->kind == SITE_FAULT || (site->kind == SITE_TRAP && !thread_has_exception(thread)))
         return site->reason;
     return code->is_invalidated           ? TRAP_INVALIDATED
            : thread_has_exception(thread) ? TRAP_HANDLER
-                                          : TRAP_OUTDATED;
+: thread->wanted ? TRAP_BLOCKED : exit->must_deoptimize ? TRAP_ARENA_CLOSED : TRAP_OUTDATED;
 }
 
 void deoptimize(Thread *thread, CompiledExit *exit)
@@ -90,7 +90,7 @@ void deoptimize(Thread *thread, CompiledExit *exit)
     exit->return_address = code_caller(code, exit->return_address);
     exit->registers = NULL;
 
-    policy_note_trap(thread, code, site.position, reason_of(thread, code, &site));
+    policy_note_trap(thread, code, site.position, reason_of(thread, exit, code, &site));
     if (site.has_objects)
         virtual_objects_make(&objects, thread);
     if (!entered_at_loop)
