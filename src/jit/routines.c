@@ -171,7 +171,7 @@ static Ref perform(Thread *thread, Routine routine, CompiledExit *exit)
     return 0;
 }
 
-bool routine_run(Thread *thread, Routine routine, SavedRegisters *saved)
+static NOINLINE bool run_under_exit(Thread *thread, Routine routine, SavedRegisters *saved)
 {
     CompiledExit exit;
     exit_push(thread, &exit, &saved->return_address, saved->values);
@@ -187,4 +187,12 @@ bool routine_run(Thread *thread, Routine routine, SavedRegisters *saved)
     else
         return false;
     return true;
+}
+
+bool routine_run(Thread *thread, Routine routine, SavedRegisters *saved)
+{
+    Ref object = thread->abi.routine_values[0].ref;
+    bool is_done = (routine == ROUTINE_LOCK && monitor_try_enter_inflated(thread, object)) ||
+                   (routine == ROUTINE_UNLOCK && monitor_try_exit_inflated(thread, object));
+    return !is_done && run_under_exit(thread, routine, saved);
 }

@@ -24,7 +24,7 @@
 #include <sched.h>
 
 // A few microseconds in all, which is about what it costs to sleep and be woken.
-enum { SPIN_ROUNDS = 7 };
+enum { SPIN_ROUNDS = 3, FIRST_SPIN = 16 };
 
 static void link_remove(WaitLink *link)
 {
@@ -50,10 +50,11 @@ static Waiter *take_first(WaitLink *list, size_t offset)
     return (Waiter *)((char *)first - offset);
 }
 
-// Each round is twice as long as the last, which leaves the owner its cache line.
+// Even the first round is longer than moving the lock to another processor takes, so that the owner gets some
+// work done with its cache line.
 static void spin(unsigned round)
 {
-    for (unsigned i = 0; i < 1u << round; i++)
+    for (unsigned i = 0; i < (unsigned)FIRST_SPIN << round; i++)
         os_spin_once();
 }
 
@@ -222,14 +223,31 @@ static bool join(Monitor *monitor)
     return false;
 }
 
+bool monitor_try_enter_inflated(Thread *thread, Ref object)
+{
+    Monitor *monitor = monitor_find(object);
+    if (!monitor || !try_acquire(monitor))
+        return false;
+    become_owner(thread, monitor, 1);
+    return true;
+}
+
+bool monitor_try_exit_inflated(Thread *thread, Ref object)
+{
+    Monitor *monitor = thread->owned;
+    if (!monitor || monitor->object != object)
+        return false;
+    if (--monitor->depth == 0)
+        release(thread, monitor);
+    return true;
+}
+
 static NOINLINE Monitor *enter_slowly(Thread *thread, Ref object)
 {
     for (;; sched_yield()) { // Another thread is in the middle of inflating or deflating.
-        Monitor *monitor = monitor_find(object);
-        if (monitor && try_acquire(monitor)) {
-            become_owner(thread, monitor, 1);
+        if (monitor_try_enter_inflated(thread, object))
             return NULL;
-        }
+        Monitor *monitor = monitor_find(object);
         while (!monitor) {
             object = bias_revoke(thread, object);
             if (enter_without_monitor(thread, object))

@@ -34,6 +34,10 @@ static inline void monitor_enter(Thread *thread, Ref object)
 // Returns false, and throws nothing, if the thread does not own the lock. No safepoint.
 bool monitor_exit(Thread *thread, Ref object);
 
+// The usual cases of an inflated object. They do nothing and return false in any other. No safepoint.
+bool monitor_try_enter_inflated(Thread *thread, Ref object);
+bool monitor_try_exit_inflated(Thread *thread, Ref object);
+
 bool monitor_is_held(Thread *thread, Ref object);
 
 // For a thread that ends while it owns locks, which JNI allows. No safepoint.
