@@ -48,10 +48,12 @@ public class Services {
         }, COLLECTING);
         Tree[] cache = new Tree[1 << 15];
         int[] next = {0};
-        timer.time("memory/SurvivingTree", count -> {
+        Timer.Service replaceTrees = count -> {
             for (int i = 0; i < count; i++) cache[next[0]++ * 40503 & cache.length - 1] = Tree.of(5);
             return count;
-        }, COLLECTING);
+        };
+        if (timer.selects("memory/SurvivingTree")) replaceTrees.run(1_000_000); // Until the heap has stopped growing.
+        timer.time("memory/SurvivingTree", replaceTrees, COLLECTING);
     }
 
     // ---- Locks and threads ----

@@ -22,6 +22,10 @@ final class Timer {
         return System.nanoTime() - start;
     }
 
+    boolean selects(String name) {
+        return filter.matcher(name).find();
+    }
+
     /** The best batch counts. */
     void time(String name, Service service) throws Throwable {
         time(name, service, 0);
@@ -29,7 +33,7 @@ final class Timer {
 
     /** The best round of at least that length counts. Costs that come seldom, such as collections, need a long one. */
     void time(String name, Service service, int roundMillis) throws Throwable {
-        if (!filter.matcher(name).find()) return;
+        if (!selects(name)) return;
         int count = 2;
         for (long spent = 0; spent < WARM_UP_NANOS; ) {
             long nanos = nanosFor(name, service, count);
