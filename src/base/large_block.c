@@ -1,5 +1,6 @@
 #include "base/large_block.h"
 
+#include "base/os.h"
 #include "base/scoped_lock.h"
 
 typedef struct Spare {
@@ -25,7 +26,6 @@ void *large_block_take(size_t size)
         return block;
     if (!(block = os_reserve(size)))
         exit_with_error("Error: there is not enough native memory for the VM to continue");
-    os_prefer_huge_pages(block, size);
     return block;
 }
 

@@ -4,9 +4,9 @@
 // thread-safe.
 #pragma once
 
-#include "base/os.h"
+#include "base/base.h"
 
-#define LARGE_BLOCK_SIZE OS_HUGE_PAGE_SIZE // The least, and the usual.
+#define LARGE_BLOCK_SIZE (2 * MB) // The least, and the usual.
 
 void *large_block_take(size_t size); // Uninitialized.
 void large_block_give_back(void *block, size_t size);
