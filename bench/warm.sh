@@ -9,7 +9,6 @@ LEAN=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
 # For --variants: a class that much of the program's compiled code depends on.
 declare -A CHANGED_CLASS=(
     [clojure]=clojure/lang/PersistentHashMap
-    [derby]=org/apache/derby/impl/store/raw/data/StoredPage
     [h2]=org/h2/command/Parser
     [jackson]=com/fasterxml/jackson/databind/deser/BeanDeserializer
     [lucene]=org/apache/lucene/index/TermsHashPerField
