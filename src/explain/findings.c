@@ -135,7 +135,8 @@ static const char *cause_of(const Entry *entry, const Trap *trap)
         return entry->invalidation ? entry->invalidation : "the code was discarded while it ran";
     case TRAP_ESCAPE: return "an object that was kept off the heap was needed there";
     case TRAP_BLOCKED: return "a virtual thread left its carrier to wait for this lock";
-    case TRAP_ARENA_CLOSED: return "another thread closed a shared arena, so this code had to check its own again";
+    case TRAP_ARENA_CLOSED:
+        return "another thread closed a shared arena, so this code had to check its own again";
     case TRAP_OUTDATED: return "a long loop moves to better code";
     case TRAP_STRESS: return "asked for by --stress";
     default: return "a guess of the compiler's was wrong";

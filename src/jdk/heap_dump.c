@@ -134,7 +134,8 @@ static void declare_stack(Dump *dump, Thread *thread)
         const Class *class = walk.method->holder;
         uint32_t name = text_id(dump, info->name), descriptor = text_id(dump, info->descriptor);
         uint32_t source = text_id(dump, classfile_source_file(method_file(walk.method)));
-        int line = walk.bci < 0 ? NATIVE_LINE : method_info_line(method_file(walk.method), info, (uint32_t)walk.bci);
+        int line =
+            walk.bci < 0 ? NATIVE_LINE : method_info_line(method_file(walk.method), info, (uint32_t)walk.bci);
         PUT_WORDS(dump, ++dump->frame_count, name, descriptor, source, low_pointer(class), (uint32_t)line);
         end_record(dump, RECORD_FRAME);
     }

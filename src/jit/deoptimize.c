@@ -60,13 +60,16 @@ static Frame *rebuild_frames(Thread *thread, const CompiledExit *exit, const Cod
     return outermost;
 }
 
-static TrapReason reason_of(const Thread *thread, const CompiledExit *exit, const Code *code, const Site *site)
+static TrapReason reason_of(const Thread *thread, const CompiledExit *exit, const Code *code,
+                            const Site *site)
 {
     if (site->kind == SITE_FAULT || (site->kind == SITE_TRAP && !thread_has_exception(thread)))
         return site->reason;
     return code->is_invalidated           ? TRAP_INVALIDATED
            : thread_has_exception(thread) ? TRAP_HANDLER
-: thread->wanted ? TRAP_BLOCKED : exit->must_deoptimize ? TRAP_ARENA_CLOSED : TRAP_OUTDATED;
+           : thread->wanted               ? TRAP_BLOCKED
+           : exit->must_deoptimize        ? TRAP_ARENA_CLOSED
+                                          : TRAP_OUTDATED;
 }
 
 void deoptimize(Thread *thread, CompiledExit *exit)

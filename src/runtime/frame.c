@@ -197,8 +197,7 @@ Ref walk_local(const FrameWalk *walk, unsigned index)
     Piece *piece = current_piece(walk);
     const Ref *refs = ELEMENTS(Ref, continuation_refs(*walk->stored.continuation));
     FrameWalk moved = *walk;
-    moved.return_address =
-        piece_refresh(piece, refs + walk->stored.ref_end - piece->ref_count);
+    moved.return_address = piece_refresh(piece, refs + walk->stored.ref_end - piece->ref_count);
     return walk->code ? compiled_local(&moved, index) : *piece_ref_in(piece, moved.return_address + index);
 }
 

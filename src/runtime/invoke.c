@@ -35,7 +35,8 @@ ALWAYS_INLINE Value run_compiled(Thread *thread, Method *method, uintptr_t entry
         register_call_add(call, false, arguments++->ref);
     for (uint32_t i = 0; i < signature->parameter_count; i++) {
         BasicType type = signature->parameters[i];
-        register_call_add(call, type_is_float(type), type_slot_count(type) == 2 ? arguments[i].bits : (uint32_t)arguments[i].i);
+        register_call_add(call, type_is_float(type),
+                          type_slot_count(type) == 2 ? arguments[i].bits : (uint32_t)arguments[i].i);
     }
     Value result = finish_call(thread, method, entry, call);
     return thread_has_exception(thread) || signature->result == TYPE_VOID ? (Value){0} : result;
@@ -45,9 +46,11 @@ Value invoke_method(Thread *thread, Method *method, const Value *arguments)
 {
     ASSERT(!thread_has_exception(thread));
     uintptr_t entry = method->abi.entry;
-    bool is_compiled = entry != stub_interpreter_entry && method->kind == METHOD_BYTECODE && !thread->burst_calls;
+    bool is_compiled =
+        entry != stub_interpreter_entry && method->kind == METHOD_BYTECODE && !thread->burst_calls;
     thread->upcalls++;
-    Value result = is_compiled ? run_compiled(thread, method, entry, arguments) : interpret(thread, method, arguments);
+    Value result =
+        is_compiled ? run_compiled(thread, method, entry, arguments) : interpret(thread, method, arguments);
     thread->upcalls--;
     return result;
 }

@@ -149,8 +149,8 @@ static bool verify_by_stack_maps(Thread *thread, const Edition *edition, ClassEr
         return !thread_has_exception(thread);
     verified_count++;
     bool verified = classfile_verify(
-        edition->file, &(VerifierQuestions){&verification, ask_assignable, ask_protected, own_name(edition->class)},
-        error);
+        edition->file,
+        &(VerifierQuestions){&verification, ask_assignable, ask_protected, own_name(edition->class)}, error);
     if (verified && hooks.cache_add)
         hooks.cache_add(transcript_key(&verification),
                         (Bytes){verification.transcript.items, verification.transcript.count});

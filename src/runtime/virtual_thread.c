@@ -7,9 +7,18 @@
 #include <pthread.h>
 
 // Of VirtualThread.state.
-enum { RUNNING = 2, BLOCKING = 12, BLOCKED = 13, WAITING = 15, WAIT = 16, TIMED_WAITING = 17, TIMED_WAIT = 18 };
+enum {
+    RUNNING = 2,
+    BLOCKING = 12,
+    BLOCKED = 13,
+    WAITING = 15,
+    WAIT = 16,
+    TIMED_WAITING = 17,
+    TIMED_WAIT = 18
+};
 
-// Scheduling runs Java code, which a thread that unlocks cannot. So a thread of the JDK does it from this list.
+// Scheduling runs Java code, which a thread that unlocks cannot. So a thread of the JDK does it from this
+// list.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Handle first_unblocked;
 static _Atomic uint32_t has_unblocked; // A futex.

@@ -278,7 +278,8 @@ bool evolution_ordering(const Evolution *evolution, IrRef test, Ordering *orderi
     return evolution_ordering_widened(evolution, test, ordering, NULL);
 }
 
-bool evolution_ordering_widened(const Evolution *evolution, IrRef test, Ordering *ordering, Margins *widenings)
+bool evolution_ordering_widened(const Evolution *evolution, IrRef test, Ordering *ordering,
+                                Margins *widenings)
 {
     const Flow *flow = evolution->flow;
     const IrNode *node = flow_node(flow, test);

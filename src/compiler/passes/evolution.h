@@ -80,7 +80,8 @@ Affine evolution_of_widened(const Evolution *evolution, IrRef value, Margins *ma
 bool evolution_ordering(const Evolution *evolution, IrRef test, Ordering *ordering);
 
 // The same where the operands may have widened ints in them, as evolution_of_widened has it.
-bool evolution_ordering_widened(const Evolution *evolution, IrRef test, Ordering *ordering, Margins *widenings);
+bool evolution_ordering_widened(const Evolution *evolution, IrRef test, Ordering *ordering,
+                                Margins *widenings);
 
 // The test holds in each iteration where these three do. The first is the distance of its operands.
 enum { MARGINS_PER_TEST = 3 };

@@ -247,7 +247,8 @@ static bool guard_alignment(Guards *guards, IrRef check)
     IrRef bits = flow_operand(flow, check, 0);
     const IrNode *zero = flow_node(flow, flow_operand(flow, check, 1));
     if (flow_node(flow, check)->detail != IF_EQ || zero->op != IR_CONSTANT || zero->immediate ||
-        flow_node(flow, bits)->op != IR_AND || flow_node(flow, flow_operand(flow, bits, 1))->op != IR_CONSTANT)
+        flow_node(flow, bits)->op != IR_AND ||
+        flow_node(flow, flow_operand(flow, bits, 1))->op != IR_CONSTANT)
         return false;
     int64_t mask = flow_node(flow, flow_operand(flow, bits, 1))->immediate;
     IrRef value = flow_operand(flow, bits, 0);
@@ -256,7 +257,8 @@ static bool guard_alignment(Guards *guards, IrRef check)
         value = added->op == IR_CONSTANT && !(added->immediate & mask) ? flow_operand(flow, value, 0) : value;
     }
     Affine address = evolution_of_widened(&guards->evolution, value, &(Margins){0});
-    if (mask < 0 || mask > UINT16_MAX || mask & (mask + 1) || !address.is_valid || !address.step || address.step & mask)
+    if (mask < 0 || mask > UINT16_MAX || mask & (mask + 1) || !address.is_valid || !address.step ||
+        address.step & mask)
         return false;
 
     TrapReason reason = reason_of(!loop_always_runs(flow, loop, flow_node(flow, check)->block));
@@ -267,7 +269,8 @@ static bool guard_alignment(Guards *guards, IrRef check)
         return false;
     Cursor at = guards->before;
     IrRef first = cursor_with(at, IR_AND, affine_emit(at, address), mask);
-    cursor_guard(at, (Relation){first, cursor_constant(at, KIND_LONG, 0), IF_EQ}, reason, entry_state(guards));
+    cursor_guard(at, (Relation){first, cursor_constant(at, KIND_LONG, 0), IF_EQ}, reason,
+                 entry_state(guards));
     ir_erase(flow_node(flow, check));
     return true;
 }
