@@ -87,6 +87,18 @@ BUILTIN(reference_refers_to, "java/lang/ref/Reference", "refersTo0", NULL)
     return (Value){.i = refers_to(arguments[0].ref, arguments[1].ref)};
 }
 
+// Later updates of JDK 21 read the referent through a native method.
+JNIEXPORT jobject JVM_ReferenceGet(JNIEnv *env, jobject reference)
+{
+    VM_ENTER(env);
+    return jni_local(thread, GET(Ref, jni_ref(reference), Reference, referent));
+}
+
+BUILTIN(reference_get, "java/lang/ref/Reference", "get0", NULL)
+{
+    return (Value){.bits = GET(Ref, arguments[0].ref, Reference, referent)};
+}
+
 JNIEXPORT void JVM_ReferenceClear(JNIEnv *env, jobject reference)
 {
     VM_ENTER(env);
