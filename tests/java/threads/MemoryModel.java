@@ -15,7 +15,7 @@ import support.Check;
  * did so, which tells whether the threads really overlapped.
  */
 public class MemoryModel {
-    static final int STATES = 2000, STRIDE = 50, PATIENT_SPINS = 200;
+    static final int STATES = 2000, STRIDE = 4, PATIENT_SPINS = 200;
     static final VarHandle X = field("x"), Y = field("y"), INTS = MethodHandles.arrayElementVarHandle(int[].class);
     static int rounds = 4;
 
