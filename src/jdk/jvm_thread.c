@@ -75,15 +75,18 @@ JNIEXPORT jobjectArray JVM_GetAllThreads(JNIEnv *env, UNUSED jclass class)
     return jni_local(thread, java_threads_list(thread));
 }
 
-JNIEXPORT void JVM_Yield(UNUSED JNIEnv *env, UNUSED jclass class)
+JNIEXPORT void JVM_Yield(JNIEnv *env, UNUSED jclass class)
 {
     sched_yield();
+    VM_ENTER(env);
+    thread_throw_deferred(thread);
 }
 
 JNIEXPORT void JVM_Sleep(JNIEnv *env, UNUSED jclass class, jlong time)
 {
     VM_ENTER(env);
     thread_sleep(thread, time, jdk_release < 21 ? NANOS_PER_MILLI : 1);
+    thread_throw_deferred(thread); // Thread.stop replaces the InterruptedException.
 }
 
 JNIEXPORT void JVM_SleepNanos(JNIEnv *env, jclass class, jlong nanos)
@@ -135,6 +138,7 @@ JNIEXPORT void JVM_StopThread(JNIEnv *env, jobject object, jobject exception)
     if (target)
         java_thread_stop(thread, target, jni_ref(exception));
     world_resume(thread);
+    thread_throw_deferred(thread); // It may be the target, and compiled code does not poll on the way back.
 }
 
 // The target waits at its next poll, where it holds no lock of the VM.
@@ -148,6 +152,7 @@ JNIEXPORT void JVM_SuspendThread(JNIEnv *env, jobject object)
         target->abi.stack_limit = STACK_LIMIT_POLL;
     }
     world_resume(thread);
+    thread_throw_deferred(thread);
 }
 
 JNIEXPORT void JVM_ResumeThread(JNIEnv *env, jobject object)
