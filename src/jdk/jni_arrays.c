@@ -153,7 +153,9 @@ void jni_ReleasePrimitiveArrayCritical(JNIEnv *env, UNUSED jarray array, UNUSED 
                                        UNUSED jint mode)
 {
     Thread *thread = env_thread(env);
-    if (thread->critical_depth && --thread->critical_depth == 0)
+    if (!thread->critical_depth)
+        return;
+    if (--thread->critical_depth == 0)
         thread_enter_safe(thread);
 }
 
