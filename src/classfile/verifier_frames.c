@@ -16,9 +16,13 @@ enum {
 
 enum { ITEM_OBJECT = 7, ITEM_UNINITIALIZED = 8 };
 
+// Four bytes of a table can copy 65,535 locals. The limit is for all the frames of a method.
+enum { SLOT_LIMIT = 16 << 20 };
+
 typedef struct MapReader {
     Verifier *verifier;
     const uint8_t *at, *end;
+    size_t slot_count;
 } MapReader;
 
 static bool malformed(MapReader *reader, const char *problem)
@@ -74,6 +78,7 @@ static bool holds_uninitialized_this(const Type *types, uint32_t count)
 static void append_types(MapReader *reader, TypeFrame *frame, Type **types, uint32_t *count, uint32_t added,
                          uint32_t limit)
 {
+    reader->slot_count += *count + added;
     Type *slots = arena_take(&reader->verifier->method_arena, (*count + 2 * (size_t)added) * sizeof(Type));
     if (*count)
         memcpy(slots, *types, *count * sizeof(Type));
@@ -143,7 +148,7 @@ bool verifier_read_stack_map(Verifier *verifier)
     Bytes table = classfile_attribute(verifier->file, method_info_code_attributes(method), "StackMapTable");
     if (!table.length)
         return true;
-    MapReader reader = {verifier, table.data, table.data + table.length};
+    MapReader reader = {verifier, table.data, table.data + table.length, 0};
     uint16_t count = next_u16(&reader);
     verifier->stack_map = arena_take(&verifier->method_arena, count * sizeof(TypeFrame));
 
@@ -151,6 +156,8 @@ bool verifier_read_stack_map(Verifier *verifier)
     frame.locals = arena_copy(&verifier->method_arena, frame.locals, frame.local_count * sizeof(Type));
     for (uint32_t i = 0, bci = 0; i < count; i++, bci++) {
         bci += read_frame(&reader, &frame);
+        if (reader.slot_count > SLOT_LIMIT)
+            return verifier_fail(verifier, "StackMapTable error: its frames have over 16 million slots");
         if (verifier->failed || bci >= method->code_length || !verifier->marks[bci].starts_instruction)
             return verifier_fail(verifier, "StackMapTable error: bad offset");
         verifier->stack_map[i] = frame;

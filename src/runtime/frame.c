@@ -235,7 +235,8 @@ static bool clear_unset_locals(Frame *frame, Map *known)
     uintptr_t unset = (uintptr_t)map_get(known, (uintptr_t)frame->pc);
     if (!unset) {
         unset = unset_locals_at(method->info, method->argument_slots, (uint32_t)(frame->pc - method->cells));
-        map_put(known, (uintptr_t)frame->pc, (void *)unset);
+        if (unset)
+            map_put(known, (uintptr_t)frame->pc, (void *)unset);
     }
     bool has_cleared = false;
     for (unsigned i = 0; i < MIN(method->max_locals, UNSET_LOCALS_LIMIT); i++) {
