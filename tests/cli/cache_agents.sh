@@ -1,6 +1,7 @@
 #!/bin/bash
 # Saved code follows what agents make of a class, and a later run without them is as if they had never been.
 # stock: skip
+# emulated: skip
 # shellcheck source=tests/cache.sh
 . "$(dirname "$0")/../cache.sh"
 

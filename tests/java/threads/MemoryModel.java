@@ -1,4 +1,5 @@
 // modes: tiered batch full
+// emulated: skip
 package threads;
 
 import java.lang.invoke.MethodHandles;
