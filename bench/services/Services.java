@@ -6,6 +6,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.*;
 import java.util.Arrays;
 import java.util.concurrent.*;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** Usage: Services [PATTERN...]. What programs ask of a VM besides running their code. */
@@ -16,15 +17,18 @@ public class Services {
     static Object sink;
     static volatile boolean isOn = true;
 
-    /** Runs each half of the count in a thread of its own, both at once. */
+    /** Runs each half of the count in a thread of its own. Both are running when they start, or one could finish before the other wakes. */
     static long inTwoThreads(int count, Timer.Service own, Timer.Service other) throws Throwable {
+        var hasStarted = new AtomicBoolean();
         Future<Long> result = PARTNER.submit(() -> {
             try {
+                hasStarted.set(true);
                 return other.run(count / 2);
             } catch (Throwable failure) {
                 throw new ExecutionException(failure);
             }
         });
+        while (!hasStarted.get()) Thread.onSpinWait();
         return own.run(count / 2) + result.get();
     }
 

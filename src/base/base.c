@@ -42,6 +42,11 @@ void *must_allocate(size_t size)
     return or_exit(calloc(1, MAX(size, 1)));
 }
 
+void *must_allocate_aligned(size_t alignment, size_t size)
+{
+    return or_exit(aligned_alloc(alignment, size));
+}
+
 void *must_reallocate(void *memory, size_t size)
 {
     return or_exit(realloc(memory, MAX(size, 1)));

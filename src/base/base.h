@@ -35,6 +35,7 @@ _Noreturn void exit_with_error(const char *format, ...) PRINTF_LIKE(1);
 
 // These exit with an error when the process is out of memory. Release with free().
 void *must_allocate(size_t size); // Zeroed.
+void *must_allocate_aligned(size_t alignment, size_t size); // Not zeroed.
 void *must_reallocate(void *memory, size_t size);
 char *must_format(const char *format, ...) PRINTF_LIKE(1);
 

@@ -30,9 +30,7 @@ static HandleChunk *chunk_of(const void *address)
 
 static void grow(HandlePool *pool)
 {
-    HandleChunk *chunk = aligned_alloc(CHUNK_SIZE, CHUNK_SIZE);
-    if (!chunk)
-        exit_with_error("Error: there is not enough native memory for global references");
+    HandleChunk *chunk = must_allocate_aligned(CHUNK_SIZE, CHUNK_SIZE);
     *chunk = (HandleChunk){.pool = pool, .next = pool->chunks};
     pool->chunks = chunk;
     for (size_t i = COUNT_OF(chunk->roots); i--;)

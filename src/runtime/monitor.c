@@ -9,6 +9,9 @@
 // monitor by moving its entries there. The monitor's lock is the three-state futex of Drepper's
 // "Futexes Are Tricky". Once contention has passed, an owner deflates the monitor again.
 //
+// An owner that takes the lock again and again in less time than it takes to move to another processor gets
+// more done alone. A contender that sees this stands back for a while, and has the monitor deflated meanwhile.
+//
 // A virtual thread that leaves its carrier takes its lock stack along, which the header does not notice. One
 // that leaves to get a lock stands in a queue beside the futex, and an unlocking thread wakes one of each
 // kind.
@@ -23,8 +26,9 @@
 
 #include <sched.h>
 
-// A few microseconds in all, which is about what it costs to sleep and be woken.
-enum { SPIN_ROUNDS = 3, FIRST_SPIN = 16 };
+// In turns of os_spin_once, which take some 20 ns. Each round is twice as long as the last. Together they take a
+// few microseconds, which is about what it costs to sleep and be woken.
+enum { SPIN_ROUNDS = 5, FIRST_SPIN = 4, HANDOVER_SPIN = 2, STANDING_BACK_SPIN = 512 };
 
 static void link_remove(WaitLink *link)
 {
@@ -50,11 +54,10 @@ static Waiter *take_first(WaitLink *list, size_t offset)
     return (Waiter *)((char *)first - offset);
 }
 
-// Even the first round is longer than moving the lock to another processor takes, so that the owner gets some
-// work done with its cache line.
-static void spin(unsigned round)
+// It does not look at the lock, so that the owner keeps the cache line.
+static void spin(int turns)
 {
-    for (unsigned i = 0; i < (unsigned)FIRST_SPIN << round; i++)
+    for (int i = 0; i < turns; i++)
         os_spin_once();
 }
 
@@ -118,8 +121,14 @@ static bool try_acquire(Monitor *monitor)
 
 static bool acquire_by_spinning(Monitor *monitor)
 {
-    for (unsigned round = 0; round < SPIN_ROUNDS && !(monitor->users & MONITOR_DORMANT); round++) {
-        spin(round);
+    for (int round = 0; round < SPIN_ROUNDS && !(monitor->users & MONITOR_DORMANT); round++) {
+        int turns = FIRST_SPIN << round;
+        int32_t calm = monitor_calm(monitor);
+        spin(turns);
+        if (monitor_calm(monitor) - calm >= turns / HANDOVER_SPIN) {
+            monitor->is_left_alone = true;
+            spin(STANDING_BACK_SPIN);
+        }
         if (try_acquire(monitor))
             return true;
     }
@@ -143,7 +152,7 @@ static void acquire_by_blocking(Thread *thread, Monitor *monitor)
 static void take_over(Thread *thread, Monitor *monitor)
 {
     become_owner(thread, monitor, 1);
-    monitor->calm = 0;
+    monitor_set_calm(monitor, 0);
     monitor->users--;
 }
 
@@ -166,6 +175,13 @@ static void wake_contenders(Monitor *monitor)
     pthread_mutex_unlock(&monitor->queue_lock);
 }
 
+static bool is_time_to_deflate(Monitor *monitor)
+{
+    int32_t calm = monitor_calm(monitor) + 1;
+    monitor_set_calm(monitor, calm);
+    return calm >= monitor->patience || monitor->is_left_alone;
+}
+
 // Notified threads are woken here, where they can get the lock, and one at a time: each wakes the
 // next when it releases the monitor in its turn.
 static void release(Thread *thread, Monitor *monitor)
@@ -176,7 +192,7 @@ static void release(Thread *thread, Monitor *monitor)
     *owned = monitor->next_owned;
     atomic_store_explicit(&monitor->owner, NULL, memory_order_relaxed);
     Waiter *waiter = take_first(&monitor->notified, offsetof(Waiter, link));
-    if (!waiter && ++monitor->calm >= monitor->patience && monitor_deflate(monitor))
+    if (!waiter && is_time_to_deflate(monitor) && monitor_deflate(monitor))
         return;
 
     Thread *successor = waiter ? waiter->thread : NULL;
@@ -204,12 +220,14 @@ static bool enter_without_monitor(Thread *thread, Ref object)
         resize_run(abi, run, run.count + 1);
         return true;
     }
-    for (unsigned round = 0; round < SPIN_ROUNDS && !monitor_find(object); round++) {
+    for (int round = 0; round < SPIN_ROUNDS && !monitor_find(object); round++) {
         if (lock_bits(object) == abi->lock_bias || swap_lock_bits(object, STATUS_UNLOCKED, abi->lock_taken)) {
             abi->locks[abi->lock_count++] = object;
             return true;
         }
-        spin(round);
+        if (monitor_find_even_dormant(object))
+            break; // Inflating costs little then, and shows how busy the owner is.
+        spin(FIRST_SPIN << round);
     }
     return false;
 }
@@ -262,7 +280,7 @@ static NOINLINE Monitor *enter_slowly(Thread *thread, Ref object)
         }
         if (acquire_by_spinning(monitor)) {
             become_owner(thread, monitor, 1);
-            monitor->calm = 0;
+            monitor_set_calm(monitor, 0);
             return NULL;
         }
         if (join(monitor))
@@ -373,7 +391,7 @@ void monitor_wait(Thread *thread, Ref object, int64_t millis)
     Monitor *monitor = own_monitor(thread, object);
     Waiter waiter = {.monitor = monitor, .depth = monitor->depth, .millis = millis, .is_in_wait = true};
     monitor->waiter_count++;
-    monitor->calm = 0;
+    monitor_set_calm(monitor, 0);
     if (hooks.unmount)
         hooks.unmount(thread, &waiter, RESUME_IN_CALLER);
 

@@ -88,10 +88,8 @@ static void assign_hash(Thread *thread, Ref object)
 
 static Monitor *create(Ref object)
 {
-    Monitor *monitor = must_allocate(sizeof *monitor);
-    monitor->object = object;
-    monitor->lock = MONITOR_HELD;
-    monitor->patience = FIRST_PATIENCE;
+    Monitor *monitor = must_allocate_aligned(_Alignof(Monitor), sizeof *monitor);
+    *monitor = (Monitor){.lock = MONITOR_HELD, .object = object, .patience = FIRST_PATIENCE};
     monitor->waiting = (WaitLink){&monitor->waiting, &monitor->waiting};
     monitor->notified = (WaitLink){&monitor->notified, &monitor->notified};
     monitor->queue = (WaitLink){&monitor->queue, &monitor->queue};
@@ -123,7 +121,8 @@ Monitor *monitor_inflate(Thread *thread, Ref object)
 bool monitor_deflate(Monitor *monitor)
 {
     uint32_t none = 0;
-    monitor->calm = 0;
+    monitor_set_calm(monitor, 0);
+    monitor->is_left_alone = false;
     if (!atomic_compare_exchange_strong(&monitor->users, &none, MONITOR_DORMANT))
         return false;
     monitor->patience = MIN(monitor->patience * PATIENCE_FACTOR, LAST_PATIENCE);

@@ -16,25 +16,38 @@ enum { MONITOR_FREE, MONITOR_HELD, MONITOR_CONTENDED };
 // Among a monitor's users: its object is not inflated now. Its lock then stays held.
 #define MONITOR_DORMANT 0x80000000U
 
+// All that locking and unlocking write is in one cache line, which must move with the lock.
 struct Monitor {
-    _Atomic uint32_t lock; // A futex.
+    _Alignas(64) _Atomic uint32_t lock; // A futex.
     Ref object;
     Thread
         *_Atomic owner; // NULL if it is free, the object is still on a lock stack, or the owner is unmounted.
     _Atomic uint32_t users;    // Threads that block on it. They keep it from being deflated.
     _Atomic uint32_t sleepers; // Those of them that may be asleep on the futex.
+    _Atomic bool is_left_alone; // A contender stands back, so it may as well be deflated.
 
     // These belong to the owner.
-    uint64_t depth;
     uint32_t waiter_count; // Until they own it again. They keep it in the table, if only dormant.
+    uint64_t depth;
     Monitor *next_owned;
-    uint32_t calm, patience; // It is deflated when it has been got that often without a contest.
+    _Atomic int32_t calm; // How often it has been got without a contest. Contenders read it.
+    int32_t patience;     // It is deflated when `calm` reaches this.
     WaitLink waiting;
     WaitLink notified; // Not woken yet.
 
     pthread_mutex_t queue_lock;
     WaitLink queue; // The unmounted threads that want the lock.
 };
+
+static inline int32_t monitor_calm(const Monitor *monitor)
+{
+    return atomic_load_explicit(&monitor->calm, memory_order_relaxed);
+}
+
+static inline void monitor_set_calm(Monitor *monitor, int32_t calm)
+{
+    atomic_store_explicit(&monitor->calm, calm, memory_order_relaxed);
+}
 
 // A thread in Object.wait, or an unmounted one that wants a lock.
 struct Waiter {
