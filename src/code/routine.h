@@ -52,6 +52,7 @@ typedef enum {
     X(HOLDS_LOCK, holds_lock) \
     X(NOTIFY_NOBODY, notify_nobody) \
     X(IDENTITY_HASH, identity_hash)       \
+    X(SPIN_WAIT, spin_wait)               \
     X(NANO_TIME, nano_time)               \
     X(TIME_MILLIS, time_millis)           \
     X(SIN, sin)                           \

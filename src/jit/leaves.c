@@ -64,6 +64,7 @@ static int64_t leaf_time_millis(void)
     return os_wall_nanos() / 1000000;
 }
 
+#define leaf_spin_wait os_spin_once
 #define leaf_nano_time os_monotonic_nanos
 #define leaf_array_copy array_try_copy
 #define leaf_allocate_memory malloc

@@ -321,6 +321,7 @@ static const Intrinsic intrinsics[] = {
     STRICT("expm1"), STRICT("IEEEremainder"),
     LEAF("java/lang/Class", "getSuperclass", NULL, SUPERCLASS, 0),
     LEAF("java/lang/Thread", "holdsLock", NULL, HOLDS_LOCK, LEAF_MAY_DECLINE),
+    LEAF(THREAD, "onSpinWait", NULL, SPIN_WAIT, LEAF_WRITES_ANYWHERE), // The loop around it reads again.
     LEAF("java/lang/Object", "notify", NULL, NOTIFY_NOBODY, LEAF_MAY_DECLINE),
     LEAF("java/lang/Object", "notifyAll", NULL, NOTIFY_NOBODY, LEAF_MAY_DECLINE),
     LEAF("jdk/internal/vm/Continuation", "pin", NULL, PIN, 0),
