@@ -121,6 +121,17 @@ public class Services {
             return count;
         };
         timer.time("locks/ContendedReentrant", count -> inTwoThreads(count, lockOften, lockOften), CONTENDING);
+        BlockingQueue<Integer> there = new ArrayBlockingQueue<>(16), back = new ArrayBlockingQueue<>(16);
+        timer.time("threads/RoundTrip", count -> inTwoThreads(count, n -> {
+            for (int i = 0; i < n; i++) {
+                there.put(1);
+                back.take();
+            }
+            return n;
+        }, n -> {
+            for (int i = 0; i < n; i++) back.put(there.take());
+            return n;
+        }), CONTENDING);
         timer.time("threads/StartAndJoin", count -> {
             Shared started = new Shared();
             for (int i = 0; i < count; i++) {
@@ -268,14 +279,15 @@ public class Services {
 
     // ---- Input and output ----
 
-    static long exchange(int count, Socket socket, boolean speaksFirst) throws IOException {
+    /** One thread serves both ends. With two, the time would be that of the kernel waking a processor. */
+    static long exchange(int count, Socket... ends) throws IOException {
         byte[] message = new byte[64];
+        long right = 0;
         for (int i = 0; i < count; i++) {
-            if (speaksFirst) socket.getOutputStream().write(message);
-            if (socket.getInputStream().readNBytes(message, 0, message.length) < message.length) return i;
-            if (!speaksFirst) socket.getOutputStream().write(message);
+            ends[i & 1].getOutputStream().write(message);
+            right += ends[~i & 1].getInputStream().readNBytes(message, 0, message.length) / message.length;
         }
-        return count;
+        return right;
     }
 
     static void inputAndOutput() throws Throwable {
@@ -308,7 +320,7 @@ public class Services {
         try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 var client = new Socket(server.getInetAddress(), server.getLocalPort());
                 Socket accepted = server.accept()) {
-            timer.time("io/LoopbackMessage", count -> inTwoThreads(count, n -> exchange(n, client, true), n -> exchange(n, accepted, false)), CONTENDING);
+            timer.time("io/LoopbackMessage", count -> exchange(count, client, accepted));
         }
     }
 

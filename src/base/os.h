@@ -35,6 +35,13 @@ static inline void os_spin_once(void)
 #endif
 }
 
+// Waits without touching memory. A turn takes some 20 ns.
+static inline void os_spin(int turns)
+{
+    for (int i = 0; i < turns; i++)
+        os_spin_once();
+}
+
 // Returns when every thread has dropped the instructions that its processor had fetched. The preparation is
 // quick while the process has one thread, and takes milliseconds after that.
 void os_prepare_refetching(void);

@@ -7,6 +7,7 @@
 #include <sched.h>
 
 enum { PERMIT_NONE, PERMIT_GIVEN, PERMIT_AWAITED };
+enum { SPIN_BEFORE_PARKING = 96 }; // A fraction of what it costs to sleep and be woken.
 
 bool threads_time_contention;
 
@@ -118,6 +119,9 @@ void thread_sleep(Thread *thread, int64_t count, int64_t nanos_each)
 
 void thread_park(Thread *thread, ThreadStatus status, int64_t deadline)
 {
+    // A permit that comes meanwhile saves each thread a system call, and a lock's owner goes on undisturbed.
+    if (atomic_load_explicit(&thread->permit, memory_order_relaxed) != PERMIT_GIVEN)
+        os_spin(SPIN_BEFORE_PARKING);
     if (atomic_exchange(&thread->permit, PERMIT_AWAITED) != PERMIT_GIVEN && !is_interrupted(thread)) {
         thread_set_status(thread, status);
         wait_safely(thread, &thread->permit, PERMIT_AWAITED, deadline);

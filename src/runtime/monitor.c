@@ -10,7 +10,8 @@
 // "Futexes Are Tricky". Once contention has passed, an owner deflates the monitor again.
 //
 // An owner that takes the lock again and again in less time than it takes to move to another processor gets
-// more done alone. A contender that sees this stands back for a while, and has the monitor deflated meanwhile.
+// more done alone. A contender that sees this stands back for a while, and has the monitor deflated
+// meanwhile.
 //
 // A virtual thread that leaves its carrier takes its lock stack along, which the header does not notice. One
 // that leaves to get a lock stands in a queue beside the futex, and an unlocking thread wakes one of each
@@ -26,8 +27,8 @@
 
 #include <sched.h>
 
-// In turns of os_spin_once, which take some 20 ns. Each round is twice as long as the last. Together they take a
-// few microseconds, which is about what it costs to sleep and be woken.
+// Each round is twice as long as the last. Together they take a few microseconds, which is about what it
+// costs to sleep and be woken.
 enum { SPIN_ROUNDS = 5, FIRST_SPIN = 4, HANDOVER_SPIN = 2, STANDING_BACK_SPIN = 512 };
 
 static void link_remove(WaitLink *link)
@@ -52,13 +53,6 @@ static Waiter *take_first(WaitLink *list, size_t offset)
         return NULL;
     link_remove(first);
     return (Waiter *)((char *)first - offset);
-}
-
-// It does not look at the lock, so that the owner keeps the cache line.
-static void spin(int turns)
-{
-    for (int i = 0; i < turns; i++)
-        os_spin_once();
 }
 
 // ---- The lock stack ----
@@ -124,10 +118,10 @@ static bool acquire_by_spinning(Monitor *monitor)
     for (int round = 0; round < SPIN_ROUNDS && !(monitor->users & MONITOR_DORMANT); round++) {
         int turns = FIRST_SPIN << round;
         int32_t calm = monitor_calm(monitor);
-        spin(turns);
+        os_spin(turns);
         if (monitor_calm(monitor) - calm >= turns / HANDOVER_SPIN) {
             monitor->is_left_alone = true;
-            spin(STANDING_BACK_SPIN);
+            os_spin(STANDING_BACK_SPIN);
         }
         if (try_acquire(monitor))
             return true;
@@ -227,7 +221,7 @@ static bool enter_without_monitor(Thread *thread, Ref object)
         }
         if (monitor_find_even_dormant(object))
             break; // Inflating costs little then, and shows how busy the owner is.
-        spin(FIRST_SPIN << round);
+        os_spin(FIRST_SPIN << round);
     }
     return false;
 }
