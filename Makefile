@@ -10,7 +10,7 @@ LTO := $(if $(findstring clang,$(CC)),ON,OFF)
 .PHONY: all ready install package run test arm64 test-arm64 test-page fuzz fuzz-readers compile-all bench format clean
 
 all:
-	@scripts/build $(BUILD) $(CC) -DHEARTH_LTO=$(LTO) -DHEARTH_NO_UNDEFINED=ON
+	@scripts/build $(BUILD) $(CC) -DHEARTH_LTO=$(LTO)
 
 install package: ready
 

@@ -1,4 +1,4 @@
-# Neither kind of target is part of the default build, which therefore needs no test packages.
+# None of these targets is part of the default build, which therefore needs no test packages.
 
 # unit/LAYER_subject.c becomes the executable tests/LAYER_subject, linked to LAYER and the layers below it.
 add_custom_target(unit-tests)
@@ -7,13 +7,9 @@ file(GLOB sources CONFIGURE_DEPENDS unit/*.c unit/${target}/*.c)
 foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     string(REGEX MATCH "^[a-z]+" layer ${name})
-    list(FIND libraries ${layer} position)
-    if(position LESS 0)
-        set(linked ${libraries})
-    else()
-        math(EXPR count "${position} + 1")
-        list(SUBLIST libraries 0 ${count} linked)
-    endif()
+    list(FIND layers ${layer} position)
+    math(EXPR count "${position} + 1")
+    list(SUBLIST layers 0 ${count} linked)
     if(layer STREQUAL compiler)
         list(REMOVE_ITEM linked runtime interpreter)
     endif()
