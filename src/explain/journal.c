@@ -192,6 +192,12 @@ bool entry_includes_selected(const Entry *entry)
     return false;
 }
 
+bool entry_is_worth_showing(const Entry *entry)
+{
+    return entry->unit.effort == EFFORT_FULL ? entry->is_final || entry->invalidation
+                                             : entry->is_final && !procedure_is_optimized(entry->root);
+}
+
 // ---- Events ----
 
 static bool is_shown(const Method *root)

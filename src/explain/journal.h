@@ -77,5 +77,8 @@ const char *entry_name(const Entry *entry, SymbolId symbol);
 
 bool entry_includes_selected(const Entry *entry); // Whether it names a selected method.
 
+// Optimized code that lasted or was discarded; or, for a method that got none, its last quick code.
+bool entry_is_worth_showing(const Entry *entry);
+
 bool procedure_matches(const Procedure *procedure, const char *pattern);
 bool procedure_is_optimized(const Procedure *procedure); // Whether it has had full code of its own.

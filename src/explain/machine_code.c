@@ -55,14 +55,6 @@ static void print_entry(FILE *out, const Entry *entry)
     fputc('\n', out);
 }
 
-static bool is_shown(const Entry *entry)
-{
-    bool is_best = entry->unit.effort == EFFORT_FULL
-                       ? entry->is_final || entry->invalidation
-                       : entry->is_final && !procedure_is_optimized(entry->root);
-    return is_best && procedure_matches(entry->root, options.asm_pattern);
-}
-
 void report_machine_code(FILE *out)
 {
     const char *problem = disassembler_start();
@@ -71,6 +63,7 @@ void report_machine_code(FILE *out)
         return;
     }
     VECTOR_EACH (entry, journal.entries)
-        if ((*entry)->unit.code.length && is_shown(*entry))
+        if ((*entry)->unit.code.length && entry_is_worth_showing(*entry) &&
+            procedure_matches((*entry)->root, options.asm_pattern))
             print_entry(out, *entry);
 }

@@ -268,12 +268,9 @@ void report_page(FILE *out)
         uint32_t before = findings.count;
         findings_add_lasting(&findings, *root, 0);
         Findings own = {findings.count ? findings.items + before : NULL, findings.count - before, 0};
-        for (const Entry *entry = (*root)->entries; entry; entry = entry->older) {
-            bool is_full = entry->unit.effort == EFFORT_FULL;
-            if (is_full ? entry->is_final || entry->invalidation
-                        : entry->is_final && !procedure_is_optimized(*root))
+        for (const Entry *entry = (*root)->entries; entry; entry = entry->older)
+            if (entry_is_worth_showing(entry))
                 put_entry(&page, entry, &own);
-        }
     }
     for (uint32_t i = 0; i < page.procedures.count; i++)
         put_procedure(&page, page.procedures.items[i], i);

@@ -65,9 +65,8 @@ static void search_near(Wanted *wanted, const char *location)
     if (extension && strcmp(extension, ".jar") == 0) {
         search_archive(wanted, location);
         search_archive(wanted, FORMAT("%.*s-sources.jar", (int)(extension - location), location));
-    } else if (strcmp(basename(location), wanted->name) == 0 &&
-               !wanted->found.data) { // It was run as a source file.
-        wanted->found = file_map(location);
+    } else if (strcmp(basename(location), wanted->name) == 0 && !wanted->found.data) {
+        wanted->found = file_map(location); // It was run as a source file.
     } else {
         for (size_t i = 0; i < COUNT_OF(source_folders); i++)
             search_folder(wanted, FORMAT("%s/%s", location, source_folders[i]));
