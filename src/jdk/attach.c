@@ -113,9 +113,8 @@ static void *run_listener(void *argument)
 {
     int server = (int)(intptr_t)argument;
     pthread_setname_np(pthread_self(), "Attach Listener");
-    JavaVM *vm;
+    JavaVM *vm = &java_vm;
     JNIEnv *env;
-    jni_GetJavaVM(NULL, &vm);
     JavaVMAttachArgs details = {JNI_VERSION_10, "Attach Listener", (jobject)java_thread_system_group()};
     bool is_attached = (*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&env, &details) == JNI_OK;
     while (is_attached) {

@@ -262,10 +262,7 @@ bool attach_perform(JNIEnv *env, const char *name, const char *const *arguments,
     local_frame_end(thread, &frame);
 
     Ref failure = exception_take(thread);
-    if (failure) {
-        AUTO_FREE char *class = class_external_name(object_class(failure));
-        AUTO_FREE char *message = string_to_utf8(GET(Ref, failure, Throwable, detailMessage));
-        dprintf(output, "%s%s%s\n", class, message ? ": " : "", message ? message : "");
-    }
+    if (failure)
+        throwable_dump_message(output, failure);
     return succeeded && !failure;
 }

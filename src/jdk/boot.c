@@ -22,22 +22,18 @@
 #include "jdk/math_builtins.h"
 #include "jdk/native.h"
 #include "jdk/out_of_memory.h"
+#include "jdk/thread_dump.h"
 #include "jit/jit.h"
 #include "runtime/allocate.h"
-#include "runtime/backtrace.h"
 #include "runtime/collect.h"
-#include "runtime/edition.h"
 #include "runtime/exception.h"
 #include "runtime/hooks.h"
 #include "runtime/invoke.h"
-#include "runtime/java_string.h"
 #include "runtime/loader.h"
 #include "runtime/read_ahead.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
-
-enum { MAX_PRINTED_CAUSES = 16 };
 
 static int64_t start_nanos;
 static int64_t start_millis;
@@ -52,46 +48,13 @@ int64_t boot_uptime_nanos(void)
     return os_monotonic_nanos() - start_nanos;
 }
 
-// ---- Reporting a failure ----
-
-static void print_frame(FILE *out, TraceFrame frame)
-{
-    const Method *method = low_address(frame.method);
-    const ClassFile *file = method_file(method);
-    const Name *source = classfile_source_file(file);
-    int line = frame.bci < 0 ? -1 : method_info_line(file, method->info, (uint32_t)frame.bci);
-
-    AUTO_FREE char *class = class_external_name(method->holder);
-    const char *place = frame.bci < 0 ? "Native Method" : source ? source->text : "Unknown Source";
-    fprintf(out, "\tat %s.%s(%s", class, method->info->name->text, place);
-    if (line >= 0)
-        fprintf(out, ":%d", line);
-    fputs(")\n", out);
-}
-
-void print_throwable(FILE *out, Ref throwable)
-{
-    for (int depth = 0; throwable && depth < MAX_PRINTED_CAUSES; depth++) {
-        AUTO_FREE char *class = class_external_name(object_class(throwable));
-        AUTO_FREE char *message = string_to_utf8(GET(Ref, throwable, Throwable, detailMessage));
-        fprintf(out, "%s%s%s%s\n", depth ? "Caused by: " : "", class, message ? ": " : "",
-                message ? message : "");
-        for (int32_t i = 0; i < backtrace_depth(backtrace_of(throwable)); i++)
-            print_frame(out, backtrace_frame(backtrace_of(throwable), i));
-
-        // A Throwable whose cause was never set is its own cause.
-        Ref cause = GET(Ref, throwable, Throwable, cause);
-        throwable = cause == throwable ? 0 : cause;
-    }
-}
-
 static void exit_if_thrown(Thread *thread)
 {
     if (!thread_has_exception(thread))
         return;
     puts("Error occurred during initialization of VM");
-    print_throwable(stdout, exception_take(thread));
     fflush(stdout);
+    throwable_dump(STDOUT_FILENO, exception_take(thread));
     _exit(1);
 }
 
@@ -159,9 +122,8 @@ static void boot_class_library(Thread *thread)
     agents_start(thread);
     INVOKE_KNOWN(thread, METHOD_System_initPhase3, {0});
     exit_if_thrown(thread);
-    if (options.starts_management)
-        management_call_agent(thread, "startAgent",
-                              NULL); // It serves JMX as the com.sun.management properties say.
+    if (options.starts_management) // It serves JMX as the com.sun.management properties say.
+        management_call_agent(thread, "startAgent", NULL);
     exit_if_thrown(thread);
 }
 

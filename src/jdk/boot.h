@@ -15,6 +15,3 @@ void boot_before_exit(Thread *thread); // The thread is in a safe region.
 // The wall-clock time of the boot, and the monotonic time since then.
 int64_t boot_start_millis(void);
 int64_t boot_uptime_nanos(void);
-
-// Prints a Throwable with its frames and causes. Runs no Java code and reaches no safepoint.
-void print_throwable(FILE *out, Ref throwable);

@@ -48,6 +48,28 @@ static inline void vm_leave(HandleScope *scope)
     Thread *thread = env_thread(env);   \
     UNUSED __attribute__((cleanup(vm_leave))) HandleScope vm_scope_ = vm_enter(thread)
 
+typedef struct SetAside {
+    Thread *thread;
+    Handle exception; // Or NULL.
+} SetAside;
+
+static inline SetAside exception_set_aside(Thread *thread)
+{
+    return (SetAside){
+        thread, UNLIKELY(thread_has_exception(thread)) ? handle_new(thread, exception_take(thread)) : NULL};
+}
+
+static inline void exception_put_back(const SetAside *aside)
+{
+    if (UNLIKELY(aside->exception) && !thread_has_exception(aside->thread))
+        aside->thread->abi.exception = *aside->exception;
+}
+
+// Hides a pending exception until the enclosing block ends, unless that throws another. It needs a handle
+// scope. JNI forbids most calls while one is pending, but HotSpot allows them so, and libraries rely on it.
+#define SET_EXCEPTION_ASIDE(thread) \
+    UNUSED __attribute__((cleanup(exception_put_back))) SetAside set_aside_ = exception_set_aside(thread)
+
 static inline Ref jni_ref(jobject object)
 {
     return handle_ref((Handle)object);
@@ -78,8 +100,18 @@ typedef struct Builtin {
 
 // BUILTIN(object_hash_code, "java/lang/Object", "hashCode", NULL) { ... } defines one, and adds it to
 // a table that the linker gathers.
-#define BUILTIN(function, class_name, name, descriptor)                                         \
-    static BuiltinFunction function;                                                            \
-    __attribute__((used, retain, section("builtins"), aligned(8))) static const Builtin         \
-        function##_builtin = {class_name, name, descriptor, function};                          \
+#define BUILTIN(function, class_name, name, descriptor)            \
+    static BuiltinFunction function;                               \
+    BUILTIN_ROW(function, function, class_name, name, descriptor); \
     static Value function(UNUSED Thread *thread, UNUSED Slot *arguments)
+
+// Gives a further method the body of a builtin.
+#define BUILTIN_ALIAS(function, class_name, name) BUILTIN_ROW(__LINE__, function, class_name, name, NULL)
+
+#define BUILTIN_ROW_NAME(label) builtin_row_##label
+#define BUILTIN_ROW(label, function, class_name, name, descriptor)                                       \
+    __attribute__((used, retain, section("builtins"), aligned(8))) static const Builtin BUILTIN_ROW_NAME(label) = { \
+        class_name, name, descriptor, function}
+
+// Returns 0 or nothing. It serves each `registerNatives`, as builtins need no registering.
+BuiltinFunction builtin_do_nothing;

@@ -158,7 +158,7 @@ static uint8_t type_tag(BasicType type)
 
 static unsigned value_size(BasicType type)
 {
-    return type == TYPE_REF ? sizeof(Ref) : 1U << type_size_log2(type);
+    return 1U << type_size_log2(type);
 }
 
 static void put_value(Dump *dump, Ref object, size_t offset, BasicType type)
@@ -309,8 +309,8 @@ static void write_dump(Dump *dump)
 
 int heap_dump(Thread *thread, const char *path)
 {
-    int descriptor =
-        open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600); // It holds the program's secrets.
+    // Private, as it holds the program's secrets.
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (descriptor < 0)
         return errno;
     Dump dump = {.roots = {put_roots}, .file = fdopen(descriptor, "w")};

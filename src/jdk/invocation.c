@@ -146,7 +146,7 @@ static jint get_env(UNUSED JavaVM *vm, void **env, jint version)
     return status;
 }
 
-static JavaVM java_vm = &(const struct JNIInvokeInterface_){
+JavaVM java_vm = &(const struct JNIInvokeInterface_){
     .DestroyJavaVM = destroy_vm,
     .AttachCurrentThread = attach_thread,
     .AttachCurrentThreadAsDaemon = attach_daemon,

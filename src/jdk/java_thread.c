@@ -3,11 +3,10 @@
 
 #include "jdk/entry.h"
 #include "jdk/jvmti/agents.h"
-#include "runtime/allocate.h"
 #include "runtime/blocking.h"
 #include "runtime/collect.h"
+#include "runtime/construct.h"
 #include "runtime/invoke.h"
-#include "runtime/java_string.h"
 #include "runtime/monitor.h"
 
 #include <limits.h>
@@ -52,18 +51,12 @@ static void unbind_object(Ref object, ThreadStatus status, bool is_daemon)
     GET(Thread * _Atomic, object, Thread, eetop) = NULL;
 }
 
-static Ref allocate_known(Thread *thread, KnownClass known)
-{
-    Class *class = known_class(thread, known);
-    return class && class_initialize(thread, class) ? allocate_instance(thread, class) : 0;
-}
-
 // The constructor inherits from the current thread, which is the very object that it constructs.
 static bool construct_own_object(Thread *thread, const char *name, Handle group, bool is_daemon)
 {
     HANDLE_SCOPE(thread);
     Handle text = handle_new(thread, string_from_utf8(thread, name));
-    Ref object = thread_has_exception(thread) ? 0 : allocate_known(thread, CLASS_Thread);
+    Ref object = thread_has_exception(thread) ? 0 : handle_ref(construct_instance(thread, CLASS_Thread));
     if (!object)
         return false;
     if (jdk_release < 21)
@@ -83,8 +76,8 @@ bool java_thread_create_main(Thread *thread)
 {
     HANDLE_SCOPE(thread);
     thread->jni_functions = &jni_functions;
-    system_group = global_handle_new(allocate_known(thread, CLASS_ThreadGroup), false);
-    main_group = global_handle_new(allocate_known(thread, CLASS_ThreadGroup), false);
+    system_group = global_handle_new(handle_ref(construct_instance(thread, CLASS_ThreadGroup)), false);
+    main_group = global_handle_new(handle_ref(construct_instance(thread, CLASS_ThreadGroup)), false);
     Handle name = handle_new(thread, string_from_utf8(thread, "main"));
     INVOKE_KNOWN(thread, METHOD_ThreadGroup_init_system, {.ref = *system_group});
     if (!thread_has_exception(thread))
@@ -161,25 +154,32 @@ void java_thread_stop(Thread *thread, Thread *target, Ref exception)
     }
 }
 
+bool java_thread_is_live(const Thread *thread)
+{
+    Ref object = thread->abi.object;
+    return thread_has_status(object) && THREAD_FIELD(int32_t, object, threadStatus) != THREAD_NEW &&
+           thread_of_object(object);
+}
+
+Ref java_threads_in_handles(Thread *thread, Handle first)
+{
+    int32_t count = (int32_t)(thread->handles.top - first);
+    Handle array = construct_array(thread, CLASS_Thread, count);
+    for (int32_t i = 0; array && i < count; i++)
+        array_store_ref(*array, i, first[i]);
+    return handle_ref(array);
+}
+
 Ref java_threads_list(Thread *thread)
 {
     HANDLE_SCOPE(thread);
-    Handle objects = thread->handles.top;
+    Handle first = thread->handles.top;
     world_lock(thread);
-    for (Thread *other = world_first_thread(); other; other = other->next) {
-        Ref object = other->abi.object;
-        if (thread_has_status(object) && THREAD_FIELD(int32_t, object, threadStatus) != THREAD_NEW &&
-            thread_of_object(object))
-            handle_new(thread, object);
-    }
+    for (Thread *other = world_first_thread(); other; other = other->next)
+        if (java_thread_is_live(other))
+            handle_new(thread, other->abi.object);
     world_unlock();
-
-    int32_t count = (int32_t)(thread->handles.top - objects);
-    Class *array_class = class_array_of(thread, known_classes[CLASS_Thread]);
-    Ref array = array_class ? allocate_array(thread, array_class, count) : 0;
-    for (int32_t i = 0; array && i < count; i++)
-        array_store_ref(array, i, objects[i]);
-    return array;
+    return java_threads_in_handles(thread, first);
 }
 
 static void dispatch_uncaught(Thread *thread)

@@ -30,8 +30,13 @@ typedef struct ThreadCounts {
 
 extern ThreadCounts thread_counts;
 
-// An array of the objects of all live threads.
+// Whether Java code may be shown its object. One that is attaching has an object that is still being
+// constructed. The world is stopped or locked.
+bool java_thread_is_live(const Thread *thread);
+
+// A Thread[]: of all live threads, and of what the handles from `first` on hold.
 Ref java_threads_list(Thread *thread);
+Ref java_threads_in_handles(Thread *thread, Handle first);
 
 // Dispatches the pending exception as uncaught, runs Thread.exit, releases the thread's monitors
 // and wakes those who join it. Only thread_detach remains. Does nothing if it has no object.

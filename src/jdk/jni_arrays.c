@@ -25,6 +25,7 @@ jsize jni_GetArrayLength(JNIEnv *env, jarray array)
 jobjectArray jni_NewObjectArray(JNIEnv *env, jsize length, jclass mirror, jobject initial)
 {
     VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
     Class *element = jni_class(mirror);
     if (element->file && !class_initialize(thread, element))
         return NULL;
@@ -271,6 +272,7 @@ Ref direct_buffer_new(Thread *thread, void *address, int32_t capacity)
 jobject jni_NewDirectByteBuffer(JNIEnv *env, void *address, jlong capacity)
 {
     VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
     if (capacity < 0 || capacity > INT32_MAX) {
         throw_new(thread, CLASS_IllegalArgumentException, "capacity %s: (%lld)",
                   capacity < 0 ? "< 0" : "> 2^31-1", (long long)capacity);

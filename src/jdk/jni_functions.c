@@ -2,13 +2,16 @@
 
 #include "jdk/jni_functions.h"
 
-#include "jdk/boot.h"
+#include "jdk/jvm_loader.h"
+#include "jdk/reflection.h"
+#include "jdk/thread_dump.h"
 #include "runtime/invoke.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
 #include "runtime/monitor.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #define JNI_VERSION_OF(release) ((release) << 16)
 
@@ -45,28 +48,13 @@ bool jni_supports_version(jint version)
 
 // ---- Classes ----
 
-jclass jni_DefineClass(JNIEnv *env, const char *name, jobject class_loader, const jbyte *bytes, jsize length)
-{
-    VM_ENTER(env);
-    Loader *loader = loader_of(thread, jni_ref(class_loader));
-    if (!loader)
-        return NULL;
-    ClassDefinition definition = {
-        .loader = loader,
-        .name = name ? name_of(name) : NULL,
-        .bytes = {(const uint8_t *)bytes, (uint32_t)MAX(length, 0)},
-    };
-    Class *class = loader_define(thread, &definition);
-    return class ? jni_local(thread, class_mirror(class)) : NULL;
-}
-
 // The loader of the calling native method; in JNI_OnLoad, that of the class which loads the
 // library; with no caller, the system class loader.
 static Loader *calling_loader(Thread *thread)
 {
     FrameWalk walk = walk_start(thread);
     if (!walk_next(&walk))
-        return loader_of(thread, GET(Ref, class_mirror(known_classes[CLASS_ClassLoader]), ClassLoader, scl));
+        return loader_of(thread, system_class_loader());
     if (walk.method->holder != known_classes[CLASS_NativeLibraries])
         return walk.method->holder->loader;
     Ref from = INVOKE_KNOWN(thread, METHOD_NativeLibraries_getFromClass, {0}).ref;
@@ -76,6 +64,7 @@ static Loader *calling_loader(Thread *thread)
 jclass jni_FindClass(JNIEnv *env, const char *name)
 {
     VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
     size_t length = name ? strlen(name) : 0;
     if (length == 0 || length > UINT16_MAX || strchr(name, '.')) {
         throw_new(thread, CLASS_NoClassDefFoundError, "%s", name ? name : "No class name given");
@@ -102,8 +91,7 @@ jclass jni_GetSuperclass(JNIEnv *env, jclass mirror)
 jboolean jni_IsAssignableFrom(JNIEnv *env, jclass sub_mirror, jclass super_mirror)
 {
     VM_ENTER(env);
-    const Class *sub = jni_class(sub_mirror), *super = jni_class(super_mirror);
-    return sub == super || (sub->type == TYPE_REF && super->type == TYPE_REF && class_is_subtype(sub, super));
+    return reflect_is_assignable(jni_class(sub_mirror), jni_class(super_mirror));
 }
 
 jclass jni_GetObjectClass(JNIEnv *env, jobject object)
@@ -115,9 +103,7 @@ jclass jni_GetObjectClass(JNIEnv *env, jobject object)
 jboolean jni_IsInstanceOf(JNIEnv *env, jobject object, jclass mirror)
 {
     VM_ENTER(env);
-    const Class *class = jni_class(mirror);
-    return !jni_ref(object) ||
-           (class->type == TYPE_REF && class_is_subtype(object_class(jni_ref(object)), class));
+    return !jni_ref(object) || reflect_is_assignable(object_class(jni_ref(object)), jni_class(mirror));
 }
 
 jobject jni_GetModule(JNIEnv *env, jclass mirror)
@@ -180,7 +166,7 @@ void jni_ExceptionDescribe(JNIEnv *env)
     }
     INVOKE_KNOWN(thread, METHOD_Throwable_printStackTrace, {.ref = *exception});
     if (exception_take(thread))
-        print_throwable(stderr, *exception);
+        throwable_dump(STDERR_FILENO, *exception);
 }
 
 void jni_FatalError(UNUSED JNIEnv *env, const char *message)

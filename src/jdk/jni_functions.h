@@ -64,6 +64,8 @@ JNI_ENTRIES
 
 jlong jni_GetStringUTFLengthAsLong(JNIEnv *env, jstring string);
 
+extern JavaVM java_vm;
+
 bool jni_supports_version(jint version);
 
 // A value as C passes it, in the low bits of a register or a jvalue, widened as Java holds it.

@@ -2,7 +2,6 @@
 
 #include "jdk/jni_functions.h"
 #include "jdk/reflection.h"
-#include "runtime/allocate.h"
 #include "runtime/invoke.h"
 #include "runtime/ordering.h"
 
@@ -28,6 +27,7 @@ static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const
                              bool is_static)
 {
     VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
     Class *class = jni_class(mirror);
     if (!initialize_for_members(thread, class))
         return NULL;
@@ -43,6 +43,7 @@ static jfieldID find_field(JNIEnv *env, jclass mirror, const char *name, const c
                            bool is_static)
 {
     VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
     Class *class = jni_class(mirror);
     if (!initialize_for_members(thread, class))
         return NULL;
@@ -76,6 +77,7 @@ jfieldID jni_GetStaticFieldID(JNIEnv *env, jclass mirror, const char *name, cons
 jmethodID jni_FromReflectedMethod(JNIEnv *env, jobject reflected)
 {
     VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
     Method *method = reflected_method(jni_ref(reflected));
     return class_initialize(thread, method->holder) ? (jmethodID)method : NULL;
 }
@@ -83,6 +85,7 @@ jmethodID jni_FromReflectedMethod(JNIEnv *env, jobject reflected)
 jfieldID jni_FromReflectedField(JNIEnv *env, jobject reflected)
 {
     VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
     Field *field = reflected_field(jni_ref(reflected));
     return class_initialize(thread, field->holder) ? (jfieldID)field : NULL;
 }
@@ -90,12 +93,14 @@ jfieldID jni_FromReflectedField(JNIEnv *env, jobject reflected)
 jobject jni_ToReflectedMethod(JNIEnv *env, UNUSED jclass mirror, jmethodID method, UNUSED jboolean is_static)
 {
     VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
     return jni_local(thread, reflect_method(thread, (Method *)method));
 }
 
 jobject jni_ToReflectedField(JNIEnv *env, UNUSED jclass mirror, jfieldID field, UNUSED jboolean is_static)
 {
     VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
     return jni_local(thread, reflect_field(thread, (Field *)field));
 }
 
@@ -109,11 +114,9 @@ static jvalue to_native(Thread *thread, BasicType type, Value value)
     return type == TYPE_REF ? (jvalue){.l = jni_local(thread, value.ref)} : (jvalue){.j = value.j};
 }
 
-static jvalue call_with_array(JNIEnv *env, Invocation how, jobject receiver, jmethodID id,
-                              const jvalue *array)
+ALWAYS_INLINE jvalue call_method(Thread *thread, Invocation how, jobject receiver, Method *method,
+                                 const jvalue *array)
 {
-    VM_ENTER(env);
-    Method *method = (Method *)id;
     const Signature *signature = method->signature;
     Value values[MAX_ARGUMENT_COUNT];
     Value *next = values;
@@ -131,10 +134,18 @@ static jvalue call_with_array(JNIEnv *env, Invocation how, jobject receiver, jme
     return thread_has_exception(thread) ? (jvalue){.j = 0} : to_native(thread, signature->result, result);
 }
 
-static jvalue call_with_list(JNIEnv *env, Invocation how, jobject receiver, jmethodID id, va_list list)
+static jvalue call_with_array(JNIEnv *env, Invocation how, jobject receiver, jmethodID id,
+                              const jvalue *array)
+{
+    VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
+    return call_method(thread, how, receiver, (Method *)id, array);
+}
+
+// Returns the array.
+static const jvalue *unpack_list(jmethodID id, va_list list, jvalue *array)
 {
     const Signature *signature = ((Method *)id)->signature;
-    jvalue array[MAX_ARGUMENT_COUNT];
     for (unsigned i = 0; i < signature->parameter_count; i++) {
         switch (signature->parameters[i]) {
         case TYPE_REF: array[i].l = va_arg(list, jobject); break;
@@ -144,7 +155,13 @@ static jvalue call_with_list(JNIEnv *env, Invocation how, jobject receiver, jmet
         default: array[i].j = va_arg(list, int); break;
         }
     }
-    return call_with_array(env, how, receiver, id, array);
+    return array;
+}
+
+static jvalue call_with_list(JNIEnv *env, Invocation how, jobject receiver, jmethodID id, va_list list)
+{
+    jvalue array[MAX_ARGUMENT_COUNT];
+    return call_with_array(env, how, receiver, id, unpack_list(id, list, array));
 }
 
 // RETURN(result) ends a function with the right member of a jvalue. The last arguments are the
@@ -189,40 +206,24 @@ DEFINE_CALLS(Void, void, RETURN_NOTHING)
 jobject jni_AllocObject(JNIEnv *env, jclass mirror)
 {
     VM_ENTER(env);
-    Class *class = jni_class(mirror);
-    bool is_mirror = class == known_classes[CLASS_Class];
-    if (!class->file || is_mirror || (class->access & (ACC_ABSTRACT | ACC_INTERFACE))) {
-        AUTO_FREE char *name = class_external_name(class);
-        throw_new(thread, is_mirror ? CLASS_IllegalAccessException : CLASS_InstantiationException, "%s",
-                  name);
-        return NULL;
-    }
-    return class_initialize(thread, class) ? jni_local(thread, allocate_instance(thread, class)) : NULL;
-}
-
-// An object whose constructor threw is dropped.
-static jobject constructed(JNIEnv *env, jobject object)
-{
-    if (!jni_ExceptionCheck(env))
-        return object;
-    jni_DeleteLocalRef(env, object);
-    return NULL;
+    SET_EXCEPTION_ASIDE(thread);
+    return jni_local(thread, reflect_instantiate(thread, jni_class(mirror)));
 }
 
 jobject jni_NewObjectA(JNIEnv *env, jclass mirror, jmethodID constructor, const jvalue *array)
 {
-    jobject object = jni_AllocObject(env, mirror);
-    if (object)
-        call_with_array(env, INVOKE_EXACTLY, object, constructor, array);
-    return constructed(env, object);
+    VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
+    Handle object = handle_new(thread, reflect_instantiate(thread, jni_class(mirror)));
+    if (*object)
+        call_method(thread, INVOKE_EXACTLY, (jobject)object, (Method *)constructor, array);
+    return thread_has_exception(thread) ? NULL : jni_local(thread, *object);
 }
 
 jobject jni_NewObjectV(JNIEnv *env, jclass mirror, jmethodID constructor, va_list list)
 {
-    jobject object = jni_AllocObject(env, mirror);
-    if (object)
-        call_with_list(env, INVOKE_EXACTLY, object, constructor, list);
-    return constructed(env, object);
+    jvalue array[MAX_ARGUMENT_COUNT];
+    return jni_NewObjectA(env, mirror, constructor, unpack_list(constructor, list, array));
 }
 
 jobject jni_NewObject(JNIEnv *env, jclass mirror, jmethodID constructor, ...)

@@ -4,6 +4,7 @@
 #include "jdk/entry.h"
 #include "jdk/reflection.h"
 #include "runtime/construct.h"
+#include "runtime/loader.h"
 
 static bool class_extends(const Class *class, KnownClass known)
 {
@@ -65,10 +66,8 @@ JNIEXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv *env)
     VM_ENTER(env);
     for (FrameWalk walk = walk_start(thread); walk_next(&walk);) {
         const Class *class = walk.method->holder;
-        Ref loader = GET(Ref, class_mirror(class), Class, classLoader);
-        if (loader && !class_extends(class, CLASS_MagicAccessorImpl) &&
-            object_class(loader)->name != NAME("jdk/internal/loader/ClassLoaders$PlatformClassLoader"))
-            return jni_local(thread, loader);
+        if (!class->loader->is_privileged && !class_extends(class, CLASS_MagicAccessorImpl))
+            return jni_local(thread, *class->loader->object);
     }
     return NULL;
 }
@@ -142,7 +141,4 @@ JNIEXPORT jobject JVM_GetInheritedAccessControlContext(JNIEnv *env, UNUSED jclas
 }
 
 // The call is there so that its argument stays alive in the caller's frame.
-BUILTIN(ensure_materialized, "java/security/AccessController", "ensureMaterializedForStackWalk", NULL)
-{
-    return (Value){0};
-}
+BUILTIN_ALIAS(builtin_do_nothing, "java/security/AccessController", "ensureMaterializedForStackWalk");

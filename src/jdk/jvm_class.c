@@ -237,9 +237,8 @@ BUILTIN(is_assignable_from, "java/lang/Class", "isAssignableFrom", NULL)
         throw_new(thread, CLASS_NullPointerException, NULL);
         return (Value){0};
     }
-    const Class *super = mirror_class(arguments[0].ref), *sub = mirror_class(arguments[1].ref);
-    return (Value){.i = sub == super ||
-                        (sub->type == TYPE_REF && super->type == TYPE_REF && class_is_subtype(sub, super))};
+    return (Value){.i =
+                       reflect_is_assignable(mirror_class(arguments[1].ref), mirror_class(arguments[0].ref))};
 }
 
 BUILTIN(get_superclass, "java/lang/Class", "getSuperclass", NULL)

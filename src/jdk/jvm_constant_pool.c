@@ -62,17 +62,12 @@ static Ref member_at(Thread *thread, Thread *resolver, const Edition *edition, u
     return 0;
 }
 
-static Ref name_at(Thread *thread, void *names, int32_t index)
-{
-    return interned_name(thread, ((const Name **)names)[index]);
-}
-
 static Ref member_texts(Thread *thread, const Edition *edition, uint32_t index)
 {
     const ConstantPool *pool = &edition->file->pool;
     PoolMember member = pool_member(pool, index);
     const Name *names[] = {pool_class_name(pool, member.owner), member.name, member.descriptor};
-    return reflect_array(thread, CLASS_String, COUNT_OF(names), name_at, names);
+    return reflect_names(thread, names, COUNT_OF(names));
 }
 
 static Ref name_and_type_texts(Thread *thread, const Edition *edition, uint32_t index)
@@ -80,7 +75,7 @@ static Ref name_and_type_texts(Thread *thread, const Edition *edition, uint32_t 
     const ConstantPool *pool = &edition->file->pool;
     const Name *names[] = {pool_name(pool, entry_part(edition, index, 0)),
                            pool_name(pool, entry_part(edition, index, 1))};
-    return reflect_array(thread, CLASS_String, COUNT_OF(names), name_at, names);
+    return reflect_names(thread, names, COUNT_OF(names));
 }
 
 static Value number_at(const Edition *edition, uint32_t index)

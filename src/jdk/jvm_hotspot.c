@@ -61,10 +61,7 @@ NEEDS_ARCHIVE(JVM_RegisterLambdaProxyClassForArchiving)
 
 #define PERF "jdk/internal/perf/Perf"
 
-BUILTIN(perf_register_natives, PERF, "registerNatives", NULL)
-{
-    return (Value){0};
-}
+BUILTIN_ALIAS(builtin_do_nothing, PERF, "registerNatives");
 
 // (this, name, variability, units, value)
 BUILTIN(perf_create_long, PERF, "createLong", NULL)
@@ -94,10 +91,7 @@ BUILTIN(perf_attach, PERF, "attach", NULL)
     return (Value){0};
 }
 
-BUILTIN(perf_attach_0, PERF, "attach0", NULL)
-{
-    return perf_attach(thread, arguments);
-}
+BUILTIN_ALIAS(perf_attach, PERF, "attach0");
 
 BUILTIN(perf_counter, PERF, "highResCounter", NULL)
 {
@@ -139,10 +133,7 @@ NEEDS_LINKER(upcalls_register_natives, "ProgrammableUpcallHandler")
 
 // ---- The Vector API, which then runs as plain Java ----
 
-BUILTIN(vector_register_natives, "jdk/internal/vm/vector/VectorSupport", "registerNatives", NULL)
-{
-    return (Value){0};
-}
+BUILTIN_ALIAS(builtin_do_nothing, "jdk/internal/vm/vector/VectorSupport", "registerNatives");
 
 BUILTIN(vector_max_lane_count, "jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount", NULL)
 {

@@ -92,19 +92,22 @@ JNIEXPORT jobject JVM_InvokeMethod(JNIEnv *env, jobject reflected, jobject recei
                                      : NULL;
 }
 
+Ref reflect_instantiate(Thread *thread, Class *class)
+{
+    bool is_of_mirrors = class == known_classes[CLASS_Class];
+    if (class->file && !is_of_mirrors && !(class->access & (ACC_INTERFACE | ACC_ABSTRACT)))
+        return class_initialize(thread, class) ? allocate_instance(thread, class) : 0;
+    AUTO_FREE char *name = class_external_name(class);
+    throw_new(thread, is_of_mirrors ? CLASS_IllegalAccessException : CLASS_InstantiationException,
+              class->type == TYPE_REF ? "%s" : NULL, name);
+    return 0;
+}
+
 JNIEXPORT jobject JVM_NewInstanceFromConstructor(JNIEnv *env, jobject reflected, jobjectArray arguments)
 {
     VM_ENTER(env);
     Method *method = reflected_method(jni_ref(reflected));
-    Class *class = method->holder;
-    if (!class_initialize(thread, class))
-        return NULL;
-    if (class->access & ACC_ABSTRACT || class == known_classes[CLASS_Class]) {
-        AUTO_FREE char *name = class_external_name(class);
-        throw_new(thread, CLASS_InstantiationException, "%s", name);
-        return NULL;
-    }
-    Handle object = handle_new(thread, allocate_instance(thread, class));
+    Handle object = handle_new(thread, reflect_instantiate(thread, method->holder));
     Value values[1 + method->signature->parameter_count];
     values[0] = (Value){.bits = *object};
     if (!*object || !convert_arguments(thread, GET(Ref, jni_ref(reflected), Constructor, parameterTypes),

@@ -1,8 +1,11 @@
 // The JVM_* functions that define and find classes.
 
+#include "jdk/jvm_loader.h"
+
 #include "base/scoped_lock.h"
-#include "jdk/entry.h"
-#include "runtime/allocate.h"
+#include "jdk/jni_functions.h"
+#include "jdk/reflection.h"
+#include "runtime/invoke.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
 
@@ -10,6 +13,20 @@
 enum { NESTMATE_CLASS = 1, HIDDEN_CLASS = 2, STRONG_LOADER_LINK = 4, ACCESS_VM_ANNOTATIONS = 8 };
 
 enum { MAX_NAME_LENGTH = UINT16_MAX };
+
+Ref system_class_loader(void)
+{
+    return GET(Ref, class_mirror(known_classes[CLASS_ClassLoader]), ClassLoader, scl);
+}
+
+bool system_module_load(Thread *thread, const char *name)
+{
+    HANDLE_SCOPE(thread);
+    Handle text = handle_new(thread, string_from_utf8(thread, name));
+    if (*text)
+        INVOKE_KNOWN(thread, METHOD_Modules_loadModule, {.ref = *text});
+    return !thread_has_exception(thread);
+}
 
 static jclass local_mirror(Thread *thread, const Class *class)
 {
@@ -41,6 +58,7 @@ JNIEXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobjec
                                            jsize length, jobject protection_domain, const char *source)
 {
     VM_ENTER(env);
+    SET_EXCEPTION_ASIDE(thread);
     ClassDefinition definition = {
         .loader = loader_of(thread, jni_ref(loader)),
         .protection_domain = (Handle)protection_domain,
@@ -53,6 +71,11 @@ JNIEXPORT jclass JVM_DefineClass(JNIEnv *env, const char *name, jobject loader, 
                                  jsize length, jobject protection_domain)
 {
     return JVM_DefineClassWithSource(env, name, loader, bytes, length, protection_domain, NULL);
+}
+
+jclass jni_DefineClass(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes, jsize length)
+{
+    return JVM_DefineClass(env, name, loader, bytes, length, NULL);
 }
 
 JNIEXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup, const char *name, const jbyte *bytes,
@@ -160,13 +183,5 @@ JNIEXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *env)
     VM_ENTER(env);
     int32_t count;
     AUTO_FREE const Name **names = list_loaded_boot_packages(&count);
-    Class *array_class = class_array_of(thread, known_classes[CLASS_String]);
-    Handle array = handle_new(thread, array_class ? allocate_array(thread, array_class, count) : 0);
-    for (int32_t i = 0; *array && i < count; i++) {
-        Ref string = string_from_utf8(thread, names[i]->text);
-        if (!string)
-            return NULL;
-        array_store_ref(*array, i, string);
-    }
-    return jni_local(thread, *array);
+    return jni_local(thread, reflect_names(thread, names, count));
 }

@@ -5,9 +5,8 @@
 #include "jdk/entry.h"
 #include "runtime/allocate.h"
 #include "runtime/array_copy.h"
+#include "runtime/blocking.h"
 #include "runtime/collect.h"
-
-#define NANOS_PER_MILLISECOND 1000000
 
 // ---- java.lang.Runtime ----
 
@@ -44,7 +43,7 @@ JNIEXPORT jlong JVM_MaxMemory(void)
 JNIEXPORT jlong JVM_MaxObjectInspectionAge(void)
 {
     VM_ENTER(thread_env(thread_current()));
-    return (os_monotonic_nanos() - heap_collection_totals(COLLECTION_FULL).last_end) / NANOS_PER_MILLISECOND;
+    return (os_monotonic_nanos() - heap_collection_totals(COLLECTION_FULL).last_end) / NANOS_PER_MILLI;
 }
 
 // ---- java.lang.ref.Reference ----
@@ -111,10 +110,7 @@ BUILTIN(reference_clear, "java/lang/ref/Reference", "clear0", NULL)
     return (Value){0};
 }
 
-BUILTIN(phantom_clear, "java/lang/ref/PhantomReference", "clear0", NULL)
-{
-    return reference_clear(thread, arguments);
-}
+BUILTIN_ALIAS(reference_clear, "java/lang/ref/PhantomReference", "clear0");
 
 JNIEXPORT jboolean JVM_IsFinalizationEnabled(UNUSED JNIEnv *env)
 {
@@ -147,12 +143,6 @@ BUILTIN(system_identity_hash_code, "java/lang/System", "identityHashCode", NULL)
 BUILTIN(object_get_class, "java/lang/Object", "getClass", NULL)
 {
     return (Value){.ref = class_mirror(object_class(arguments[0].ref))};
-}
-
-JNIEXPORT jobject JVM_Clone(JNIEnv *env, jobject object)
-{
-    VM_ENTER(env);
-    return jni_local(thread, object_clone(thread, jni_ref(object)));
 }
 
 BUILTIN(object_clone_self, "java/lang/Object", "clone", NULL)

@@ -2,6 +2,7 @@
 #include "jdk/jvm_stack_trace.h"
 
 #include "base/map.h"
+#include "base/options.h"
 #include "jdk/entry.h"
 #include "jdk/reflection.h"
 #include "runtime/code_heap.h"
@@ -131,25 +132,30 @@ JNIEXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv *env, jthrowable throwable)
 
 // ---- Other threads ----
 
+bool stack_copy_shows(const CopiedStack *copy, const Method *method)
+{
+    return !copy->omits_hidden || !method_is_hidden(method) || options.shows_hidden_frames;
+}
+
 void stack_copy_add(CopiedStack *copy, TraceFrame frame)
 {
     const Method *method = low_address(frame.method);
-    if (jdk_release < 21 || !method_is_hidden(method))
-        VECTOR_PUSH(NULL, *copy,
+    if (stack_copy_shows(copy, method))
+        VECTOR_PUSH(NULL, copy->frames,
                     (CopiedFrame){frame, global_handle_new(class_mirror(method->holder), false)});
 }
 
 void stack_copy(FrameWalk walk, uint32_t limit, CopiedStack *copy)
 {
-    while (copy->count < limit && walk_next(&walk))
+    while (copy->frames.count < limit && walk_next(&walk))
         stack_copy_add(copy, (TraceFrame){low_pointer(walk.method), walk.bci});
 }
 
 void stack_copy_free(CopiedStack *copy)
 {
-    VECTOR_EACH (copied, *copy)
+    VECTOR_EACH (copied, copy->frames)
         global_handle_free(copied->keeper);
-    free(copy->items);
+    free(copy->frames.items);
 }
 
 // A thread that is not alive keeps its empty copy.
@@ -180,7 +186,8 @@ static Ref copied_element(Thread *thread, void *frames, int32_t index)
 
 Ref stack_copy_describe(Thread *thread, const CopiedStack *copy)
 {
-    return reflect_array(thread, CLASS_StackTraceElement, copy->count, copied_element, copy->items);
+    return reflect_array(thread, CLASS_StackTraceElement, copy->frames.count, copied_element,
+                         copy->frames.items);
 }
 
 static Ref describe_stacks(Thread *thread, const CopiedStack *copies, int32_t count)
@@ -209,7 +216,7 @@ JNIEXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass thread_class, 
 JNIEXPORT jobjectArray JVM_GetStackTrace(JNIEnv *env, jobject object)
 {
     VM_ENTER(env);
-    CopiedStack copy = {0};
+    CopiedStack copy = {.omits_hidden = true};
     world_stop(thread);
     for (const Thread *target = world_first_thread(); target; target = target->next)
         if (target->abi.object == jni_ref(object) || target->abi.current == jni_ref(object))
@@ -217,7 +224,7 @@ JNIEXPORT jobjectArray JVM_GetStackTrace(JNIEnv *env, jobject object)
                                                              : walk_start(target),
                        BACKTRACE_MAX_DEPTH, &copy);
     world_resume(thread);
-    Ref trace = copy.count ? stack_copy_describe(thread, &copy) : 0;
+    Ref trace = copy.frames.count ? stack_copy_describe(thread, &copy) : 0;
     stack_copy_free(&copy);
     return jni_local(thread, trace);
 }

@@ -49,20 +49,14 @@ BUILTIN(float_to_bits, "java/lang/Float", "floatToRawIntBits", NULL)
     return (Value){.bits = arguments[0].word};
 }
 
-BUILTIN(float_from_bits, "java/lang/Float", "intBitsToFloat", NULL)
-{
-    return (Value){.bits = arguments[0].word};
-}
+BUILTIN_ALIAS(float_to_bits, "java/lang/Float", "intBitsToFloat");
 
 BUILTIN(double_to_bits, "java/lang/Double", "doubleToRawLongBits", NULL)
 {
     return (Value){.j = slots_long(arguments)};
 }
 
-BUILTIN(double_from_bits, "java/lang/Double", "longBitsToDouble", NULL)
-{
-    return (Value){.j = slots_long(arguments)};
-}
+BUILTIN_ALIAS(double_to_bits, "java/lang/Double", "longBitsToDouble");
 
 BUILTIN(strict_math_sqrt, "java/lang/StrictMath", "sqrt", NULL)
 {

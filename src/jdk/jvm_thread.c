@@ -16,10 +16,7 @@ BUILTIN(object_wait, "java/lang/Object", "wait", "(J)V")
     return (Value){0};
 }
 
-BUILTIN(object_wait_0, "java/lang/Object", "wait0", NULL)
-{
-    return object_wait(thread, arguments);
-}
+BUILTIN_ALIAS(object_wait, "java/lang/Object", "wait0");
 
 BUILTIN(object_notify, "java/lang/Object", "notify", NULL)
 {
@@ -63,6 +60,7 @@ JNIEXPORT void JVM_StartThread(JNIEnv *env, jobject object)
     java_thread_start(thread, (Handle)object);
 }
 
+// For early updates of JDK 17.
 JNIEXPORT jboolean JVM_IsThreadAlive(JNIEnv *env, jobject object)
 {
     VM_ENTER(env);

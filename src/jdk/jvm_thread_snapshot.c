@@ -36,7 +36,7 @@ static void note_running(Thread *thread, const Thread *target, Ref object, Snaps
 
     LockGraph graph = lock_graph_build();
     for (int32_t depth = 0; depth < BACKTRACE_MAX_DEPTH && walk_next(&walk);
-         depth += !method_is_hidden(walk.method)) {
+         depth += stack_copy_shows(&snapshot->stack, walk.method)) {
         FrameLocks locks = walk_locks(&walk);
         for (uint32_t i = 0; i < locks.count; i++)
             if (map_get(&graph.owners, locks.objects[i]) == target)
@@ -115,12 +115,13 @@ static ThreadStatus status_of(Thread *thread, Handle object)
 JNIEXPORT jobject JVM_CreateThreadSnapshot(JNIEnv *env, jobject object)
 {
     VM_ENTER(env);
-    HANDLE_SCOPE(thread);
     ThreadStatus status = status_of(thread, (Handle)object);
     if (status == THREAD_TERMINATED)
         return NULL;
-    Snapshot snapshot = {
-        .blocker = handle_new(thread, 0), .carrier = handle_new(thread, 0), .blocker_kind = FOR_PARKING};
+    Snapshot snapshot = {.stack.omits_hidden = true,
+                         .blocker = handle_new(thread, 0),
+                         .carrier = handle_new(thread, 0),
+                         .blocker_kind = FOR_PARKING};
     world_stop(thread);
     note_thread(thread, jni_ref(object), &snapshot);
     world_resume(thread);

@@ -1,8 +1,8 @@
 // The beans of memory pools and collectors.
 //
 // The heap's pools have the names of those of HotSpot's serial collector, which monitoring tools know.
-// Thresholds are tested, and listeners
-// told of collections, by a thread that starts with the first sensor or listener and wakes after collections.
+// Thresholds are tested, and listeners told of collections, by a thread that starts with the first sensor or
+// listener and wakes after collections.
 
 #include "base/os.h"
 #include "jdk/boot.h"

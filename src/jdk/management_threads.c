@@ -14,16 +14,11 @@ enum { STATE_SUSPENDED = 0x100000, STATE_IN_NATIVE = 0x400000, NO_DEPTH = -1 };
 
 // ---- Finding threads by id. The world is stopped. ----
 
-static bool is_alive(const Thread *thread)
-{
-    return thread->abi.object && thread_of_object(thread->abi.object);
-}
-
 static Map index_by_id(void)
 {
     Map index = {0};
     for (Thread *thread = world_first_thread(); thread; thread = thread->next)
-        if (is_alive(thread) && GET(int64_t, thread->abi.object, Thread, tid))
+        if (java_thread_is_live(thread))
             map_put(&index, (uintptr_t)GET(int64_t, thread->abi.object, Thread, tid), thread);
     return index;
 }
@@ -60,14 +55,14 @@ static void add_held(HeldLocks *locks, Ref object, int32_t depth)
 static void note_monitors(const LockGraph *graph, const Thread *target, Snapshot *snapshot)
 {
     Map placed = {0};
-    FrameWalk walk = walk_start(target);
+    FrameWalk walk = walk_start_carrier(target);
     for (uint32_t depth = 0; walk_next(&walk); depth++) {
         FrameLocks locks = walk_locks(&walk);
         for (const Ref *object = locks.objects; object < locks.objects + locks.count; object++) {
             if (map_get(&graph->owners, *object) != target)
                 continue;
             map_put(&placed, *object, snapshot);
-            if (depth < snapshot->stack.count)
+            if (depth < snapshot->stack.frames.count)
                 add_held(&snapshot->monitors, *object, (int32_t)depth);
         }
     }
@@ -127,7 +122,7 @@ static void take_survey(Thread *thread, Survey *survey, jlongArray ids)
     for (int32_t i = 0; ids && i < array_length(jni_ref(ids)); i++)
         photograph(survey, &graph, map_get(&by_id, (uintptr_t)ELEMENTS(int64_t, jni_ref(ids))[i]));
     for (const Thread *target = world_first_thread(); target && !ids; target = target->next)
-        if (is_alive(target))
+        if (java_thread_is_live(target))
             photograph(survey, &graph, target);
     if (survey->with_synchronizers)
         heap_visit_old_objects(note_synchronizer, survey);
@@ -231,11 +226,6 @@ jobjectArray management_dump_threads(JNIEnv *env, jlongArray ids, jboolean with_
 
 // ---- Deadlocks ----
 
-static Ref handled_object(UNUSED Thread *thread, void *handles, int32_t index)
-{
-    return ((Handle)handles)[index];
-}
-
 jobjectArray management_find_deadlocks(JNIEnv *env, jboolean monitors_only)
 {
     VM_ENTER(env);
@@ -248,9 +238,7 @@ jobjectArray management_find_deadlocks(JNIEnv *env, jboolean monitors_only)
     free(stuck.items);
     lock_graph_free(&graph);
     world_resume(thread);
-    if (!stuck.count)
-        return NULL;
-    return jni_local(thread, reflect_array(thread, CLASS_Thread, stuck.count, handled_object, objects));
+    return stuck.count ? jni_local(thread, java_threads_in_handles(thread, objects)) : NULL;
 }
 
 jobjectArray management_find_monitor_deadlocks(JNIEnv *env)
@@ -346,7 +334,7 @@ jlong management_allocated_by_all(JNIEnv *env)
     world_stop(thread);
     int64_t total = (int64_t)thread_counts.bytes_of_ended;
     for (Thread *target = world_first_thread(); target; target = target->next)
-        total += is_alive(target) ? allocated_bytes(target) : 0;
+        total += java_thread_is_live(target) ? allocated_bytes(target) : 0;
     world_resume(thread);
     return total;
 }
@@ -355,7 +343,7 @@ void management_reset_contention_times(Thread *thread, jlong id)
 {
     world_stop(thread);
     for (Thread *target = world_first_thread(); target; target = target->next)
-        if (is_alive(target) && (!id || GET(int64_t, target->abi.object, Thread, tid) == id))
+        if (java_thread_is_live(target) && (!id || GET(int64_t, target->abi.object, Thread, tid) == id))
             thread_reset_contention_times(target);
     world_resume(thread);
 }

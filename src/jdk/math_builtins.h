@@ -1,3 +1,4 @@
+// The methods of Math that the VM supplies in place of their bytecode.
 #pragma once
 
 #include "runtime/runtime.h"

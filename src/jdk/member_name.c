@@ -6,6 +6,7 @@
 // no selection is always "special".
 //
 // Bootstrap methods get all their arguments at once, so the JDK never calls copyOutBootstrapArguments.
+// Nothing in JDK 17 leads to its getMembers either.
 #include "jdk/member_name.h"
 
 #include "jdk/entry.h"
@@ -13,10 +14,12 @@
 #include "runtime/box.h"
 #include "runtime/construct.h"
 #include "runtime/method_handle.h"
+#include "runtime/resolve_member.h"
 
 #include <stdio.h>
 
-#define NATIVE(function, name) BUILTIN(function, "java/lang/invoke/MethodHandleNatives", name, NULL)
+#define NATIVES "java/lang/invoke/MethodHandleNatives"
+#define NATIVE(function, name) BUILTIN(function, NATIVES, name, NULL)
 
 enum {
     MEMBER_IS_METHOD = 1 << 16,
@@ -27,9 +30,6 @@ enum {
     MEMBER_HIDDEN = 1 << 22,
     MEMBER_KIND_SHIFT = 24,
     MEMBER_KIND_MASK = 15,
-
-    SEARCH_SUPERCLASSES = 1 << 20,
-    SEARCH_INTERFACES = 1 << 21,
 
     LOOKUP_UNCONDITIONAL = 0x20,
 };
@@ -96,20 +96,13 @@ void member_name_set_method(Ref member_name, const Method *method)
     set_method(member_name, method, method->holder, is_direct);
 }
 
-// JVMS 2.9.3. The JDK links calls of these itself, and a MemberName never resolves to one.
-static bool is_signature_polymorphic(const Method *method)
-{
-    const Class *holder = method->holder;
-    return method_is(method, ACC_NATIVE) && method_is(method, ACC_VARARGS) &&
-           (holder == known_classes[CLASS_MethodHandle] || holder == known_classes[CLASS_VarHandle]);
-}
-
+// The JDK links calls of signature-polymorphic methods itself, and a MemberName never resolves to one.
 NATIVE(init, "init")
 {
     Ref member = arguments[0].ref, reflected = arguments[1].ref;
     if (object_is(reflected, CLASS_Field))
         set_field(member, reflected_field(reflected), false);
-    else if (!is_signature_polymorphic(reflected_method(reflected)))
+    else if (!method_is_polymorphic(reflected_method(reflected)))
         member_name_set_method(member, reflected_method(reflected));
     return (Value){0};
 }
@@ -212,7 +205,7 @@ static bool resolve_member_method(Thread *thread, const MemberQuery *query)
     CallTarget target;
     if (!resolve_named_call(thread, query->caller, query->named, query->name, query->descriptor, opcode,
                             &target) ||
-        is_signature_polymorphic(target.method))
+        method_is_polymorphic(target.method))
         return false;
     set_method(*query->member, target.method, query->named, target.kind == CALL_DIRECT);
     return true;
@@ -256,58 +249,6 @@ NATIVE(resolve, "resolve")
                   is_field ? "field" : "method");
     }
     return (Value){0};
-}
-
-// ---- Listing ----
-
-typedef struct MemberSearch {
-    const Name *name; // NULL for any, as is the descriptor.
-    const Name *descriptor;
-    int32_t flags;
-    int32_t position; // In `results`. Negative while matches are skipped, and it may run past the end.
-    Ref results;
-} MemberSearch;
-
-// Counts a member if it matches, and returns the MemberName to fill in for it, if any.
-static Ref next_result(MemberSearch *search, int32_t kind, const Name *name, const Name *descriptor)
-{
-    if (!(search->flags & kind) || (search->name && search->name != name) ||
-        (search->descriptor && search->descriptor != descriptor) || name == NAME("<clinit>"))
-        return 0;
-    uint32_t position = search->position++;
-    return position < (uint32_t)array_length(search->results) ? ELEMENTS(Ref, search->results)[position] : 0;
-}
-
-static void search_members(MemberSearch *search, const Class *class)
-{
-    Ref result;
-    for (const Field *field = class->fields; field < class->fields + class->field_count; field++)
-        if ((result = next_result(search, MEMBER_IS_FIELD, field->info->name, field->info->descriptor)))
-            set_field(result, field, false);
-    for (const Method *method = class->methods; method < class->methods + class->method_count; method++) {
-        int32_t kind = method_is_constructor(method) ? MEMBER_IS_CONSTRUCTOR : MEMBER_IS_METHOD;
-        if ((result = next_result(search, kind, method->info->name, method->info->descriptor)))
-            member_name_set_method(result, method);
-    }
-    if (search->flags & SEARCH_SUPERCLASSES && class->super && !class_is_interface(class))
-        search_members(search, class->super);
-    for (uint32_t i = 0; search->flags & SEARCH_INTERFACES && i < class->interface_count; i++)
-        search_members(search, class->interfaces[i]);
-}
-
-// Returns how many members match after the skipped ones, whether or not they fit.
-NATIVE(get_members, "getMembers")
-{
-    const Class *class = arguments[0].ref ? mirror_class(arguments[0].ref) : NULL;
-    MemberSearch search = {.name = arguments[1].ref ? string_to_name(arguments[1].ref) : NULL,
-                           .descriptor = arguments[2].ref ? string_to_name(arguments[2].ref) : NULL,
-                           .flags = (int32_t)arguments[3].word,
-                           .position = -(int32_t)arguments[5].word,
-                           .results = arguments[6].ref};
-    if (!class || !class->file || !search.results)
-        return (Value){.i = -1};
-    search_members(&search, class);
-    return (Value){.i = MAX(search.position, 0)};
 }
 
 // ---- Fields ----
@@ -375,24 +316,14 @@ NATIVE(set_target_volatile, "setCallSiteTargetVolatile")
 }
 
 // Code reads a mutable call site's target at each call, so a site has no context to release.
-NATIVE(clear_call_site_context, "clearCallSiteContext")
-{
-    return (Value){0};
-}
+BUILTIN_ALIAS(builtin_do_nothing, NATIVES, "clearCallSiteContext");
 
 // ---- The rest ----
 
-// Builtins need no registering.
-NATIVE(register_natives, "registerNatives")
-{
-    return (Value){0};
-}
+BUILTIN_ALIAS(builtin_do_nothing, NATIVES, "registerNatives");
 
 // Lists the constants that the JDK's assertions should compare with its own. The list is empty.
-NATIVE(get_named_constant, "getNamedCon")
-{
-    return (Value){0};
-}
+BUILTIN_ALIAS(builtin_do_nothing, NATIVES, "getNamedCon");
 
 // Only reflection and JNI get as far as the body of a signature-polymorphic method.
 static Value refuse_reflective_call(Thread *thread, const char *name)

@@ -59,6 +59,11 @@ void *native_java_symbol(const char *name)
     return dlsym(java_library, name);
 }
 
+Value builtin_do_nothing(UNUSED Thread *thread, UNUSED Slot *arguments)
+{
+    return (Value){0};
+}
+
 // ---- Finding the function ----
 
 static bool is_name(const char *text, const Name *name)

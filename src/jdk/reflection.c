@@ -19,6 +19,16 @@ Ref reflect_array(Thread *thread, KnownClass element, int32_t length, ElementMak
     return handle_ref(array);
 }
 
+static Ref name_at(Thread *thread, void *names, int32_t index)
+{
+    return interned_name(thread, ((const Name **)names)[index]);
+}
+
+Ref reflect_names(Thread *thread, const Name **names, int32_t count)
+{
+    return reflect_array(thread, CLASS_String, count, name_at, (void *)names);
+}
+
 Ref reflect_pool_text(Thread *thread, const Edition *edition, uint32_t index)
 {
     return index ? string_intern_bytes(thread, pool_utf8(&edition->file->pool, index)) : 0;

@@ -17,6 +17,18 @@ Method *reflected_method(Ref method_or_constructor);
 typedef Ref ElementMaker(Thread *thread, void *context, int32_t index);
 Ref reflect_array(Thread *thread, KnownClass element, int32_t length, ElementMaker *make, void *context);
 
+// A String[] of the interned names.
+Ref reflect_names(Thread *thread, const Name **names, int32_t count);
+
+// Initializes the class, and makes an instance that no constructor has seen. Throws if it can have none.
+Ref reflect_instantiate(Thread *thread, Class *class);
+
+// As class_is_subtype, but for primitive types too.
+static inline bool reflect_is_assignable(const Class *sub, const Class *super)
+{
+    return sub == super || (sub->type == TYPE_REF && super->type == TYPE_REF && class_is_subtype(sub, super));
+}
+
 // The interned text of a UTF-8 entry of the edition's pool, or null for index 0.
 Ref reflect_pool_text(Thread *thread, const Edition *edition, uint32_t index);
 

@@ -1,6 +1,8 @@
 // The crash report uses this too, so it keeps its text on the stack.
 #include "jdk/thread_dump.h"
 
+#include "jdk/java_thread.h"
+#include "runtime/backtrace.h"
 #include "runtime/blocking.h"
 #include "runtime/edition.h"
 #include "runtime/java_string.h"
@@ -8,7 +10,7 @@
 
 #include <stdio.h>
 
-enum { NAME_LIMIT = 256, DUMP_FRAME_LIMIT = 1024 };
+enum { NAME_LIMIT = 256, DUMP_FRAME_LIMIT = 1024, CAUSE_LIMIT = 16 };
 
 static const char *status_text(int32_t status)
 {
@@ -85,7 +87,7 @@ static void print_locks(int file, const LockGraph *graph, const Thread *thread, 
 // `graph` is NULL if the world is not stopped.
 static void print_thread(int file, const LockGraph *graph, const Thread *thread, unsigned frame_limit)
 {
-    if (thread->abi.object)
+    if (thread_has_status(thread->abi.object))
         print_heading(file, thread->abi.object);
     FrameWalk walk = walk_start(thread);
     for (unsigned depth = 0; walk_next(&walk); depth++) {
@@ -133,9 +135,33 @@ void threads_dump(Thread *thread, int file)
     LockGraph graph = lock_graph_build();
     dprintf(file, "Full thread dump Hearth " HEARTH_VERSION ":\n\n");
     for (const Thread *other = world_first_thread(); other; other = other->next)
-        if (other->abi.object)
+        if (java_thread_is_live(other))
             print_thread(file, &graph, other, DUMP_FRAME_LIMIT);
     print_deadlocks(file, &graph);
     lock_graph_free(&graph);
     world_resume(thread);
+}
+
+void throwable_dump_message(int file, Ref throwable)
+{
+    AUTO_FREE char *class = class_external_name(object_class(throwable));
+    AUTO_FREE char *message = string_to_utf8(GET(Ref, throwable, Throwable, detailMessage));
+    dprintf(file, "%s%s%s\n", class, message ? ": " : "", message ? message : "");
+}
+
+void throwable_dump(int file, Ref throwable)
+{
+    for (int depth = 0; throwable && depth < CAUSE_LIMIT; depth++) {
+        if (depth)
+            dprintf(file, "Caused by: ");
+        throwable_dump_message(file, throwable);
+        for (int32_t i = 0; i < backtrace_depth(backtrace_of(throwable)); i++) {
+            TraceFrame frame = backtrace_frame(backtrace_of(throwable), i);
+            print_frame(file, low_address(frame.method), frame.bci);
+        }
+
+        // A Throwable whose cause was never set is its own cause.
+        Ref cause = GET(Ref, throwable, Throwable, cause);
+        throwable = cause == throwable ? 0 : cause;
+    }
 }

@@ -1,4 +1,5 @@
-// Threads' stacks as text, in the form of HotSpot's thread dumps.
+// Stacks as text, without the help of Java code: those of threads, in the form of HotSpot's dumps, and of
+// throwables.
 #pragma once
 
 #include "runtime/thread.h"
@@ -8,3 +9,7 @@ void thread_dump(int file, const Thread *thread, unsigned frame_limit);
 
 // Stops the world, and prints every Java thread.
 void threads_dump(Thread *thread, int file);
+
+// A line with its class and message; and the same with its frames and causes. No safepoint.
+void throwable_dump_message(int file, Ref throwable);
+void throwable_dump(int file, Ref throwable);

@@ -1,22 +1,13 @@
-// Unsafe's view of classes and threads, and the closing of shared memory scopes.
+// Unsafe's view of classes and threads.
 #include "jdk/unsafe.h"
 
 #include "jdk/reflection.h"
-#include "runtime/allocate.h"
 #include "runtime/blocking.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
 
-// Builtins need no registration.
-UNSAFE(registerNatives)
-{
-    return (Value){0};
-}
-
-BUILTIN(scoped_register_natives, "jdk/internal/misc/ScopedMemoryAccess", "registerNatives", NULL)
-{
-    return (Value){0};
-}
+BUILTIN_ALIAS(builtin_do_nothing, "jdk/internal/misc/Unsafe", "registerNatives");
+BUILTIN_ALIAS(builtin_do_nothing, "jdk/internal/misc/ScopedMemoryAccess", "registerNatives");
 
 // ---- Layout ----
 
@@ -100,15 +91,7 @@ UNSAFE(allocateInstance)
         throw_new(thread, CLASS_NullPointerException, NULL);
         return (Value){0};
     }
-    Class *class = mirror_class(arguments[1].ref);
-    bool is_mirror_class = class == known_classes[CLASS_Class];
-    if (!class->file || is_mirror_class || class->access & (ACC_INTERFACE | ACC_ABSTRACT)) {
-        AUTO_FREE char *name = class_external_name(class);
-        throw_new(thread, is_mirror_class ? CLASS_IllegalAccessException : CLASS_InstantiationException,
-                  class->type == TYPE_REF ? "%s" : NULL, name);
-        return (Value){0};
-    }
-    return (Value){.bits = class_initialize(thread, class) ? allocate_instance(thread, class) : 0};
+    return (Value){.bits = reflect_instantiate(thread, mirror_class(arguments[1].ref))};
 }
 
 UNSAFE(defineClass0)

@@ -156,6 +156,20 @@ NATIVE(jthrowable, caught, jobject action)
     return thrown;
 }
 
+// The specification forbids all of this, but HotSpot allows it.
+NATIVE(void, despite, jthrowable pending, jobject consumer)
+{
+    JNI(Throw, pending);
+    jclass builder = JNI(FindClass, "java/lang/StringBuilder");
+    jmethodID constructor = JNI(GetMethodID, builder, "<init>", "(Ljava/lang/String;)V");
+    jobject made = JNI(NewObject, builder, constructor, JNI(NewStringUTF, "made"));
+    jobject text =
+        made ? JNI(CallObjectMethod, made, JNI(GetMethodID, builder, "toString", "()Ljava/lang/String;"))
+             : NULL;
+    JNI(CallVoidMethod, consumer,
+        JNI(GetMethodID, JNI(GetObjectClass, consumer), "accept", "(Ljava/lang/Object;)V"), text);
+}
+
 NATIVE(void, describe, jobject action)
 {
     run(env, action);

@@ -128,8 +128,8 @@ bool downcall_finish(Thread *thread, CompiledExit *exit)
 {
     thread_leave_safe(thread);
     thread->frame = exit->frame.caller;
-    return exit_outcome(thread, exit->return_address, (Value){0})
-        .resumes_elsewhere; // The function may have used JNI.
+    // The function may have used JNI.
+    return exit_outcome(thread, exit->return_address, (Value){0}).resumes_elsewhere;
 }
 
 // The entry point keeps the plan from being freed.

@@ -52,15 +52,8 @@ static Trampoline *take_trampoline(void)
     return VECTOR_POP(unused);
 }
 
-BUILTIN(register_linker_natives, FOREIGN_ABI "UpcallLinker", "registerNatives", NULL)
-{
-    return (Value){0};
-}
-
-BUILTIN(register_stub_natives, FOREIGN_ABI "UpcallStubs", "registerNatives", NULL)
-{
-    return (Value){0};
-}
+BUILTIN_ALIAS(builtin_do_nothing, FOREIGN_ABI "UpcallLinker", "registerNatives");
+BUILTIN_ALIAS(builtin_do_nothing, FOREIGN_ABI "UpcallStubs", "registerNatives");
 
 // The JDK throws OutOfMemoryError for 0.
 BUILTIN(make_upcall, FOREIGN_ABI "UpcallLinker", "makeUpcallStub", NULL)
@@ -94,10 +87,15 @@ BUILTIN(free_upcall, FOREIGN_ABI "UpcallStubs", "freeUpcallStub0", NULL)
 // ---- Calling ----
 
 // No exception can pass through C. The JDK catches all but those that leave it no stack to report them with.
-static _Noreturn void fail_with_exception(Thread *thread)
+static Value invoke_target(Thread *thread, const Value *values)
 {
-    AUTO_FREE char *name = class_external_name(object_class(exception_take(thread)));
-    exit_with_error("Error: an upcall from C has thrown %s", name);
+    HANDLE_SCOPE(thread);
+    SET_EXCEPTION_ASIDE(thread); // From an earlier use of JNI.
+    Value result = invoke_method(thread, method_handle_entry(values[0].ref), values);
+    if (UNLIKELY(thread_has_exception(thread)))
+        exit_with_error("Error: an upcall from C has thrown %s",
+                        class_external_name(object_class(thread->abi.exception)));
+    return result;
 }
 
 // The Java code may free the upcall, so nothing of it is read afterwards.
@@ -121,13 +119,7 @@ void upcall_run(const Trampoline *trampoline, ForeignFrame *frame)
         values[1 + i].bits = words[upcall->arguments[i]];
     ResultPlaces places = upcall->result;
 
-    Ref *handles = thread->handles.top;
-    Handle pending = handle_new(thread, exception_take(thread)); // From an earlier use of JNI.
-    Value result = invoke_method(thread, method_handle_entry(values[0].ref), values);
-    if (UNLIKELY(thread_has_exception(thread)))
-        fail_with_exception(thread);
-    thread->abi.exception = *pending;
-    thread->handles.top = handles;
+    Value result = invoke_target(thread, values);
     thread_enter_safe(thread);
 
     for (uint32_t i = 0; i < places.count; i++)

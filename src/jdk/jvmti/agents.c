@@ -1,10 +1,8 @@
 // Agents' libraries, from their loading to the VM's end. An agent in Java is the JDK's library `instrument`,
 // with the jar as its option.
 
-#include "base/scoped_lock.h"
+#include "jdk/jvm_loader.h"
 #include "jdk/jvmti/environment.h"
-#include "runtime/construct.h"
-#include "runtime/invoke.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -19,13 +17,6 @@ typedef struct Agent {
 
 static Agent *_Atomic agents;
 static _Thread_local const Agent *attaching;
-
-static JavaVM *the_vm(void)
-{
-    JavaVM *vm;
-    jni_GetJavaVM(NULL, &vm);
-    return vm;
-}
 
 static void *open_library(AgentOption agent)
 {
@@ -42,7 +33,7 @@ static jint call_agent(void *library, AgentEntry *entry, const char *agent_optio
     Agent *agent = must_allocate(sizeof *agent);
     *agent = (Agent){library, jvmti_text(agent_options), agents};
     attaching = agent;
-    jint result = entry(the_vm(), jvmti_text(agent_options), NULL);
+    jint result = entry(&java_vm, jvmti_text(agent_options), NULL);
     attaching = NULL;
     if (result == JNI_OK) {
         agents = agent;
@@ -104,7 +95,7 @@ void agents_unload(void)
     for (const Agent *agent = agents; agent; agent = agent->older) {
         void (*unload)(JavaVM *) = (void (*)(JavaVM *))dlsym(agent->library, "Agent_OnUnload");
         if (unload)
-            unload(the_vm());
+            unload(&java_vm);
     }
 }
 
@@ -133,9 +124,7 @@ JNIEXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void)
 static bool load_instrument_module(JNIEnv *env)
 {
     VM_ENTER(env);
-    Handle name = handle_new(thread, string_from_utf8(thread, "java.instrument"));
-    if (*name)
-        INVOKE_KNOWN(thread, METHOD_Modules_loadModule, {.ref = *name});
+    system_module_load(thread, "java.instrument");
     return !exception_take(thread);
 }
 

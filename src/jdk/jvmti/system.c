@@ -2,6 +2,7 @@
 
 #include "base/os.h"
 #include "jdk/jvm_arguments.h"
+#include "jdk/jvm_loader.h"
 #include "jdk/jvmti/environment.h"
 #include "runtime/boot_path.h"
 #include "runtime/collect.h"
@@ -141,7 +142,7 @@ static jvmtiError add_to_bootstrap_search(jvmtiEnv *env, const char *path)
 
 static jvmtiError append_to_system_loader(Thread *thread, jstring path)
 {
-    Ref loader = GET(Ref, class_mirror(known_classes[CLASS_ClassLoader]), ClassLoader, scl);
+    Ref loader = system_class_loader();
     Method *append = class_lookup_method(object_class(loader), NAME("appendToClassPathForInstrumentation"),
                                          NAME("(Ljava/lang/String;)V"));
     REQUIRE(append && !method_is(append, ACC_STATIC), CLASS_LOADER_UNSUPPORTED);

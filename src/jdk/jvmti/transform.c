@@ -23,9 +23,9 @@ static void let_module_read_agents(Thread *thread, Module *module)
     if (!module->name || !*module->object || atomic_exchange(&module->reads_agents, true))
         return;
     HANDLE_SCOPE(thread);
-    Handle pending = handle_new(thread, exception_take(thread));
+    SET_EXCEPTION_ASIDE(thread);
     INVOKE_KNOWN(thread, METHOD_Modules_transformedByAgent, {.ref = *module->object});
-    thread->abi.exception = *pending;
+    exception_take(thread);
 }
 
 // ---- The class file load hook ----
@@ -179,7 +179,7 @@ static jvmtiError redefine(Thread *thread, const jvmtiClassDefinition *definitio
         REQUIRE(class_is_modifiable(list[i].class), UNMODIFIABLE_CLASS);
     }
     HANDLE_SCOPE(thread);
-    Handle pending = handle_new(thread, exception_take(thread));
+    SET_EXCEPTION_ASIDE(thread);
     drop_dormant_classes(thread);
     redefinitions_claim(thread, list, count);
     jvmtiError error = JVMTI_ERROR_NONE;
@@ -189,7 +189,6 @@ static jvmtiError redefine(Thread *thread, const jvmtiClassDefinition *definitio
     if (!error)
         redefinitions_commit(thread, list, count);
     redefinitions_release(list, count);
-    thread->abi.exception = *pending;
     return error;
 }
 

@@ -3,12 +3,15 @@ package jni;
 
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import support.Check;
 
 /** The functions of JNI that do not come in one version for each type. */
@@ -35,6 +38,7 @@ public class Services {
     static native Object raise(Throwable throwable);
     static native void raiseNew(Class<?> type);
     static native Throwable caught(Runnable action);
+    static native void despite(Throwable pending, Consumer<String> action);
     static native void describe(Runnable action);
     static native void call(Runnable action);
 
@@ -78,6 +82,7 @@ public class Services {
         references();
         data();
         threads();
+        if (System.getProperty("java.vm.name").startsWith("Hearth")) attachingThreadsAreNotShown();
         fromCompiledCode();
     }
 
@@ -168,6 +173,14 @@ public class Services {
         Check.equal("jni.Services.raiseNew(Native Method)", made.getStackTrace()[0].toString());
         Check.thrown(StackOverflowError.class, Services::recurse);
 
+        List<String> seen = new ArrayList<>();
+        Check.same(problem, Check.thrown(IllegalStateException.class, () -> despite(problem, text -> {
+            System.gc();
+            seen.add(text);
+        })));
+        Check.equal(List.of("made"), seen);
+        Check.thrown(NumberFormatException.class, () -> despite(problem, Integer::parseInt));
+
         PrintStream err = System.err;
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
         System.setErr(new PrintStream(printed, true));
@@ -237,5 +250,18 @@ public class Services {
                 Check.that(Thread.holdsLock(monitor));
             }
         }
+    }
+
+    /** Such a thread has an object before that is constructed. HotSpot sometimes shows it. */
+    static void attachingThreadsAreNotShown() {
+        var bean = ManagementFactory.getThreadMXBean();
+        bean.dumpAllThreads(false, false, 0);
+        Thread attacher = new Thread(() -> {
+            for (int i = 0; i < 100; i++) runInNativeThread(() -> {}, true);
+        });
+        attacher.start();
+        while (attacher.isAlive())
+            for (ThreadInfo info : bean.dumpAllThreads(false, false, 0))
+                Check.that(info == null || info.getThreadId() > 0 && info.getThreadState() != Thread.State.NEW);
     }
 }

@@ -6,6 +6,7 @@ import java.lang.management.*;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import support.Check;
 
 /** ThreadMXBean: who holds and wants which lock, deadlocks, and the counts of each thread. */
@@ -75,7 +76,14 @@ public class Monitoring {
         return asks ? bean.getThreadInfo(new long[] {Thread.currentThread().getId()}, true, false)[0].getLockedMonitors() : null;
     }
 
+    /** The lambda adds a frame that some stack traces hide. */
+    static synchronized MonitorInfo[] monitorsAroundLambda() {
+        Supplier<ThreadInfo> asking = () -> bean.getThreadInfo(new long[] {Thread.currentThread().getId()}, true, false)[0];
+        return asking.get().getLockedMonitors();
+    }
+
     static void waiting() throws Exception {
+        Check.equal("monitorsAroundLambda", monitorsAroundLambda()[0].getLockedStackFrame().getMethodName());
         for (int i = 0; i < Check.HOT; i++) ownMonitors(false);
         Check.equal("ownMonitors", ownMonitors(true)[0].getLockedStackFrame().getMethodName());
 
