@@ -55,7 +55,6 @@ measure_steady() {
     done
 }
 
-# feature_release JDK: such as 17.
 # Prints the stock JDK, then the newest installed one if that is newer.
 reference_jdks() {
     local release
@@ -68,7 +67,7 @@ reference_jdks() {
 # keep_best FILE: merges the measurements on standard input into the file, which keeps each benchmark's least times.
 keep_best() {
     touch "$1"
-    cat - "$1" | awk '
+    cat "$1" - | awk '
         !($1 in best) { names[++count] = $1; sums[$1] = $2; best[$1] = $3; beside[$1] = $4 }
         $2 != sums[$1] { print "the checksum of " $1 " changed between rounds" >"/dev/stderr"; failed = 1 }
         $3 < best[$1] { best[$1] = $3 }
@@ -95,21 +94,29 @@ measure_hotspot() {
     "measure_$suite" "${command[@]}"
 }
 
+# take_turns NAME...: measures those on each VM, into the files of compare_peak.
+take_turns() {
+    local jdk names=("$@")
+    "measure_$suite" "${hearth[@]}" | keep_best "$ours"
+    for jdk in "${jdks[@]}"; do
+        if ! $reuse || [[ ! -f ${theirs[$jdk]} ]]; then measure_hotspot "$jdk" | keep_best "${theirs[$jdk]}.part"; fi
+    done
+}
+
 # A shared machine's speed drifts, so the VMs take turns, and each keeps its best.
 compare_peak() {
-    local jdk jdks file ours=$SAVED/hearth.part round rounds=$repeat inputs=()
-    [[ $suite != steady ]] || rounds=1
+    local jdk jdks file ours=$SAVED/hearth.part name inputs=()
+    local -A theirs
     mapfile -t jdks < <(reference_jdks)
+    for jdk in "${jdks[@]}"; do theirs[$jdk]=$(hotspot_file "$jdk"); done
     rm -f "$SAVED"/*.part
-    for ((round = 1; round <= rounds; round++)); do
-        "measure_$suite" "${hearth[@]}" | keep_best "$ours"
-        for jdk in "${jdks[@]}"; do
-            file=$(hotspot_file "$jdk")
-            if ! $reuse || [[ ! -f $file ]]; then measure_hotspot "$jdk" | keep_best "$file.part"; fi
-        done
-    done
+    if [[ $suite == steady ]]; then
+        for name in "${names[@]}"; do take_turns "$name"; done
+    else
+        for _ in $(seq "$repeat"); do take_turns "${names[@]}"; done
+    fi
     for jdk in "${jdks[@]}"; do
-        file=$(hotspot_file "$jdk")
+        file=${theirs[$jdk]}
         [[ ! -f $file.part ]] || mv "$file.part" "$file"
         inputs+=("release=$(feature_release "$jdk")" "$file")
     done
