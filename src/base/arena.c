@@ -3,7 +3,6 @@
 #include "base/large_block.h"
 #include "base/low_memory.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 // Chunks double, so that a loader of one small class stays small. Low chunks stop doubling

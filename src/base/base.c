@@ -1,6 +1,5 @@
 #include "base/base.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -30,7 +29,7 @@ void exit_with_error(const char *format, ...)
     _exit(1);
 }
 
-static void *or_exit(void *memory)
+void *must_have(void *memory)
 {
     if (!memory)
         exit_with_error("Error: there is not enough native memory for the VM to continue");
@@ -39,25 +38,30 @@ static void *or_exit(void *memory)
 
 void *must_allocate(size_t size)
 {
-    return or_exit(calloc(1, MAX(size, 1)));
+    return must_have(calloc(1, MAX(size, 1)));
 }
 
 void *must_allocate_aligned(size_t alignment, size_t size)
 {
-    return or_exit(aligned_alloc(alignment, size));
+    return must_have(aligned_alloc(alignment, size));
 }
 
 void *must_reallocate(void *memory, size_t size)
 {
-    return or_exit(realloc(memory, MAX(size, 1)));
+    return must_have(realloc(memory, MAX(size, 1)));
+}
+
+char *must_format_list(const char *format, va_list arguments)
+{
+    char *text;
+    return must_have(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 char *must_format(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    int length = vasprintf(&text, format, arguments);
+    char *text = must_format_list(format, arguments);
     va_end(arguments);
-    return or_exit(length < 0 ? NULL : text);
+    return text;
 }

@@ -1,6 +1,7 @@
 // What every file needs: integer types, assertions, and allocation that cannot fail.
 #pragma once
 
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -34,10 +35,12 @@ _Noreturn void exit_with_error(const char *format, ...) PRINTF_LIKE(1);
 #define UNREACHABLE() fatal("%s:%d: unreachable", __FILE_NAME__, __LINE__)
 
 // These exit with an error when the process is out of memory. Release with free().
-void *must_allocate(size_t size); // Zeroed.
+void *must_allocate(size_t size);                           // Zeroed.
 void *must_allocate_aligned(size_t alignment, size_t size); // Not zeroed.
 void *must_reallocate(void *memory, size_t size);
 char *must_format(const char *format, ...) PRINTF_LIKE(1);
+char *must_format_list(const char *format, va_list arguments);
+void *must_have(void *memory); // For the result of any other allocator.
 
 // `AUTO_FREE char *text = ...` frees it at the end of the scope.
 #define AUTO_FREE __attribute__((cleanup(free_indirect)))

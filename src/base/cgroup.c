@@ -22,7 +22,7 @@ static bool read_text(const char *path, char *text, size_t size)
     return length > 0;
 }
 
-// The `column`th number in a file, or 0 if it has none above that.
+// The `column`th number in a file, or 0 if it is missing or negative.
 static int64_t read_number(const char *group, const char *name, int column)
 {
     AUTO_FREE char *path = must_format("%s/%s", group, name);

@@ -1,7 +1,9 @@
 #include "base/java_home.h"
 
+#include "base/text.h"
+
 #include <libgen.h>
-#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *java_home_of(const char *file)
@@ -16,7 +18,7 @@ static bool is_java_home(const char *folder)
     return access(modules, R_OK) == 0;
 }
 
-// The real path of the first `java` on PATH, or NULL.
+// The real path of the first program called `java` on PATH, or NULL.
 static char *find_java_command(void)
 {
     const char *path = getenv("PATH");
@@ -24,7 +26,8 @@ static char *find_java_command(void)
     for (char *rest = folders; rest;) {
         const char *folder = strsep(&rest, ":");
         AUTO_FREE char *command = must_format("%s/java", *folder ? folder : ".");
-        if (access(command, X_OK) == 0)
+        struct stat status;
+        if (access(command, X_OK) == 0 && stat(command, &status) == 0 && S_ISREG(status.st_mode))
             return realpath(command, NULL);
     }
     return NULL;
@@ -61,10 +64,9 @@ char *java_home_release_value(const char *home, const char *key)
     size_t capacity = 0;
     char *value = NULL;
     while (!value && getline(&line, &capacity, file) >= 0) {
-        if (strncmp(line, prefix, strlen(prefix)) == 0) {
-            const char *start = line + strlen(prefix);
+        const char *start = text_after(line, prefix);
+        if (start)
             value = must_format("%.*s", (int)strcspn(start, "\"\n"), start);
-        }
     }
     fclose(file);
     return value;

@@ -22,11 +22,7 @@ static void *take_spare(void)
 void *large_block_take(size_t size)
 {
     void *block = size == LARGE_BLOCK_SIZE ? take_spare() : NULL;
-    if (block)
-        return block;
-    if (!(block = os_reserve(size)))
-        exit_with_error("Error: there is not enough native memory for the VM to continue");
-    return block;
+    return block ? block : must_have(os_reserve(size));
 }
 
 void large_block_give_back(void *block, size_t size)

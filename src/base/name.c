@@ -5,8 +5,6 @@
 #include "base/low_memory.h"
 
 #include <pthread.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -77,9 +75,7 @@ const Name *name_format(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    AUTO_FREE char *text = NULL;
-    int length = vasprintf(&text, format, arguments);
+    AUTO_FREE char *text = must_format_list(format, arguments);
     va_end(arguments);
-    CHECK(length >= 0);
-    return name_intern(text, (size_t)length);
+    return name_of(text);
 }

@@ -1,9 +1,9 @@
 #include "base/option_words.h"
 
-#include <ctype.h>
-#include <stdio.h>
+#include "base/option_table.h"
+#include "base/text.h"
 
-#define REJECT(format, ...) (fprintf(stderr, format "\n" __VA_OPT__(, ) __VA_ARGS__), false)
+#include <ctype.h>
 
 static bool add_word(OptionWords *words, const char *word, bool is_in_file);
 
@@ -21,7 +21,7 @@ static bool add_words(OptionWords *words, const char *at, const char *source, bo
                 *out++ = *at;
         }
         if (quote)
-            return REJECT("Unmatched quote in %s", source);
+            return option_reject(stderr, "Unmatched quote in %s", source);
         out++;
         if (!add_word(words, word, is_file))
             return false;
@@ -31,17 +31,16 @@ static bool add_words(OptionWords *words, const char *at, const char *source, bo
 
 static bool add_word(OptionWords *words, const char *word, bool is_in_file)
 {
-    static const char file_option[] = "-XX:VMOptionsFile=";
-    if (strncmp(word, file_option, strlen(file_option)) != 0) {
+    const char *path = text_after(word, "-XX:VMOptionsFile=");
+    if (!path) {
         VECTOR_PUSH(NULL, *words, word);
         return true;
     }
     if (is_in_file)
-        return REJECT("A VM options file may not refer to a VM options file.");
-    const char *path = word + strlen(file_option);
+        return option_reject(stderr, "A VM options file may not refer to a VM options file.");
     FILE *file = fopen(path, "re");
     if (!file)
-        return REJECT("Could not open options file '%s'", path);
+        return option_reject(stderr, "Could not open options file '%s'", path);
     AUTO_FREE char *text = NULL;
     bool has_text = getdelim(&text, &(size_t){0}, '\0', file) > 0;
     fclose(file);

@@ -87,9 +87,7 @@ typedef struct Options {
     bool perf_map;
     bool cache_info;
     bool cache_clear;
-    const char
-        *package_to_read; // From the launcher: the folder of a package's code, or NULL. Likewise the next.
-    const char *package_to_write;
+    const char *package_to_read, *package_to_write; // From the launcher: the folder of its code, or NULL.
     bool explains;
     const char *explain_pattern; // Or NULL, as for the other patterns and paths.
     const char *asm_pattern;

@@ -24,19 +24,11 @@ bool pattern_may_match(const char *pattern, const char *class_name)
     return true;
 }
 
-static char *with_dots(const char *class_name)
-{
-    char *name = must_format("%s", class_name);
-    for (char *slash = name; (slash = strchr(slash, '/'));)
-        *slash = '.';
-    return name;
-}
-
 bool pattern_matches(const char *pattern, const char *class_name, const char *method_name)
 {
     if (!pattern_may_match(pattern, class_name))
         return false;
-    AUTO_FREE char *class = with_dots(class_name);
+    AUTO_FREE char *class = text_with_dots(class_name);
     AUTO_FREE char *method = must_format("%s.%s", class, method_name);
 
     AUTO_FREE char *globs = must_format("%s", pattern);
@@ -65,7 +57,7 @@ static void offer_name(PatternGuess *self, const char *name)
 
 void pattern_guess(PatternGuess *self, const char *class_name, const char *method_name)
 {
-    AUTO_FREE char *class = with_dots(class_name);
+    AUTO_FREE char *class = text_with_dots(class_name);
     AUTO_FREE char *method = method_name ? must_format("%s.%s", class, method_name) : NULL;
     offer_name(self, method ? method : class);
 }

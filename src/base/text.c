@@ -4,6 +4,14 @@
 
 enum { HIGH_SURROGATES = 0xd800, LOW_SURROGATES = 0xdc00, SUPPLEMENTARY = 0x10000, LONGEST_WORD = 128 };
 
+char *text_with_dots(const char *text)
+{
+    char *copy = must_have(strdup(text));
+    for (char *slash = copy; (slash = strchr(slash, '/'));)
+        *slash = '.';
+    return copy;
+}
+
 static uint32_t read_sequence(const uint8_t **cursor, const uint8_t *end)
 {
     const uint8_t *at = *cursor;

@@ -11,6 +11,15 @@ static inline Bytes text_bytes(const char *text)
     return (Bytes){(const uint8_t *)text, (uint32_t)strlen(text)};
 }
 
+// What follows `prefix` in `text`, or NULL if the text does not start with it.
+static inline char *text_after(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? (char *)text + strlen(prefix) : NULL;
+}
+
+// A copy in which each slash is a dot, as in the names of classes. The caller frees it.
+char *text_with_dots(const char *text);
+
 // The choices end with NULL.
 static inline bool is_one_of(const char *word, const char *const *choices)
 {

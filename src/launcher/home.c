@@ -42,16 +42,11 @@ static void link_entries(const char *from, const char *to)
     }
 }
 
-static bool wants_all(UNUSED const char *path, UNUSED int depth, UNUSED const struct stat *status)
-{
-    return true;
-}
-
 static void fill(const char *home, const char *jdk, const char *vm_folder)
 {
     link_entries(jdk, home);
     link_entries(must_format("%s/lib", jdk), must_format("%s/lib", home));
-    files_copy(must_format("%s/bin", jdk), must_format("%s/bin", home), wants_all);
+    files_copy(must_format("%s/bin", jdk), must_format("%s/bin", home), NULL);
     AUTO_FREE char *server = must_format("%s/lib/server", home);
     files_make_folder(server);
     link_entry(vm_folder, server, "libjvm.so");

@@ -119,7 +119,7 @@ static const char *take_package_folder(Command *command)
     const char *folder = NULL;
     Words rest = {0};
     for (size_t i = 0; i < command->words.count; i++) {
-        const char *value = i < command->main_index ? after_prefix(command->words.items[i], "--aot=") : NULL;
+        const char *value = i < command->main_index ? text_after(command->words.items[i], "--aot=") : NULL;
         if (value)
             folder = value;
         else
@@ -132,7 +132,7 @@ static const char *take_package_folder(Command *command)
 static bool selects_vm(const char *argument)
 {
     return IS_ONE_OF(argument, "-server", "-client", "-minimal", "-zero", "-dcevm") ||
-           after_prefix(argument, "-XXaltjvm=");
+           text_after(argument, "-XXaltjvm=");
 }
 
 // Where libjli stops looking for options that select a VM: at the main class or file, or at the
@@ -148,12 +148,6 @@ static size_t end_of_options(const Command *command)
     return end;
 }
 
-static bool asks_for_help(const char *argument)
-{
-    return !strcmp(argument, "--help") || !strcmp(argument, "-help") || !strcmp(argument, "-h") ||
-           !strcmp(argument, "-?");
-}
-
 int main(int argc, char **argv)
 {
 #if defined(__aarch64__)
@@ -163,7 +157,7 @@ int main(int argc, char **argv)
     const char *root = find_root();
     bool is_packaged = description_exists(root);
     // As `java` does, only --help prints to standard output.
-    if (!is_packaged && (argc == 1 || asks_for_help(argv[1]))) {
+    if (!is_packaged && (argc == 1 || IS_ONE_OF(argv[1], "--help", "-help", "-h", "-?"))) {
         fputs(HELP_TEXT, argc > 1 && argv[1][1] == '-' ? stdout : stderr);
         return argc == 1;
     }

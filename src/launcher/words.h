@@ -6,12 +6,6 @@
 
 typedef VECTOR(char *) Words;
 
-// What follows `prefix` in `text`, or NULL if the text does not start with it.
-static inline char *after_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? (char *)text + strlen(prefix) : NULL;
-}
-
 static inline bool has_suffix(const char *text, const char *suffix)
 {
     size_t length = strlen(text), suffix_length = strlen(suffix);

@@ -25,7 +25,8 @@ on_hearth() {
 
 on_hearth "$VM"
 on_hearth "$VM" -server
-on_hearth env -u JAVA_HOME PATH="/absent:$JDK/bin" "$VM"
+mkdir -p sources/java
+on_hearth env -u JAVA_HOME PATH="/absent:sources:$JDK/bin" "$VM"
 on_hearth env LD_LIBRARY_PATH="$JDK/lib/server" "$VM"
 on_hearth "$JDK/bin/java" -XXaltjvm="$build/lib/hearth"
 

@@ -156,7 +156,7 @@ rm -r 'moved é'
 # A server is stopped by a signal. Its class path is the working folder, which holds the package.
 cd base
 mkdir .private && touch .private/key
-"$VM" --aot=package app.Main serve >output 2>errors &
+"$VM" --aot=package/ app.Main serve >output 2>errors &
 until [[ -s output ]]; do sleep 0.05; done
 kill $!
 wait $! || (($? == 143))

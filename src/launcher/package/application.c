@@ -263,7 +263,7 @@ static void confine_manifest(Application *application, const char *jar, const ch
 static size_t add_option(Application *application, char *const *words, const char **class_path)
 {
     for (size_t i = 0; i < COUNT_OF(path_options); i++) {
-        const char *spelling = path_options[i].spelling, *value = after_prefix(words[0], spelling);
+        const char *spelling = path_options[i].spelling, *value = text_after(words[0], spelling);
         bool is_joined = !isalpha((unsigned char)spelling[strlen(spelling) - 1]);
         if (!value || (*value && !is_joined))
             continue;
@@ -290,12 +290,12 @@ static size_t add_option(Application *application, char *const *words, const cha
 static void read_command(Application *application, const Command *command)
 {
     const char *class_path = getenv("CLASSPATH"), *main = command->words.items[command->main_index];
-    bool is_jar = false, is_module = after_prefix(main, "--module="), is_source = false;
+    bool is_jar = false, is_module = text_after(main, "--module="), is_source = false;
     for (size_t i = 0; i < command->main_index;) {
         const char *word = command->words.items[i];
         is_jar |= strcmp(word, "-jar") == 0;
         is_module |= IS_ONE_OF(word, "-m", "--module");
-        is_source |= strcmp(word, "--source") == 0 || after_prefix(word, "--source=");
+        is_source |= strcmp(word, "--source") == 0 || text_after(word, "--source=");
         i += add_option(application, &command->words.items[i], &class_path);
     }
     is_source |= !is_jar && !is_module && has_suffix(main, ".java") && access(main, F_OK) == 0;
@@ -320,7 +320,8 @@ static void write_description(const Application *application, const char *draft)
             description_add_text(&text, place == line->places.items ? "" : ":");
             description_add_place(&text, *place ? path_within(application->root, *place) : ".missing");
         }
-        description_add_word(&text, line->ending ? line->ending : "");
+        description_add_text(&text, line->ending ? line->ending : "");
+        description_end_word(&text);
     }
     AUTO_FREE char *path = must_format("%s/" PACKAGE_DESCRIPTION, draft);
     files_write(path, (Bytes){text.items, text.count});

@@ -25,9 +25,8 @@ void description_add_text(ByteVector *text, const char *part)
         append(text, *part == '\\' ? "\\\\" : *part == '\n' ? "\\n" : (char[]){*part, 0});
 }
 
-void description_add_word(ByteVector *text, const char *word)
+void description_end_word(ByteVector *text)
 {
-    description_add_text(text, word);
     append(text, "\n");
 }
 

@@ -13,14 +13,12 @@
 // The VM's folder, within a package's JDK as within a build.
 #define VM_FOLDER "lib/hearth"
 
-// Adds a word to the text of a description. The same for a part of one, which needs a "\n" after the last.
-void description_add_word(ByteVector *text, const char *word);
-void description_add_text(ByteVector *text, const char *part);
-
-// Adds the place of a file that is at `path` within the application's folder.
-void description_add_place(ByteVector *text, const char *path);
-
+// A word of the text is made of any number of parts and places. A place is a path within the application's
+// folder.
 ByteVector description_begin(void);
+void description_add_text(ByteVector *text, const char *part);
+void description_add_place(ByteVector *text, const char *path);
+void description_end_word(ByteVector *text);
 
 bool description_exists(const char *folder);
 

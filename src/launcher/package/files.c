@@ -1,20 +1,20 @@
 #include "launcher/package/files.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #define COPY_BUFFER_SIZE (1 * MB)
+#define OPEN_FOLDER_LIMIT 16
 
 void packaging_fails(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text;
-    if (vasprintf(&text, format, arguments) >= 0)
-        fprintf(stderr, "Error: %s\n", text);
+    fprintf(stderr, "Error: %s\n", must_format_list(format, arguments));
     va_end(arguments);
     exit(1);
 }
@@ -26,7 +26,7 @@ char *path_parent(const char *path)
 
 const char *path_within(const char *folder, const char *path)
 {
-    const char *rest = after_prefix(path, strcmp(folder, "/") == 0 ? "" : folder);
+    const char *rest = text_after(path, strcmp(folder, "/") == 0 ? "" : folder);
     return !rest || !*rest ? rest : *rest == '/' ? rest + 1 : NULL;
 }
 
@@ -57,7 +57,10 @@ void files_make_folder(const char *path)
         return;
     AUTO_FREE char *parent = path_parent(path);
     files_make_folder(parent);
-    check_written(mkdir(path, PACKAGE_FOLDER_MODE) == 0 && chmod(path, PACKAGE_FOLDER_MODE) == 0, path);
+    // It may exist by now: the path may end in a slash or a dot, or another process may have been first.
+    check_written(mkdir(path, PACKAGE_FOLDER_MODE) == 0 ? chmod(path, PACKAGE_FOLDER_MODE) == 0
+                                                        : errno == EEXIST,
+                  path);
 }
 
 static int create_file(const char *path, mode_t mode)
@@ -119,7 +122,7 @@ static void copy_tree(const char *from, const char *to, FileFilter *wants, const
 {
     Visit visit = {.outer = outer, .depth = outer ? outer->depth + 1 : 0};
     if (stat(from, &visit.status) != 0 || is_loop(&visit) ||
-        (outer && !wants(from, visit.depth, &visit.status)))
+        (outer && wants && !wants(from, visit.depth, &visit.status)))
         return;
     if (access(from, R_OK) != 0) {
         fprintf(stderr, "Hearth warning: The package will lack %s: %m\n", from);
@@ -144,38 +147,29 @@ void files_copy(const char *from, const char *to, FileFilter *wants)
 
 // ---- Whole trees ----
 
-// Visits what a folder holds before the folder.
-static void walk(const char *path, void (*visit)(const char *path, size_t size, void *context), void *context)
-{
-    struct stat status;
-    if (lstat(path, &status) != 0)
-        return;
-    Words names = S_ISDIR(status.st_mode) ? files_list(path) : (Words){0};
-    VECTOR_EACH (name, names) {
-        AUTO_FREE char *inner = must_format("%s/%s", path, *name);
-        walk(inner, visit, context);
-    }
-    visit(path, (size_t)status.st_size, context);
-}
-
-static void remove_one(const char *path, UNUSED size_t size, UNUSED void *context)
+static int remove_one(const char *path, UNUSED const struct stat *status, UNUSED int kind,
+                      UNUSED struct FTW *place)
 {
     remove(path);
+    return 0;
 }
 
 void files_remove(const char *path)
 {
-    walk(path, remove_one, NULL);
+    nftw(path, remove_one, OPEN_FOLDER_LIMIT, FTW_DEPTH | FTW_PHYS);
 }
 
-static void add_size(UNUSED const char *path, size_t size, void *total)
+static size_t total_size;
+
+static int add_size(UNUSED const char *path, const struct stat *status, int kind, UNUSED struct FTW *place)
 {
-    *(size_t *)total += size;
+    total_size += kind == FTW_F ? (size_t)status->st_size : 0;
+    return 0;
 }
 
 size_t files_size(const char *path)
 {
-    size_t total = 0;
-    walk(path, add_size, &total);
-    return total;
+    total_size = 0;
+    nftw(path, add_size, OPEN_FOLDER_LIMIT, FTW_PHYS);
+    return total_size;
 }

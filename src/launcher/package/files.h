@@ -24,8 +24,8 @@ Words files_list(const char *folder);
 // `path` is the whole path, and `depth` is 1 for the entries of the folder that is being copied.
 typedef bool FileFilter(const char *path, int depth, const struct stat *status);
 
-// Copies a file, or what `wants` takes of a folder, following links. What is missing is left out, and what
-// cannot be read is left out with a warning. Files that `to` already has stay as they are.
+// Copies a file, or what `wants` takes of a folder (all, if it is NULL), following links. What is missing is
+// left out, and what cannot be read is left out with a warning. Files that `to` already has stay as they are.
 void files_copy(const char *from, const char *to, FileFilter *wants);
 
 // Makes or replaces the file, and the folders that lead to it.

@@ -108,7 +108,7 @@ static void read_directory(Jar *jar)
         AUTO_FREE char *name = must_format("%.*s", at <= size ? record->is.name_length : 0, record->name);
         if (strcasecmp(name, MANIFEST_NAME) == 0)
             jar->manifest = record;
-        jar->is_signed |= after_prefix(name, "META-INF/") && has_suffix(name, ".SF");
+        jar->is_signed |= text_after(name, "META-INF/") && has_suffix(name, ".SF");
     }
 }
 
