@@ -102,7 +102,7 @@ JNIEXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, jboolean 
 JNIEXPORT const char *JVM_GetClassNameUTF(JNIEnv *env, jclass mirror)
 {
     const Class *class = class_of(env, mirror);
-    return (class->file ? class->file->name : class->name)->text;
+    return (class->file ? verification_own_name(class) : class->name)->text;
 }
 
 JNIEXPORT void JVM_ReleaseUTF(UNUSED const char *text)
@@ -216,22 +216,28 @@ JNIEXPORT void JVM_GetClassCPTypes(JNIEnv *env, jclass class, unsigned char *tag
     memcpy(tags, pool->tags, pool->count);
 }
 
+static const Name *class_name_at(JNIEnv *env, jclass class, uint32_t index)
+{
+    const ClassFile *file = file_of(env, class);
+    const Name *name = pool_class_name(&file->pool, index);
+    return name == file->name ? verification_own_name(class_of(env, class)) : name;
+}
+
 JNIEXPORT const char *JVM_GetCPClassNameUTF(JNIEnv *env, jclass class, jint index)
 {
-    return pool_class_name(pool_of(env, class), (uint32_t)index)->text;
+    return class_name_at(env, class, (uint32_t)index)->text;
 }
 
 #define MEMBER_TEXT(function, name)                                       \
     JNIEXPORT const char *function(JNIEnv *env, jclass class, jint index) \
     {                                                                     \
-        const ConstantPool *pool = pool_of(env, class);                   \
-        PoolMember member = pool_member(pool, (uint32_t)index);           \
+        PoolMember member = pool_member(pool_of(env, class), (uint32_t)index); \
         return (name)->text;                                              \
     }
 
-MEMBER_TEXT(JVM_GetCPFieldClassNameUTF, pool_class_name(pool, member.owner))
+MEMBER_TEXT(JVM_GetCPFieldClassNameUTF, class_name_at(env, class, member.owner))
 MEMBER_TEXT(JVM_GetCPFieldSignatureUTF, member.descriptor)
-MEMBER_TEXT(JVM_GetCPMethodClassNameUTF, pool_class_name(pool, member.owner))
+MEMBER_TEXT(JVM_GetCPMethodClassNameUTF, class_name_at(env, class, member.owner))
 MEMBER_TEXT(JVM_GetCPMethodNameUTF, member.name)
 MEMBER_TEXT(JVM_GetCPMethodSignatureUTF, member.descriptor)
 

@@ -34,7 +34,7 @@ static Digest key_of(const Class *class)
 OldTranscript old_transcript_begin(Class *class)
 {
     OldTranscript transcript = {.class = class};
-    old_transcript_add(&transcript, class->file->name, class);
+    old_transcript_add(&transcript, verification_own_name(class), class);
     return transcript;
 }
 

@@ -21,35 +21,28 @@ typedef enum { ASKED_ASSIGNABLE, ASKED_PROTECTED } Asked;
 
 static _Atomic uint32_t verified_count, replayed_count;
 
-// No loader knows a hidden class, so in a descriptor its name means another class. Its own goes by one
-// that no class can have, and that is the same in every run.
-static const Name *own_name(const Class *class)
+// That of a hidden class is one that no class can have, and is the same in every run.
+const Name *verification_own_name(const Class *class)
 {
     return class->is_hidden ? NAME("<this hidden class.>") : class->file->name;
 }
 
 Class *verification_find_class(Thread *thread, Class *from, const Name *name)
 {
-    return name == from->file->name ? from : loader_resolve(thread, from->loader, name);
-}
-
-static Class *find_class(const Verification *verification, const Name *name)
-{
-    Class *from = verification->class;
-    return name == own_name(from) ? from : loader_resolve(verification->thread, from->loader, name);
+    return name == verification_own_name(from) ? from : loader_resolve(thread, from->loader, name);
 }
 
 // Loads `to` first, and `from` only if it must: programs rely on some named classes never loading.
 static Answer is_assignable(const Verification *verification, const Name *from, const Name *to)
 {
-    Class *target = find_class(verification, to);
+    Class *target = verification_find_class(verification->thread, verification->class, to);
     if (!target)
         return ANSWER_FAILED;
     if (from->text[0] == '[')
         return target == known_classes[CLASS_Cloneable] || target == known_classes[CLASS_Serializable];
     if (class_is_interface(target))
         return ANSWER_YES;
-    Class *source = find_class(verification, from);
+    Class *source = verification_find_class(verification->thread, verification->class, from);
     return source ? class_is_subtype(source, target) : ANSWER_FAILED;
 }
 
@@ -148,9 +141,10 @@ static bool verify_by_stack_maps(Thread *thread, const Edition *edition, ClassEr
     if (replay(&verification) || thread_has_exception(thread))
         return !thread_has_exception(thread);
     verified_count++;
-    bool verified = classfile_verify(
-        edition->file,
-        &(VerifierQuestions){&verification, ask_assignable, ask_protected, own_name(edition->class)}, error);
+    bool verified = classfile_verify(edition->file,
+                                     &(VerifierQuestions){&verification, ask_assignable, ask_protected,
+                                                          verification_own_name(edition->class)},
+                                     error);
     if (verified && hooks.cache_add)
         hooks.cache_add(transcript_key(&verification),
                         (Bytes){verification.transcript.items, verification.transcript.count});

@@ -5,7 +5,11 @@
 
 #include <stdio.h>
 
-// The class that `name` means in the code of `from`, with no access check. Throws as resolution does.
+// What a verifier calls the class. No loader knows a hidden class, so in a descriptor the name in its file
+// means another class, and only in a class constant this one.
+const Name *verification_own_name(const Class *class);
+
+// The class that a verifier of `from` means by `name`, with no access check. Throws as resolution does.
 Class *verification_find_class(Thread *thread, Class *from, const Name *name);
 
 void verification_print_stats(FILE *out);

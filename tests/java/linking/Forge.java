@@ -21,7 +21,11 @@ class Forge extends ClassLoader {
         final ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
 
         Draft(int access, String name, String superName, String... interfaces) {
-            writer.visit(V17, access, name, null, superName, interfaces);
+            this(V17, access, name, superName, interfaces);
+        }
+
+        Draft(int version, int access, String name, String superName, String... interfaces) {
+            writer.visit(version, access, name, null, superName, interfaces);
             if (access == INTERFACE) return;
             method(ACC_PUBLIC, "<init>", "()V", code -> {
                 code.visitVarInsn(ALOAD, 0);

@@ -75,12 +75,18 @@ public class Resolution {
     }
 
     /** In a descriptor, a hidden class's name means the class that its loader knows. */
-    static void hiddenSelf() throws Throwable {
+    static void hiddenSelf(int version) throws Throwable {
         var lookup = java.lang.invoke.MethodHandles.lookup();
-        Draft harmless = new Draft(ACC_PUBLIC, "linking/Veiled", OBJECT).run(callM("linking/Veiled", INVOKEVIRTUAL, "linking/Veiled"));
+        Draft harmless = new Draft(version, ACC_PUBLIC, "linking/Veiled", OBJECT).run(callM("linking/Veiled", INVOKEVIRTUAL, "linking/Veiled"));
         Check.equal("m", lookup.defineHiddenClass(harmless.m(0, "m").bytes(), true).lookupClass().getMethod("run").invoke(null));
-        Draft posing = new Draft(ACC_PUBLIC, "linking/Forge", OBJECT).method(0, "self", "()Llinking/Forge;", code -> code.visitVarInsn(ALOAD, 0));
+        Draft posing = new Draft(version, ACC_PUBLIC, "linking/Forge", OBJECT).method(0, "self", "()Llinking/Forge;", code -> code.visitVarInsn(ALOAD, 0));
         Check.thrown(VerifyError.class, () -> lookup.defineHiddenClass(posing.bytes(), true));
+        Draft reading = new Draft(version, ACC_PUBLIC, "linking/Forge", OBJECT).field(0, "text", "Ljava/lang/String;", null);
+        reading.method(ACC_STATIC, "read", "(Llinking/Forge;)Ljava/lang/Object;", code -> {
+            code.visitVarInsn(ALOAD, 0);
+            code.visitFieldInsn(GETFIELD, "linking/Forge", "text", "Ljava/lang/String;");
+        });
+        Check.thrown(VerifyError.class, () -> lookup.defineHiddenClass(reading.bytes(), true));
     }
 
     static void nests() throws Throwable {
@@ -103,7 +109,7 @@ public class Resolution {
         modules();
         rememberedError();
         handleConstants();
-        hiddenSelf();
+        for (int version : new int[] {V1_5, V1_6, V17}) hiddenSelf(version);
         nests();
     }
 }
