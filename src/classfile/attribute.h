@@ -15,8 +15,7 @@ enum {
     ON_DECLARATION = ON_MEMBER | ON_COMPONENT,
 };
 
-//    name                    text                                    first version    places           may
-//    repeat
+//    name                    text                                    first version    places repeats
 #define ATTRIBUTES(X)                                                                                          \
     X(CODE,                   "Code",                                 VERSION_OLDEST,  ON_METHOD,       false) \
     X(LINE_NUMBERS,           "LineNumberTable",                      VERSION_OLDEST,  ON_CODE,         true)  \

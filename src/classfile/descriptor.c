@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "base/imaged.h"
 #include "base/scoped_lock.h"
+#include "base/text.h"
 #include "classfile/syntax.h"
 
 #include <stdio.h>
@@ -31,8 +32,7 @@ const char *type_keyword(BasicType type)
 
 static Signature *parse_signature(const Name *descriptor)
 {
-    int slots = syntax_parameter_slots((Bytes){(const uint8_t *)descriptor->text, descriptor->length},
-                                       VERSION_JAVA_5);
+    int slots = syntax_parameter_slots(text_bytes(descriptor->text), VERSION_JAVA_5);
     if (slots < 0 || slots > MAX_PARAMETER_SLOTS)
         return NULL;
     Signature *signature = arena_allocate(&signatures, sizeof(Signature) + (size_t)slots);
@@ -65,7 +65,7 @@ const char *descriptor_skip_type(const char *type)
 
 const char *descriptor_next_outside_java(const char *at)
 {
-    while ((at = strchr(at, 'L')) && strncmp(at, "Ljava/", strlen("Ljava/")) == 0)
+    while ((at = strchr(at, 'L')) && text_after(at, "Ljava/"))
         at = strchr(at, ';');
     return at;
 }
@@ -125,10 +125,7 @@ static char *printed(void (*print)(FILE *, const char *), const char *subject)
 
 char *descriptor_format_class(const char *internal_name)
 {
-    char *text = must_format("%s", internal_name);
-    for (char *slash = text; (slash = strchr(slash, '/'));)
-        *slash = '.';
-    return text;
+    return text_with_dots(internal_name);
 }
 
 char *descriptor_format_type(const char *type)

@@ -54,6 +54,11 @@ static uint32_t slots_of_letters(const char *letters)
 static Effect effect_at(const Analysis *analysis, uint32_t bci)
 {
     Opcode opcode = bytecode_opcode(analysis->code, bci);
+    if (bytecode_is_shuffle(opcode)) {
+        Shuffle shuffle = bytecode_shuffle(opcode);
+        uint32_t taken = shuffle.top + shuffle.under;
+        return (Effect){taken, opcode <= BC_POP2 ? 0 : opcode == BC_SWAP ? taken : taken + shuffle.top};
+    }
     if (opcode >= BC_GETSTATIC && opcode <= BC_PUTFIELD) {
         uint32_t value = type_slot_count(type_from_letter(member_at(analysis, bci).descriptor->text[0]));
         uint32_t receiver = opcode >= BC_GETFIELD;
@@ -96,13 +101,18 @@ static void flow_to(Analysis *analysis, uint32_t bci, const State *state)
     }
 }
 
-static void apply(const Analysis *analysis, uint32_t bci, State *state)
+// False if the stack does not suit the instruction: the verifier of old files skips handlers that nothing
+// reaches.
+static bool apply(const Analysis *analysis, uint32_t bci, State *state)
 {
     Opcode opcode = bytecode_opcode(analysis->code, bci);
+    Effect effect = effect_at(analysis, bci);
+    if (effect.popped > state->depth ||
+        state->depth - effect.popped + effect.pushed > analysis->method->max_stack)
+        return false;
     if (bytecode_is_shuffle(opcode)) {
         state->depth = bytecode_apply_shuffle(opcode, state->sources, state->depth);
     } else if (opcode != BC_CHECKCAST) {
-        Effect effect = effect_at(analysis, bci);
         state->depth -= effect.popped;
         for (uint32_t i = 0; i < effect.pushed; i++)
             state->sources[state->depth++] = bci;
@@ -110,6 +120,7 @@ static void apply(const Analysis *analysis, uint32_t bci, State *state)
             bytecode_local(analysis->code, bci) < TRACKED_LOCALS)
             state->written |= (uint64_t)(effect.popped == 2 ? 3 : 1) << bytecode_local(analysis->code, bci);
     }
+    return true;
 }
 
 static void flow_from(Analysis *analysis, uint32_t bci, State *state)
@@ -117,7 +128,8 @@ static void flow_from(Analysis *analysis, uint32_t bci, State *state)
     const uint8_t *code = analysis->code;
     Opcode opcode = bytecode_opcode(code, bci);
     memcpy(state, analysis->states[bci], state_size(analysis->states[bci]->depth));
-    apply(analysis, bci, state);
+    if (!apply(analysis, bci, state))
+        return;
     if (bytecode_info[opcode].properties & BC_BRANCHES)
         flow_to(analysis, bytecode_branch_target(code, bci), state);
     if (opcode == BC_TABLESWITCH || opcode == BC_LOOKUPSWITCH) {
@@ -158,7 +170,7 @@ static void analyze(Analysis *analysis, uint32_t goal)
 static uint32_t source_of(const Analysis *analysis, uint32_t bci, uint32_t slot)
 {
     const State *state = analysis->states[bci];
-    return state ? state->sources[state->depth - 1 - slot] : NO_SOURCE;
+    return state && slot < state->depth ? state->sources[state->depth - 1 - slot] : NO_SOURCE;
 }
 
 // ---- Printing ----

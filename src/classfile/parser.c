@@ -6,9 +6,6 @@
 
 #include "base/low_memory.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #define MAGIC 0xCAFEBABE
 #define PREVIEW_MINOR_VERSION 0xFFFF
 #define VERSION_ERROR "java/lang/UnsupportedClassVersionError"
@@ -31,9 +28,8 @@ bool parser_raise(Parser *parser, const char *error_class, const char *format, .
     if (parser_ok(parser)) {
         va_list arguments;
         va_start(arguments, format);
-        CHECK(vasprintf(&parser->error->message, format, arguments) >= 0);
+        *parser->error = (ClassError){error_class, must_format_list(format, arguments)};
         va_end(arguments);
-        parser->error->class_name = error_class;
     }
     parser->at = parser->end;
     return false;
@@ -41,10 +37,9 @@ bool parser_raise(Parser *parser, const char *error_class, const char *format, .
 
 bool parser_fail(Parser *parser, const char *format, ...)
 {
-    AUTO_FREE char *problem = NULL;
     va_list arguments;
     va_start(arguments, format);
-    CHECK(vasprintf(&problem, format, arguments) >= 0);
+    AUTO_FREE char *problem = must_format_list(format, arguments);
     va_end(arguments);
     return parser_raise(parser, CLASS_FORMAT_ERROR, "%s in class file %s", problem, parser->class_name);
 }

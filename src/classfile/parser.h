@@ -98,7 +98,7 @@ bool parser_add_unique(Parser *parser, Map *set, uint64_t key);
 // parser.c
 bool parser_check_class_flags(Parser *parser, uint16_t *access);
 
-// parser_pool.c. The last two take the indices of UTF-8 entries.
+// parser_pool.c. The checks take the indices of UTF-8 entries.
 bool parse_constant_pool(Parser *parser);
 bool parser_check_field(Parser *parser, uint16_t name, uint16_t descriptor);
 bool parser_check_method(Parser *parser, uint16_t name, uint16_t descriptor);

@@ -38,16 +38,22 @@ static Type merge_types(Type a, Type b)
     return hold_references ? NAMED_TYPE("[Ljava/lang/Object;") : NAMED_TYPE("java/lang/Object");
 }
 
-// Returns how many have changed.
-static uint32_t merge_slots(Type *into, const Type *from, uint32_t count)
+// Returns whether any has changed.
+static bool merge_slots(Type *into, const Type *from, uint32_t count)
 {
-    uint32_t changed = 0;
+    bool changed = false;
     for (uint32_t i = 0; i < count; i++) {
         Type merged = merge_types(into[i], from[i]);
-        changed += merged != into[i];
+        changed |= merged != into[i];
         into[i] = merged;
     }
     return changed;
+}
+
+static bool merge_frames(TypeFrame *into, const TypeFrame *from)
+{
+    bool locals_changed = merge_slots(into->locals, from->locals, into->local_count);
+    return merge_slots(into->stack, from->stack, into->depth) || locals_changed;
 }
 
 static bool flow(Inference *self, const TypeFrame *from, uint32_t bci)
@@ -66,9 +72,7 @@ static bool flow(Inference *self, const TypeFrame *from, uint32_t bci)
             known->locals[i] = i < from->local_count ? from->locals[i] : from->stack[i - from->local_count];
     } else if (known->depth != from->depth) {
         return verifier_fail(verifier, "Paths meet with stacks of different depth");
-    } else if (declared || merge_slots(known->locals, from->locals, known->local_count) +
-                                   merge_slots(known->stack, from->stack, known->depth) ==
-                               0) {
+    } else if (declared || !merge_frames(known, from)) {
         return true;
     }
     self->is_pending[bci] = true;

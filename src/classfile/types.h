@@ -12,8 +12,8 @@ typedef struct SlotType {
 } SlotType;
 
 typedef struct MethodTypes {
-    struct TypeFrame *
-        *frames;         // By bci; NULL where they are unknown. NULL itself if the code cannot be decoded.
+    // By bci; NULL where they are unknown. NULL itself if the code cannot be decoded.
+    struct TypeFrame **frames;
     const char *problem; // Why the code is not valid, or NULL.
 } MethodTypes;
 

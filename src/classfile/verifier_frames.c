@@ -268,6 +268,8 @@ static bool check_handler(Verifier *verifier, ExceptionHandler handler)
 // A handler's verdict depends on the locals alone, so it stands until they change.
 void verifier_check_handlers(Verifier *verifier)
 {
+    if (UNLIKELY(verifier->branch))
+        return;
     uint32_t bci = verifier->bci;
     for (unsigned i = 0; i < verifier->method->handler_count; i++) {
         ExceptionHandler handler = method_info_handler(verifier->method, i);

@@ -85,7 +85,8 @@ typedef struct Verifier {
     const ConstantPool *pool;
     const VerifierQuestions *questions;
     ClassError *error;
-    bool (*branch)(struct Verifier *verifier, uint32_t target); // Replaces the check of a target, or is NULL.
+    // NULL, unless types are being inferred. Then branches go here, and no target or handler is checked.
+    bool (*branch)(struct Verifier *verifier, uint32_t target);
     bool failed;
     Type this_type;
     Type object_type;

@@ -1,9 +1,6 @@
 // The verifier's types (JVMS 4.10.1.2), the questions that it asks about them, and its errors.
 #include "classfile/verifier_state.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 // ---- Errors ----
 
 static void record_error(Verifier *verifier, const char *error_class, const char *format, va_list arguments)
@@ -11,8 +8,7 @@ static void record_error(Verifier *verifier, const char *error_class, const char
     if (verifier->failed)
         return;
     verifier->failed = true;
-    AUTO_FREE char *problem = NULL;
-    CHECK(vasprintf(&problem, format, arguments) >= 0);
+    AUTO_FREE char *problem = must_format_list(format, arguments);
     const MethodInfo *method = verifier->method;
     uint8_t opcode = verifier->bci < method->code_length ? method->code[verifier->bci] : UINT8_MAX;
     verifier->error->class_name = error_class;

@@ -55,6 +55,24 @@ old_class '\x57\xb2\x7f\x7f\xbc\x63\xb1' >Old.class
 vm --bytecode=Old.class
 expect_contains stdout "getstatic #32639"
 expect_contains stdout "the types are incomplete"
+
+# Nor has this one, in which a handler covers a constructor's call.
+compile b/Make.java <<'END'
+package b;
+class Make {
+    static Object make() {
+        try {
+            return new Object();
+        } catch (Error e) {
+            return e;
+        }
+    }
+}
+END
+printf '\x31' | dd of=classes/b/Make.class bs=1 seek=7 conv=notrunc status=none
+vm --bytecode=classes/b/Make.class
+expect_matches stdout "areturn +locals \[\] stack \[Object\]"
+
 head -c 100 classes/a/Mix.class >Cut.class
 vm --bytecode=Cut.class
 expect_status 1
