@@ -15,8 +15,7 @@ uint64_t symbol_fingerprint(SymbolKind kind, const void *thing);
 typedef struct Obstacle {
     Question question : 8;
     bool is_final;    // The answer differs. Otherwise there is none yet.
-    bool can_be_seen; // What follows lives as long as the unit's method, so the question can be asked by
-                      // itself.
+    bool can_be_seen; // What follows outlives the unit's method, so the question can be asked alone.
     union {
         ClassKey choice;
         struct {

@@ -1,6 +1,7 @@
 // The last compilations of a run that makes a package. They know all that the run has done, and so become the
 // best versions of their methods. The earlier ones serve until these can be bound.
 
+#include "base/scoped_lock.h"
 #include "interpreter/interpreter.h"
 #include "jit/jit.h"
 #include "jit/queue.h"
@@ -17,19 +18,15 @@ typedef struct Job {
     Effort effort;
 } Job;
 
-typedef struct Plan {
-    Thread *thread;
-    VECTOR(Job) jobs;
-} Plan;
+typedef VECTOR(Job) Jobs;
 
 // Code that has trapped lacks a path that the program takes. Code that is hot may have seen its last call
 // before it could be profiled.
-static void consider(Plan *plan, const Code *code)
+static void consider(Jobs *jobs, const Code *code)
 {
     bool is_hot = code->effort == EFFORT_QUICK && code->heat == UINT8_MAX;
     if (code->trap_count || is_hot)
-        VECTOR_PUSH(NULL, plan->jobs,
-                    (Job){code->method, code->entry_bci, is_hot ? EFFORT_FULL : code->effort});
+        VECTOR_PUSH(NULL, *jobs, (Job){code->method, code->entry_bci, is_hot ? EFFORT_FULL : code->effort});
 }
 
 // A method without code has not lived to see its second tick.
@@ -39,22 +36,19 @@ static bool was_called_enough(const Method *method)
            TICK_CALLS - method->calls_left >= FEWEST_CALLS;
 }
 
-static void plan_class(Class *class, void *context)
+static void plan_class(Jobs *jobs, Class *class)
 {
-    Plan *plan = context;
-    uint32_t before = plan->jobs.count;
-    for (uint32_t i = 0; i < class->method_count && !class->space->roots.dead; i++) {
+    SCOPED_LOCK(&jit_lock);
+    for (uint32_t i = 0; i < class->method_count; i++) {
         Method *method = &class->methods[i];
         const MethodRecord *record = method->jit;
         if (record && record->code)
-            consider(plan, record->code);
+            consider(jobs, record->code);
         else if (was_called_enough(method))
-            VECTOR_PUSH(NULL, plan->jobs, (Job){method, BCI_METHOD_ENTRY, EFFORT_QUICK});
+            VECTOR_PUSH(NULL, *jobs, (Job){method, BCI_METHOD_ENTRY, EFFORT_QUICK});
         for (const Code *loop = record ? record->loops : NULL; loop; loop = loop->next)
-            consider(plan, loop);
+            consider(jobs, loop);
     }
-    if (plan->jobs.count > before) // Other threads still run, and may have the class unloaded.
-        handle_new(plan->thread, class_mirror(class));
 }
 
 void jit_complete_code(Thread *thread)
@@ -62,13 +56,14 @@ void jit_complete_code(Thread *thread)
     thread_leave_safe(thread);
     {
         HANDLE_SCOPE(thread);
-        Plan plan = {.thread = thread};
-        world_stop(thread);
-        classes_for_each(plan_class, &plan);
-        world_resume(thread);
-        VECTOR_EACH (job, plan.jobs)
+        ClassList classes = classes_pin_all(thread);
+        Jobs jobs = {0};
+        VECTOR_EACH (class, classes)
+            plan_class(&jobs, *class);
+        VECTOR_EACH (job, jobs)
             queue_compile(thread, job->method, job->entry_bci, job->effort);
-        free(plan.jobs.items);
+        free(jobs.items);
+        free(classes.items);
     }
     thread_enter_safe(thread);
 }

@@ -12,20 +12,6 @@
 #include "runtime/resolve.h"
 #include "runtime/thread.h"
 
-typedef struct Sweep {
-    Thread *thread;
-    VECTOR(Class *) classes;
-} Sweep;
-
-static void add_class(Class *class, void *context)
-{
-    Sweep *sweep = context;
-    if (class->space->roots.dead || !class->method_count)
-        return;
-    handle_new(sweep->thread, class_mirror(class)); // Other threads still run, and may have it unloaded.
-    VECTOR_PUSH(NULL, sweep->classes, class);
-}
-
 static void resolve_instruction(Thread *thread, Method *method, uint32_t bci)
 {
     const uint8_t *code = method->info->code;
@@ -65,14 +51,14 @@ static void compile_at_both_efforts(Thread *thread, Method *method)
 }
 
 // Leaves out the classes that do not link.
-static void visit_methods(const Sweep *sweep, void (*visit)(Thread *thread, Method *method))
+static void visit_methods(Thread *thread, ClassList classes, void (*visit)(Thread *thread, Method *method))
 {
-    VECTOR_EACH (class, sweep->classes) {
-        bool is_linked = class_link(sweep->thread, *class);
-        exception_take(sweep->thread);
+    VECTOR_EACH (class, classes) {
+        bool is_linked = (*class)->method_count && class_link(thread, *class);
+        exception_take(thread);
         for (uint32_t i = 0; is_linked && i < (*class)->method_count; i++) {
             if ((*class)->methods[i].kind == METHOD_BYTECODE)
-                visit(sweep->thread, &(*class)->methods[i]);
+                visit(thread, &(*class)->methods[i]);
         }
     }
 }
@@ -82,14 +68,11 @@ void jit_compile_everything(Thread *thread)
     thread_leave_safe(thread);
     {
         HANDLE_SCOPE(thread);
-        Sweep sweep = {.thread = thread};
-        world_stop(thread);
-        classes_for_each(add_class, &sweep);
-        world_resume(thread);
-        visit_methods(&sweep, resolve_method);
+        ClassList classes = classes_pin_all(thread);
+        visit_methods(thread, classes, resolve_method);
         options.batch = true;
-        visit_methods(&sweep, compile_at_both_efforts);
-        free(sweep.classes.items);
+        visit_methods(thread, classes, compile_at_both_efforts);
+        free(classes.items);
     }
     thread_enter_safe(thread);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/vector.h"
 #include "runtime/module.h"
 
 #include <pthread.h>
@@ -24,6 +25,11 @@ void *space_allocate(Space *space, size_t size);
 
 // Calls `visit` for each class, those of dead spaces included. The world must be stopped.
 void classes_for_each(void (*visit)(Class *class, void *context), void *context);
+
+// The classes that are loaded now, each kept from unloading by a handle in the caller's scope. Stops the
+// world for a moment. The caller frees the items.
+typedef VECTOR(Class *) ClassList;
+ClassList classes_pin_all(Thread *thread);
 
 // Frees the spaces that a full collection found dead, after hooks.classes_unloading. The world is stopped.
 void spaces_unload_dead(void);

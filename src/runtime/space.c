@@ -15,6 +15,7 @@
 #include "runtime/hooks.h"
 #include "runtime/identity.h"
 #include "runtime/read_ahead.h"
+#include "runtime/thread.h"
 
 #include <stdio.h>
 
@@ -57,6 +58,23 @@ void classes_for_each(void (*visit)(Class *class, void *context), void *context)
     for (Space *space = spaces; space; space = space->next)
         for (Class *class = space->classes; class; class = class->next_in_space)
             visit(class, context);
+}
+
+static void list_if_alive(Class *class, void *list)
+{
+    if (!class->space->roots.dead)
+        VECTOR_PUSH(NULL, *(ClassList *)list, class);
+}
+
+ClassList classes_pin_all(Thread *thread)
+{
+    ClassList classes = {0};
+    world_stop(thread);
+    classes_for_each(list_if_alive, &classes);
+    VECTOR_EACH (class, classes)
+        handle_new(thread, class_mirror(*class));
+    world_resume(thread);
+    return classes;
 }
 
 size_t classes_loaded_count(void)
