@@ -4,7 +4,8 @@
 //   the second   carries the plan out before any Java has run, and adds the memory that this filled
 //
 // So the image holds nothing of a program or its environment, and needs no relocation: metadata lies at a
-// fixed address. A launch of another kind, which needs many other classes, extends the plan.
+// fixed address. A launch of another kind, which needs many other classes, extends the plan. So does the
+// first program that needs little else until its exit: it adds the classes for printing and for ending.
 
 #include "cache/boot_image.h"
 
@@ -14,7 +15,6 @@
 #include "base/os.h"
 #include "cache/boot_plan.h"
 #include "cache/program.h"
-#include "compiler/machine.h"
 #include "runtime/boot_path.h"
 #include "runtime/dormant.h"
 #include "runtime/hooks.h"
@@ -28,16 +28,22 @@
 // Every run reads the whole image, so a launch that needs more classes than this is left to itself.
 #define MAX_CLASSES 720
 
-// The plan is extended if this share of it would be new.
+// The plan is extended if this share of it would be new, or if a run has reached a later stage than it
+// covers.
 #define NEWS_DIVISOR 16
 
+// A program that loads more classes after its launch is not typical of others at its exit.
 #define MAX_ENDING_CLASSES 24
+
+// The first byte of the plan's record.
+typedef enum __attribute__((packed)) { STAGE_NONE, STAGE_LAUNCH, STAGE_EXIT } Stage;
 
 // The memory has a record for each huge page, so that two processors can share the reading.
 enum { RECORD_PLAN, RECORD_VARIABLES, RECORD_FIRST_PAGE };
 
 static Folder *home;
 static Digest owner;
+static IMAGED Stage covered;
 static size_t loaded_at_launch; // 0 before that.
 static struct {
     const char *state;
@@ -60,7 +66,7 @@ static Digest find_owner(Digest jdk)
 {
     uint64_t numbers[] = {jdk.low, jdk.high, stub_interpreter_entry, stub_selector_entry,
                           options.enable_preview};
-    Digest digest = digest_add(program_setting(machine_detect_features()), numbers, sizeof numbers);
+    Digest digest = digest_add(program_setting_here(), numbers, sizeof numbers);
     return digest_add(digest, variables().data, variables().length);
 }
 
@@ -99,39 +105,41 @@ static void write_file(Contents contents)
         folder_trim(home);
 }
 
-// The thread is running.
-static void write_plan(Thread *thread, size_t fewest_new_classes)
+// The thread is running. Each test is dearer and more exact than the one before.
+static void extend_plan(Thread *thread, Stage stage)
 {
     DormantCounts present = dormant_counts();
+    size_t fewest_new = stage > covered ? 1 : present.all / NEWS_DIVISOR + 1;
+    if (classes_loaded_count() < present.woken + fewest_new)
+        return;
+    size_t most_new = dormant_count_candidates();
+    if (most_new < fewest_new || present.all + most_new > MAX_CLASSES)
+        return;
+
     AUTO_BYTES plan = {0};
+    VECTOR_PUSH(NULL, plan, MAX(stage, covered));
     world_stop(thread);
     size_t count = boot_plan_write(&plan);
     world_resume(thread);
-    if (count > MAX_CLASSES || count < present.all + fewest_new_classes)
+    if (count < present.all + fewest_new)
         return;
     thread_enter_safe(thread);
     write_file((Contents){.plan = {plan.items, plan.count}});
     thread_leave_safe(thread);
 }
 
-static void plan_at_launch(Thread *thread)
+static void note_launch(Thread *thread)
 {
-    DormantCounts present = dormant_counts();
-    size_t news = present.all / NEWS_DIVISOR + 1;
     loaded_at_launch = classes_loaded_count();
-    if (loaded_at_launch - present.woken >= news)
-        write_plan(thread, news);
+    extend_plan(thread, STAGE_LAUNCH);
 }
 
-// The classes for printing and for ending are added once, by a program that has needed little else.
 void boot_image_before_exit(Thread *thread)
 {
-    if (!loaded_at_launch || classes_loaded_count() > loaded_at_launch + MAX_ENDING_CLASSES ||
-        !known_classes[CLASS_Shutdown] || dormant_find(known_classes[CLASS_Shutdown]->name) ||
-        !dormant_can_be(known_classes[CLASS_Shutdown]))
+    if (!loaded_at_launch || classes_loaded_count() > loaded_at_launch + MAX_ENDING_CLASSES)
         return;
     thread_leave_safe(thread);
-    write_plan(thread, 1);
+    extend_plan(thread, STAGE_EXIT);
     thread_enter_safe(thread);
 }
 
@@ -139,7 +147,8 @@ static void make(Bytes plan)
 {
     uint8_t *start = low_memory_frontier();
     classes_create_boot_loader();
-    boot_plan_carry_out(plan);
+    covered = *plan.data;
+    boot_plan_carry_out((Bytes){plan.data + sizeof covered, plan.length - sizeof covered});
     write_file((Contents){plan, start, low_memory_frontier()});
 }
 
@@ -197,7 +206,7 @@ void boot_image_open(Folder *folder)
     const uint8_t *frontier = low_memory_frontier();
     home = folder;
     owner = find_owner(jdk);
-    hooks.launched = plan_at_launch;
+    hooks.launched = note_launch;
 
     Segment segment = folder_read(folder, owner, SUFFIX);
     AUTO_BYTES plan = {0};

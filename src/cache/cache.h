@@ -11,6 +11,6 @@
 void cache_open(void);
 
 // Writes what is new, if that is worth the time. The thread is in a safe region.
-void cache_save(Thread *thread);
+void cache_before_exit(Thread *thread);
 
 void cache_print_stats(FILE *out);

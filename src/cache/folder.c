@@ -1,6 +1,7 @@
 #include "cache/folder.h"
 
 #include "base/os.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -31,11 +32,9 @@ static char *name_of_file(Digest owner, const char *suffix)
 // NULL if the file is not one of ours.
 static const char *suffix_of_file(const char *name)
 {
-    size_t start = strlen(NAME_PREFIX);
-    bool is_ours = strncmp(name, NAME_PREFIX, start) == 0 &&
-                   strspn(name + start, "0123456789abcdef") == NAME_DIGITS &&
-                   name[start + NAME_DIGITS] == '.';
-    return is_ours ? name + start + NAME_DIGITS + 1 : NULL;
+    const char *digits = text_after(name, NAME_PREFIX);
+    return digits && strspn(digits, "0123456789abcdef") == NAME_DIGITS ? text_after(digits + NAME_DIGITS, ".")
+                                                                       : NULL;
 }
 
 // ---- Finding and opening ----
@@ -135,8 +134,8 @@ Segment folder_read(Folder *folder, Digest owner, const char *suffix)
 
 // ---- Writing ----
 
-size_t folder_write(Folder *folder, Digest owner, const char *suffix, const char *label,
-                    void (*fill)(SegmentWriter *writer, void *context), void *context)
+size_t folder_write(Folder *folder, Digest owner, const char *suffix, const char *label, SegmentFiller *fill,
+                    void *context)
 {
     if (folder->path && access(folder->path, F_OK) != 0)
         make_folders(folder->path);
@@ -239,7 +238,7 @@ void folder_trim(Folder *folder)
     LISTING(listing, folder);
     size_t room = size_limit();
     VECTOR_EACH (file, listing.files) {
-        bool is_draft = strncmp(suffix_of_file(file->name), DRAFT_SUFFIX, strlen(DRAFT_SUFFIX)) == 0;
+        bool is_draft = text_after(suffix_of_file(file->name), DRAFT_SUFFIX);
         if (file->size > room || (is_draft && file->used.tv_sec < time(NULL) - HOUR_SECONDS))
             unlinkat(dirfd(listing.stream), file->name, 0);
         else

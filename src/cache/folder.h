@@ -18,10 +18,12 @@ Folder folder_locate(void);
 // Empty if the file is missing or unfit. A folder that is unfit loses its path.
 Segment folder_read(Folder *folder, Digest owner, const char *suffix);
 
+typedef void SegmentFiller(SegmentWriter *writer, void *context);
+
 // Makes a segment with `fill`, and gives it its name only if it is whole. Returns its size, or 0 with errno
 // set.
-size_t folder_write(Folder *folder, Digest owner, const char *suffix, const char *label,
-                    void (*fill)(SegmentWriter *writer, void *context), void *context);
+size_t folder_write(Folder *folder, Digest owner, const char *suffix, const char *label, SegmentFiller *fill,
+                    void *context);
 
 void folder_remove(Folder *folder, Digest owner, const char *suffix);
 

@@ -1,6 +1,7 @@
 #include "cache/program.h"
 
 #include "base/options.h"
+#include "compiler/machine.h"
 #include "heap/object.h"
 
 #include <ctype.h>
@@ -22,14 +23,18 @@ static Digest build_digest(void)
     return digest;
 }
 
-Digest program_setting(unsigned processor_features)
+Digest program_setting(void)
 {
     uint64_t numbers[] = {
-        processor_features,         heap_shift,         options.verify,    options.stress,
-        options.disabled,           options.only_quick, options.only_full, options.pads_any_class,
-        options.ignores_finalizers,
+        heap_shift,         options.verify,    options.stress,         options.disabled,
+        options.only_quick, options.only_full, options.pads_any_class, options.ignores_finalizers,
     };
     return digest_add_text(digest_add(build_digest(), numbers, sizeof numbers), options.no_inline_pattern);
+}
+
+Digest program_setting_here(void)
+{
+    return digest_add_number(program_setting(), machine_detect_features());
 }
 
 const char *program_name(void)

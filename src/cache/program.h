@@ -3,8 +3,10 @@
 
 #include "base/digest.h"
 
-// All that shapes compiled code, apart from the classes: the VM's build, the processor, the heap and options.
-Digest program_setting(unsigned processor_features);
+// All that shapes compiled code, apart from the classes: the VM's build, the heap and options; and for the
+// second the processor too.
+Digest program_setting(void);
+Digest program_setting_here(void);
 
 // The main class, module or jar, without its folder, its version or its arguments.
 const char *program_name(void);

@@ -9,7 +9,6 @@
 #include "base/java_home.h"
 #include "base/options.h"
 #include "base/os.h"
-#include "cache/boot_image.h"
 #include "cache/cache.h"
 #include "explain/explain.h"
 #include "jdk/attach.h"
@@ -182,8 +181,7 @@ void boot_before_exit(Thread *thread)
         jit_compile_everything(thread);
     explain_report(thread);
     read_ahead_save();
-    boot_image_before_exit(thread);
-    cache_save(thread);
+    cache_before_exit(thread);
     agents_unload(); // Late, because daemon threads still run, and JVMTI fails them from here on.
     if (options.stats)
         print_stats(stderr);

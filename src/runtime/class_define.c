@@ -332,8 +332,7 @@ static Class *publish(Thread *thread, Class *class, const char *source)
             return NULL;
     }
     Class *recorded = loader_record(thread, loader, class, identify(loader, class->name));
-    if (recorded == class &&
-        (dormant_find(class->name) != class || atomic_exchange(&class->is_dormant, false)))
+    if (recorded == class && dormant_claim(class))
         announce(thread, class, source);
     return recorded;
 }

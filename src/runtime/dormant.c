@@ -1,12 +1,13 @@
 #include "runtime/dormant.h"
 
 #include "base/imaged.h"
+#include "base/scoped_lock.h"
 #include "runtime/class_build.h"
 #include "runtime/resolve.h"
 #include "runtime/thread.h"
 
 static IMAGED Map classes; // By Name. Fixed once they sleep.
-static _Atomic uint32_t waking_count;
+static _Atomic uint32_t waking_count, woken_count;
 static atomic_bool are_discarded; // Those that were still asleep.
 
 static BootFile file_of(const Name *name)
@@ -18,8 +19,7 @@ static BootFile file_of(const Name *name)
 static bool has_bytes_of_jdk(const Class *class)
 {
     Bytes own = class->file->bytes, jdk = file_of(class->name).bytes;
-    return class->loader == loader_boot() && own.length == jdk.length &&
-           memcmp(own.data, jdk.data, own.length) == 0;
+    return own.length == jdk.length && memcmp(own.data, jdk.data, own.length) == 0;
 }
 
 static bool supertypes_can_be(const Class *class)
@@ -30,12 +30,30 @@ static bool supertypes_can_be(const Class *class)
     return !class->super || dormant_can_be(class->super);
 }
 
+static bool extends(const Class *class, KnownClass known)
+{
+    return known_classes[known] && class_is_subtype(class, known_classes[known]);
+}
+
 // Calls of method handles and VarHandles are linked to adapters that live outside the image.
+static bool is_candidate(const Class *class)
+{
+    return class->file && !class->is_transformed && class->package->module == module_java_base() &&
+           !extends(class, CLASS_MethodHandle) && !extends(class, CLASS_VarHandle);
+}
+
 bool dormant_can_be(const Class *class)
 {
-    if (class == known_classes[CLASS_MethodHandle] || class == known_classes[CLASS_VarHandle])
-        return false;
-    return class->file && !class->is_transformed && has_bytes_of_jdk(class) && supertypes_can_be(class);
+    return is_candidate(class) && has_bytes_of_jdk(class) && supertypes_can_be(class);
+}
+
+uint32_t dormant_count_candidates(void)
+{
+    SCOPED_LOCK(&loading_lock);
+    uint32_t count = 0;
+    MAP_EACH (entry, loader_boot()->classes)
+        count += !map_get(&classes, entry->key) && is_candidate(entry->value);
+    return count;
 }
 
 void dormant_define(const Name *name)
@@ -88,6 +106,15 @@ Class *dormant_wake(Thread *thread, Class *class)
     return class;
 }
 
+bool dormant_claim(Class *class)
+{
+    if (dormant_find(class->name) != class)
+        return true;
+    bool is_first = atomic_exchange(&class->is_dormant, false);
+    woken_count += is_first;
+    return is_first;
+}
+
 static void forget_sleepers(Class *class, void (*forget)(Method *method))
 {
     for (uint32_t i = 0; i < class->method_count; i++)
@@ -123,8 +150,5 @@ void dormant_for_each(void (*visit)(Class *class, void *context), void *context)
 
 DormantCounts dormant_counts(void)
 {
-    DormantCounts counts = {.all = classes.count};
-    MAP_EACH (entry, classes)
-        counts.woken += !((const Class *)entry->value)->is_dormant;
-    return counts;
+    return (DormantCounts){classes.count, woken_count};
 }
