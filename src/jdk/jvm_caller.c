@@ -46,8 +46,6 @@ JNIEXPORT jclass JVM_GetCallerClass(JNIEnv *env)
     return jni_local(thread, caller_class(thread));
 }
 
-typedef VECTOR(Class *) ClassList;
-
 JNIEXPORT jobjectArray JVM_GetClassContext(JNIEnv *env)
 {
     VM_ENTER(env);
