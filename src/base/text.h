@@ -17,6 +17,12 @@ static inline char *text_after(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0 ? (char *)text + strlen(prefix) : NULL;
 }
 
+static inline bool has_suffix(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
 // A copy in which each slash is a dot, as in the names of classes. The caller frees it.
 char *text_with_dots(const char *text);
 

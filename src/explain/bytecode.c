@@ -22,11 +22,6 @@ typedef struct Search {
     bool has_listed, has_failed;
 } Search;
 
-static bool ends_with(const char *text, const char *suffix)
-{
-    return strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
-}
-
 static void complain(Search *search, const char *path, const char *problem)
 {
     text_print(stderr, FORMAT("Hearth: cannot list %s: %.*s", path, (int)strcspn(problem, "\n"), problem));
@@ -58,7 +53,7 @@ static void list_class(Search *search, const char *path, Bytes bytes)
 // `name` is a path below a root of the class path.
 static bool is_wanted(Search *search, const char *name)
 {
-    if (!ends_with(name, ".class") || ends_with(name, "module-info.class"))
+    if (!has_suffix(name, ".class") || has_suffix(name, "module-info.class"))
         return false;
     const char *class = FORMAT("%.*s", (int)(strlen(name) - strlen(".class")), name);
     if (!search->is_guessing)
@@ -127,7 +122,7 @@ static void list_file(Search *search, const char *path)
     search->guess.glob = "*";
     if (access(path, R_OK) != 0)
         complain(search, path, "there is no such file");
-    else if (ends_with(path, ".class"))
+    else if (has_suffix(path, ".class"))
         list_class(search, path, file_map(path));
     else
         search_archive(search, path);
@@ -156,7 +151,7 @@ int bytecode_list(const char *pattern)
     AUTO_FREE char *globs = must_format("%s", pattern);
     for (char *rest = globs; rest;) {
         Search search = {.guess.glob = strsep(&rest, ",")};
-        if (ends_with(search.guess.glob, ".class") || ends_with(search.guess.glob, ".jar"))
+        if (has_suffix(search.guess.glob, ".class") || has_suffix(search.guess.glob, ".jar"))
             list_file(&search, search.guess.glob);
         else
             list_matches(&search);

@@ -3,7 +3,7 @@
 // for half.
 #include "explain/findings.h"
 
-#include "base/options.h"
+#include "base/text.h"
 
 #include <math.h>
 
@@ -143,12 +143,6 @@ static const char *cause_of(const Entry *entry, const Trap *trap)
     }
 }
 
-static bool names(const char *text, const char *name)
-{
-    size_t length = strlen(text), suffix = strlen(name);
-    return length >= suffix && strcmp(text + length - suffix, name) == 0;
-}
-
 // It belongs to each line that relied on the assumption.
 static void add_invalidation(Findings *findings, const Entry *entry)
 {
@@ -163,10 +157,12 @@ static void add_invalidation(Findings *findings, const Entry *entry)
     uint32_t before = findings->count;
     NotesReader notes = notes_open(&journal.arena, entry->unit.notes);
     for (NotedRemark noted; notes_next_remark(&notes, &noted);) {
-        const Remark *remark = with_names(entry, &noted);
-        if (!remark->is_done || (remark->pass != PASS_DEVIRTUALIZE && remark->pass != PASS_TYPECHECK) ||
-            !(names(remark->subject, entry->assumed) ||
-              names(remark_reason(&journal.arena, remark), entry->assumed)))
+        const Remark *remark = &noted.remark;
+        if (!remark->is_done || (remark->pass != PASS_DEVIRTUALIZE && remark->pass != PASS_TYPECHECK))
+            continue;
+        with_names(entry, &noted);
+        if (!has_suffix(remark->subject, entry->assumed) &&
+            !has_suffix(remark_reason(&journal.arena, remark), entry->assumed))
             continue;
         finding.position = entry->unit.sites.positions[remark->position];
         add(findings, finding);
@@ -239,9 +235,16 @@ bool finding_is_notable(const Finding *finding)
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+// Without making them, as most are never shown.
+static int compare_names(const Procedure *a, const Procedure *b)
+{
+    int order = a->file == b->file ? 0 : strcmp(a->file->name->text, b->file->name->text);
+    return order ? order : strcmp(a->info->name->text, b->info->name->text);
+}
+
 static int compare_places(SourcePlace a, SourcePlace b)
 {
-    int order = a.procedure == b.procedure ? 0 : strcmp(a.procedure->name, b.procedure->name);
+    int order = a.procedure == b.procedure ? 0 : compare_names(a.procedure, b.procedure);
     order = order ? order : ORDER((uintptr_t)a.procedure, (uintptr_t)b.procedure);
     return order ? order : a.line ? ORDER(a.line, b.line) : ORDER(a.bci, b.bci);
 }
@@ -293,7 +296,7 @@ void findings_rank(Findings *findings)
 static int by_samples(const void *left, const void *right)
 {
     const Procedure *a = *(Procedure *const *)left, *b = *(Procedure *const *)right;
-    return a->samples != b->samples ? ORDER(b->samples, a->samples) : strcmp(a->name, b->name);
+    return a->samples != b->samples ? ORDER(b->samples, a->samples) : compare_names(a, b);
 }
 
 Procedures hottest_roots(uint32_t limit)

@@ -1,8 +1,10 @@
 #include "explain/journal.h"
 
+#include "base/errand.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "base/scoped_lock.h"
+#include "base/text.h"
 #include "classfile/bytecode.h"
 #include "interpreter/interpreter.h"
 #include "jit/observer.h"
@@ -18,13 +20,15 @@ typedef struct Referent {
 } Referent;
 
 #define FIRST_MEMORY (32 * MB)
+#define PREFAULT_LEAD (256 * KB)
 
 Journal journal;
 
 // Taken by running threads that reach no safepoint meanwhile, after the JIT's lock.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static Map procedures; // By Method.
-static Map entries;    // By Code.
+static Map procedures;  // By Method.
+static Map entries;     // By Code.
+static Arena untouched; // The end of the first memory.
 static JournalNeeds needs;
 static bool is_tool_of_jdk; // The program is one, such as javac; not just a source file that javac starts.
 
@@ -54,6 +58,19 @@ static bool method_matches(const Method *method, const char *pattern)
                    : class_is_own(method->holder);
 }
 
+const char *procedure_name(const Procedure *procedure)
+{
+    if (!procedure->known_name)
+        ((Procedure *)procedure)->known_name = name_of_referent(referent_of_method(procedure->method));
+    return procedure->known_name;
+}
+
+const char *procedure_source(const Procedure *procedure)
+{
+    const Name *source = classfile_source_file(procedure->file);
+    return source ? source->text : "";
+}
+
 bool procedure_matches(const Procedure *procedure, const char *pattern)
 {
     return pattern_matches(pattern, procedure->file->name->text, procedure->info->name->text);
@@ -72,14 +89,11 @@ Procedure *journal_procedure(const Method *method)
     Procedure *procedure = map_get(&procedures, (uintptr_t)method);
     if (procedure)
         return procedure;
-    const Name *source = classfile_source_file(method_file(method));
     procedure = ARENA_NEW(&journal.arena, Procedure);
     *procedure = (Procedure){
         .method = method,
         .file = method_file(method),
         .info = method->info,
-        .name = name_of_referent(referent_of_method(method)),
-        .source = source ? source->text : "",
         .is_hidden = method_is_hidden(method),
         .is_selected = method_matches(method, options.explain_pattern),
     };
@@ -90,8 +104,19 @@ Procedure *journal_procedure(const Method *method)
 
 // ---- Entries ----
 
+// Faults on fresh memory would be most of what keeping the journal costs. So it starts on huge pages, which a
+// spare processor touches just ahead of it.
+static void prefault_ahead(void)
+{
+    if (untouched.next < untouched.end && untouched.next - journal.arena.next < (ptrdiff_t)PREFAULT_LEAD) {
+        prefault_page(untouched.next);
+        untouched.next += OS_HUGE_PAGE_SIZE;
+    }
+}
+
 static Entry *add_entry(const Code *code, Unit unit)
 {
+    prefault_ahead();
     Procedure *root = journal_procedure(code->method);
     Entry *entry = ARENA_NEW(&journal.arena, Entry);
     *entry = (Entry){.root = root, .older = root->entries, .unit = unit};
@@ -148,14 +173,30 @@ static Referent referent_of(const Entry *entry, SymbolId id)
     }
 }
 
-static Unit copy_unit(Unit unit)
+#define COPY(array, count) arena_copy(&journal.arena, array, (count) * sizeof *(array))
+
+// What the reports will read of it.
+static Unit copy_unit(const Unit *unit)
 {
-    unit.fact_count = 0;
-    if (!needs.machine_code)
-        unit.code.length = unit.relocation_count = unit.sites.site_count = unit.sites.data_size = 0;
-    void *packed = arena_allocate(&journal.arena, unit_packed_size(&unit));
-    unit_pack(&unit, packed);
-    return unit_unpack(packed);
+    const SiteTables *sites = &unit->sites;
+    Unit copy = {
+        .effort = unit->effort,
+        .entry_bci = unit->entry_bci,
+        .notes = {COPY(unit->notes.data, unit->notes.length), unit->notes.length},
+        .symbols = COPY(unit->symbols, unit->symbol_count),
+        .symbol_count = unit->symbol_count,
+        .sites = {.positions = COPY(sites->positions, sites->position_count),
+                  .position_count = sites->position_count},
+    };
+    if (needs.machine_code) {
+        copy.code = (Bytes){COPY(unit->code.data, unit->code.length), unit->code.length};
+        copy.relocations = COPY(unit->relocations, unit->relocation_count);
+        copy.relocation_count = unit->relocation_count;
+        copy.sites.index = COPY(sites->index, sites->site_count);
+        copy.sites.site_count = sites->site_count;
+        copy.sites.data = COPY(sites->data, sites->data_size);
+    }
+    return copy;
 }
 
 static const Method *method_of(const Entry *entry, SymbolId id)
@@ -176,7 +217,7 @@ const char *entry_name(const Entry *entry, SymbolId symbol)
     if (!entry->things)
         return entry->names[symbol];
     const Procedure *procedure = entry_procedure(entry, symbol);
-    return procedure               ? procedure->name
+    return procedure               ? procedure_name(procedure)
            : entry->things[symbol] ? name_of_referent(referent_of(entry, symbol))
                                    : "";
 }
@@ -221,7 +262,7 @@ static void note_code(const Code *code, const Unit *unit, bool is_from_cache)
         map_remove(&entries, (uintptr_t)code); // Other code may have had this address.
         return;
     }
-    Entry *entry = add_entry(code, unit->is_lasting ? *unit : copy_unit(*unit));
+    Entry *entry = add_entry(code, unit->is_lasting ? *unit : copy_unit(unit));
     entry->is_from_cache = is_from_cache;
     for (SymbolId id = 0; id < unit->symbol_count; id++)
         entry->things[id] = unit->symbols[id] == SYMBOL_OBJECT
@@ -348,7 +389,7 @@ static void keep_what_unloads(void)
         if (!names_dead_class(*entry))
             continue;
         if ((*entry)->unit.is_lasting) // Its bytes may lie in the space of its root.
-            (*entry)->unit = copy_unit((*entry)->unit);
+            (*entry)->unit = copy_unit(&(*entry)->unit);
         name_symbols(*entry);
     }
     Map copies = {0};
@@ -356,6 +397,7 @@ static void keep_what_unloads(void)
         Procedure *procedure = *item;
         if (!procedure->method || !is_dead(procedure->method->holder))
             continue;
+        procedure_name(procedure);
         map_remove(&procedures, (uintptr_t)procedure->method);
         const ClassFile *copy = copy_class_file(procedure->file, &copies);
         procedure->info = copy->methods + (procedure->info - procedure->file->methods);
@@ -379,14 +421,15 @@ void journal_start(JournalNeeds wanted)
     static const Observer events = {is_shown,  note_failure,      note_code,        note_sample,
                                     note_trap, note_invalidation, keep_what_unloads};
     const char *command = options_property("sun.java.command");
-    is_tool_of_jdk = strncmp(command, "jdk.", strlen("jdk.")) == 0 && !source_file_of_command();
+    is_tool_of_jdk = text_after(command, "jdk.") && !source_file_of_command();
     needs = wanted;
 
-    // Faults on fresh small pages would be most of what keeping the journal costs.
-    char *memory = os_reserve(FIRST_MEMORY);
+    char *memory = os_reserve(FIRST_MEMORY + OS_HUGE_PAGE_SIZE);
     if (memory) {
+        memory = (char *)align_up((uintptr_t)memory, OS_HUGE_PAGE_SIZE);
         os_prefer_huge_pages(memory, FIRST_MEMORY);
-        journal.arena = (Arena){.next = memory, .end = memory + FIRST_MEMORY};
+        journal.arena = untouched = (Arena){.next = memory, .end = memory + FIRST_MEMORY};
+        prefault_ahead();
     }
     observer = &events;
 }

@@ -13,13 +13,12 @@ typedef struct Procedure {
     const Method *method; // NULL once it is unloaded.
     const ClassFile *file;
     const MethodInfo *info;
-    const char *name;      // shop.Cart.total
-    const char *source;    // Cart.java, or empty.
-    const char *failure;   // Why the compiler gave up on it, or NULL.
-    bool is_hidden;        // Generated for a lambda or a method handle.
-    bool is_selected;      // By the pattern of --explain; without one, by not being part of the JDK.
-    float samples;         // In all its compiled code, with what is inlined there.
-    struct Entry *entries; // The newest first.
+    const char *known_name; // NULL until procedure_name is called.
+    const char *failure;    // Why the compiler gave up on it, or NULL.
+    bool is_hidden;         // Generated for a lambda or a method handle.
+    bool is_selected;       // By the pattern of --explain; without one, by not being part of the JDK.
+    float samples;          // In all its compiled code, with what is inlined there.
+    struct Entry *entries;  // The newest first.
     VECTOR(struct Procedure *) hosts; // Those whose optimized code holds it, once the details are gathered.
 } Procedure;
 
@@ -79,6 +78,9 @@ bool entry_includes_selected(const Entry *entry); // Whether it names a selected
 
 // Optimized code that lasted or was discarded; or, for a method that got none, its last quick code.
 bool entry_is_worth_showing(const Entry *entry);
+
+const char *procedure_name(const Procedure *procedure);   // shop.Cart.total
+const char *procedure_source(const Procedure *procedure); // Cart.java, or empty.
 
 bool procedure_matches(const Procedure *procedure, const char *pattern);
 bool procedure_is_optimized(const Procedure *procedure); // Whether it has had full code of its own.

@@ -21,10 +21,10 @@ static void put_finding(FILE *out, const Finding *finding)
 {
     const Entry *entry = finding->entry;
     fputs("{\"file\": ", out);
-    text_quote(out, text_bytes(finding->place.procedure->source), "");
+    text_quote(out, text_bytes(procedure_source(finding->place.procedure)), "");
     fprintf(out, ", \"line\": %d", finding->place.line);
-    put_text(out, "method", finding->place.procedure->name);
-    put_text(out, "root", entry->root->name);
+    put_text(out, "method", procedure_name(finding->place.procedure));
+    put_text(out, "root", procedure_name(entry->root));
     put_text(out, "pass", finding_pass_name(finding));
     put_flag(out, "done", finding->is_done);
     put_text(out, "subject", finding->subject);

@@ -41,7 +41,7 @@ static void print_entry(FILE *out, const Entry *entry)
     uint32_t count = 0;
     VECTOR_EACH (instruction, instructions)
         count += !instruction->is_data;
-    report_line(out, "%s: %s, %u bytes, %u instructions", entry->root->name, entry_title(entry),
+    report_line(out, "%s: %s, %u bytes, %u instructions", procedure_name(entry->root), entry_title(entry),
                 entry->unit.code.length, count);
 
     const char *chain = "";

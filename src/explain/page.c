@@ -173,7 +173,7 @@ static void put_entry(Page *page, const Entry *entry, const Findings *findings)
     VECTOR_EACH (call, tree->calls) {
         begin_row(page);
         fprintf(page->out, "%u,%d,%u", call->parent, call->line, number_of(page, call->procedure));
-        put_text(page, ",", without_packages(call->procedure->name));
+        put_text(page, ",", without_packages(procedure_name(call->procedure)));
         fputc(']', page->out);
     }
     fputs("]}</script>\n", page->out);
@@ -185,7 +185,7 @@ static void put_procedure(Page *page, const Procedure *procedure, uint32_t numbe
 {
     const MethodInfo *info = procedure->info;
     begin_element(page, "method", number);
-    put_text(page, "{\"file\":", procedure->source);
+    put_text(page, "{\"file\":", procedure_source(procedure));
     begin_list(page, "bytecode");
     int first = INT_MAX, last = 0;
     for (uint32_t bci = 0; bci < info->code_length; bci += bytecode_length(info->code, bci)) {
@@ -248,8 +248,8 @@ static void put_index(Page *page, const Findings *findings)
         const Entry *entry = (*tree)->entry;
         begin_row(page);
         fprintf(page->out, "%.0f", 100 * share_of_time(entry_time(entry)));
-        put_text(page, ",", without_packages(entry->root->name));
-        put_text(page, ",", entry->root->name);
+        put_text(page, ",", without_packages(procedure_name(entry->root)));
+        put_text(page, ",", procedure_name(entry->root));
         put_text(page, ",", entry_title(entry));
         fputc(']', page->out);
     }

@@ -63,6 +63,6 @@ void report_uncompiled(FILE *out, const char *pattern)
             return;
     VECTOR_EACH (procedure, journal.procedures)
         if (procedure_matches(*procedure, pattern))
-            report_line(out, "%s has no machine code of its own: %s", (*procedure)->name,
+            report_line(out, "%s has no machine code of its own: %s", procedure_name(*procedure),
                         why_not_optimized(*procedure));
 }

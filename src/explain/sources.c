@@ -101,7 +101,7 @@ static const char *location_of(const Class *class)
 static Bytes find_source(const Procedure *procedure)
 {
     // The class file chooses this name, and must not get to have any other file copied into a report.
-    const char *name = procedure->source, *extension = strrchr(name, '.');
+    const char *name = procedure_source(procedure), *extension = strrchr(name, '.');
     if (!extension || strchr(name, '/') ||
         !strstr(".java.kt.scala.groovy.clj.cljc.", FORMAT("%s.", extension)))
         return (Bytes){0};

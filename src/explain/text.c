@@ -33,7 +33,7 @@ static const char *list_of(Procedure *const *procedures, uint32_t count, uint32_
                             !i               ? ""
                             : i + 1 == count ? " and "
                                              : ", ",
-                            without_packages(procedures[i]->name));
+                            without_packages(procedure_name(procedures[i])));
     return count > limit ? arena_format(&journal.arena, "%s and %u more", list, count - limit) : list;
 }
 
@@ -88,7 +88,7 @@ static void print_hottest(FILE *out, Procedures roots)
         if (i == 0)
             report_line(out, "Hottest methods, with what is inlined into them:");
         report_line(out, "%6.1f%%  %s%s", share_of_time(root->samples),
-                    root->is_hidden ? without_packages(root->name) : root->name,
+                    root->is_hidden ? without_packages(procedure_name(root)) : procedure_name(root),
                     procedure_is_optimized(root) ? "" : " (quick code)");
     }
 }
@@ -127,8 +127,9 @@ void report_summary(FILE *out)
     const Procedure *best = print_ranked(out, "Most valuable optimizations:", gains, SUMMARY_GAINS);
     print_hottest(out, roots);
     const Procedure *example = worst ? worst : best ? best : roots.items[0];
-    const char *quote = strpbrk(example->name, "$<") ? "'" : "";
-    report_line(out, "More: --explain=%s%s%s, or --explain-to=report.html", quote, example->name, quote);
+    const char *quote = strpbrk(procedure_name(example), "$<") ? "'" : "";
+    report_line(out, "More: --explain=%s%s%s, or --explain-to=report.html", quote, procedure_name(example),
+                quote);
 }
 
 // ---- The details ----
@@ -194,7 +195,7 @@ static int by_source_order(const void *left, const void *right)
     const Procedure *a = *(Procedure *const *)left, *b = *(Procedure *const *)right;
     int order = strcmp(a->file->name->text, b->file->name->text);
     order = order ? order : first_line(a) - first_line(b);
-    return order ? order : strcmp(a->name, b->name);
+    return order ? order : strcmp(a->info->name->text, b->info->name->text);
 }
 
 // Equal findings end up together, the one of the method's own code first and then the costliest.
@@ -213,7 +214,8 @@ static void print_heading(FILE *out, const Procedure *procedure)
 {
     const char *hosts = list_of(procedure->hosts.items, procedure->hosts.count, NAMES_IN_A_LIST);
     AUTO_FREE char *parameters = descriptor_format_parameters(procedure->info->descriptor->text);
-    const char *name = arena_format(&journal.arena, "%s(%s)", procedure->name, without_packages(parameters));
+    const char *name =
+        arena_format(&journal.arena, "%s(%s)", procedure_name(procedure), without_packages(parameters));
     if (!procedure_is_optimized(procedure)) {
         report_line(out, "%s: %s%s", name, *hosts ? "inlined into " : "not optimized: ",
                     *hosts ? hosts : why_not_optimized(procedure));

@@ -66,9 +66,9 @@ const char *without_packages(const char *text)
 
 const char *place_text(SourcePlace place)
 {
-    return place.line && *place.procedure->source
-               ? FORMAT("%s:%d", place.procedure->source, place.line)
-               : FORMAT("%s@%u", without_packages(place.procedure->name), place.bci);
+    return place.line && *procedure_source(place.procedure)
+               ? FORMAT("%s:%d", procedure_source(place.procedure), place.line)
+               : FORMAT("%s@%u", without_packages(procedure_name(place.procedure)), place.bci);
 }
 
 // ---- Findings ----

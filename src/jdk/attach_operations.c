@@ -1,5 +1,6 @@
 #include "jdk/attach_operations.h"
 
+#include "base/text.h"
 #include "jdk/boot.h"
 #include "jdk/heap_dump.h"
 #include "jdk/jni_functions.h"
@@ -167,10 +168,8 @@ static void load_named_agent(const Request *request)
     AUTO_FREE char *path = take_word(&rest);
     AUTO_FREE char *text = take_word(&rest);
     AUTO_FREE char *jar_options = must_format("%s%s%s", path, *text ? "=" : "", text);
-    const char *extension = strrchr(path, '.');
-    AgentOption agent = extension && strcmp(extension, ".jar") == 0
-                            ? (AgentOption){"instrument", jar_options, false}
-                            : (AgentOption){path, *text ? text : NULL, true};
+    AgentOption agent = has_suffix(path, ".jar") ? (AgentOption){"instrument", jar_options, false}
+                                                 : (AgentOption){path, *text ? text : NULL, true};
     if (*path)
         load_agent(request->thread, agent, request->output, &(bool){0});
     else
@@ -237,7 +236,7 @@ static void run_command(const Request *request)
     const Operation *operation = find_operation(*name ? name : "help", true);
     if (operation)
         operation->perform(&(Request){request->thread, line, request->output});
-    else if (strncmp(name, "JFR.", strlen("JFR.")) == 0)
+    else if (text_after(name, "JFR."))
         throw_new(request->thread, CLASS_UnsupportedOperationException,
                   "Hearth does not support Flight Recorder");
     else

@@ -4,6 +4,7 @@
 #include "jdk/jshell_link.h"
 
 #include "base/options.h"
+#include "base/text.h"
 #include "jdk/java_thread.h"
 #include "runtime/allocate.h"
 #include "runtime/exception.h"
@@ -150,7 +151,7 @@ static bool connect_to(const void *address, socklen_t size)
 
 void jshell_link_start(void)
 {
-    if (strncmp(options_property("sun.java.command"), AGENT_CLASS " ", strlen(AGENT_CLASS " ")) != 0)
+    if (!text_after(options_property("sun.java.command"), AGENT_CLASS " "))
         options_refuse("Hearth does not support debuggers (JDWP): %s", options.debugger);
     uint16_t port = htons(port_in(options.debugger));
     struct sockaddr_in old = {.sin_family = AF_INET, .sin_port = port, .sin_addr = {htonl(INADDR_LOOPBACK)}};

@@ -6,12 +6,6 @@
 
 typedef VECTOR(char *) Words;
 
-static inline bool has_suffix(const char *text, const char *suffix)
-{
-    size_t length = strlen(text), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
-}
-
 // A command line of `java`, without the command's name:  | options | main | arguments |
 typedef struct Command {
     Words words;
