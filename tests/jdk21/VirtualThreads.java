@@ -27,6 +27,16 @@ public class VirtualThreads {
         return mix(depth - 1, a + 1, b + 0.5, c + "x", fresh, e + 1, f, g, h, new StringBuilder(c)) + fresh[0] + h;
     }
 
+    /** The JDK's code for parking is inlined here, and must read the carrier anew in each trip. */
+    static int parksOften() {
+        int sum = 0;
+        for (int i = 0; i < 8000; i++) {
+            if (i % 4 == 0) LockSupport.parkNanos(1000);
+            sum += i & 3;
+        }
+        return sum;
+    }
+
     static long longLoop() {
         long sum = 0;
         Thread self = Thread.currentThread();
@@ -153,6 +163,7 @@ public class VirtualThreads {
             return sum;
         })));
         check(List.of(300_006L, 300_006L), inParallel(2, VirtualThreads::longLoop));
+        check(Set.of(12_000), new HashSet<>(inParallel(6, VirtualThreads::parksOften)));
         check(List.of(2000, 2000), inParallel(2, () -> {
             int caught = 0;
             for (int i = 0; i < 2000; i++) {

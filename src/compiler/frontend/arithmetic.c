@@ -178,7 +178,7 @@ IrRef build_binary(Builder *builder, IrOp op, IrRef left, IrRef right)
         if (op != IR_REM)
             return build_numbered(builder, (IrNode){.op = op, .kind = kind}, left, right);
         Routine routine = kind == KIND_FLOAT ? ROUTINE_FLOAT_REMAINDER : ROUTINE_DOUBLE_REMAINDER;
-        return build_leaf_call(builder, routine, kind, OPERANDS(left, right));
+        return build_leaf_call(builder, routine, WRITES_NOTHING, kind, OPERANDS(left, right));
     }
 
     if (is_constant(builder, right)) {

@@ -243,6 +243,11 @@ static inline SymbolId ask_symbol(const Builder *builder, Question question, Sym
                                   : oracle_ask(builder->oracle, question, subject, argument).symbol;
 }
 
+static inline SymbolId primitive_array_class(const Builder *builder, BasicType element)
+{
+    return ask_symbol(builder, ASK_PRIMITIVE_ARRAY, SYMBOL_ROOT, element);
+}
+
 // False if there is no answer.
 static inline bool ask_whether(const Builder *builder, Question question, SymbolId subject, uint32_t argument)
 {
@@ -259,11 +264,6 @@ static inline float current_frequency(const Builder *builder)
 static inline bool kind_is_wide(Kind kind)
 {
     return kind == KIND_LONG || kind == KIND_DOUBLE;
-}
-
-static inline bool kind_is_floating(Kind kind)
-{
-    return kind == KIND_FLOAT || kind == KIND_DOUBLE;
 }
 
 static inline void push_value(Builder *builder, IrRef value)
@@ -289,9 +289,6 @@ static inline uint32_t operand_slots(const Builder *builder)
 }
 
 // ---- nodes.c ----
-
-#define OPERANDS(...) (const IrRef[]){__VA_ARGS__}, sizeof((IrRef[]){__VA_ARGS__}) / sizeof(IrRef)
-#define NO_OPERANDS NULL, 0
 
 void builder_init(Builder *builder, Compilation *compilation);
 
@@ -425,8 +422,8 @@ Fork build_undecided_fork(Builder *builder, Test test, float yes_share, float no
 void join_add(Join *join, Edge *edge, const IrRef *values, uint32_t count);
 
 // Goes on where the edges meet, and writes the values there; one that is not on all edges is none.
-// Values past those that `live` covers are all live. Returns false if there are no edges.
-bool join_resume(Builder *builder, Join *join, IrRef *values, const uint64_t *live, uint32_t covered);
+// Returns false if there are no edges.
+bool join_resume(Builder *builder, Join *join, IrRef *values);
 
 // The same where the values are the scope's slots, or the result of the call before `next_bci`, which is
 // pushed.
@@ -491,8 +488,9 @@ void build_volatile_fence(Builder *builder, Fence fence); // Right after the acc
 // A load that is merged with no other.
 IrRef build_plain_load(Builder *builder, IrRef object, uint32_t offset, BasicType type);
 
-// The object is not null.
-IrRef build_get_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, bool is_static);
+// The object is not null. `type` is what the field is sure to hold.
+IrRef build_get_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, bool is_static,
+                      Type type);
 void build_put_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, IrRef value);
 
 void build_field_access(Builder *builder, Opcode opcode);
@@ -568,7 +566,9 @@ void call_directly(Builder *builder, Call *call, SymbolId method);
 // profile of the current instruction is about this receiver.
 void call_dispatched(Builder *builder, Call *call, SymbolId method, SymbolId selector, bool is_profiled);
 
-IrRef build_leaf_call(Builder *builder, Routine routine, Kind result, const IrRef *operands, uint32_t count);
+// What it writes of an object that it makes itself does not count.
+IrRef build_leaf_call(Builder *builder, Routine routine, LeafWrites writes, Kind result,
+                      const IrRef *operands, uint32_t count);
 
 // ---- handles.c, inline.c and exceptions.c ----
 

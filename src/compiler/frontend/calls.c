@@ -52,10 +52,16 @@ void call_directly(Builder *builder, Call *call, SymbolId method)
         call_out_of_line(builder, call, build_symbol(builder, method));
 }
 
-IrRef build_leaf_call(Builder *builder, Routine routine, Kind result, const IrRef *operands, uint32_t count)
+IrRef build_leaf_call(Builder *builder, Routine routine, LeafWrites writes, Kind result,
+                      const IrRef *operands, uint32_t count)
 {
-    return build_node(builder, (IrNode){.op = IR_CALL_LEAF, .kind = result, .immediate = routine}, operands,
-                      count);
+    IrNode node = {.op = IR_CALL_LEAF, .kind = result, .detail = writes, .immediate = routine};
+    IrRef value = build_node(builder, node, operands, count);
+    if (writes == WRITES_ANYTHING)
+        memory_clobber(builder);
+    else if (writes == WRITES_ELEMENTS)
+        memory_clobber_elements(builder);
+    return value;
 }
 
 // ---- The instruction ----

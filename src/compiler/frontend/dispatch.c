@@ -248,7 +248,7 @@ static void test_for_target(Builder *builder, Dispatch *self, Join *matched, con
 static bool call_if_matched(Builder *builder, Call *call, Join *matched, SymbolId method, bool narrows)
 {
     Edge *others = builder->block ? edge_leave(builder) : NULL;
-    if (join_resume(builder, matched, NULL, NULL, 0)) {
+    if (join_resume(builder, matched, NULL)) {
         if (narrows && !oracle_method(builder->oracle, method)->is_default)
             narrow_receiver(builder, call->arguments[0], ask_symbol(builder, ASK_HOLDER, method, 0));
         call_directly(builder, call, method);

@@ -212,6 +212,6 @@ bool build_throwing_cast(Builder *builder, IrRef object, IrRef class)
                      opcode == BC_CHECKCAST ? FAILED_CAST : FAILED_STORE, actual, class);
         join_add(&passed, edge_leave(builder), NULL, 0);
     }
-    join_resume(builder, &passed, NULL, NULL, 0);
+    join_resume(builder, &passed, NULL);
     return true;
 }

@@ -66,8 +66,8 @@ static void link_to(Builder *builder, Call *call, const Callee *primitive)
 
     IrRef target = build_vm_load(builder, member, OFFSET_MEMBER_TARGET, TYPE_INT);
     if (body == BODY_LINK_TO_VIRTUAL || body == BODY_LINK_TO_INTERFACE) {
-        target =
-            build_leaf_call(builder, ROUTINE_SELECT_METHOD, KIND_INT, OPERANDS(call->arguments[0], target));
+        target = build_leaf_call(builder, ROUTINE_SELECT_METHOD, WRITES_NOTHING, KIND_INT,
+                                 OPERANDS(call->arguments[0], target));
         build_check(builder, test_against_zero(builder, IF_NE, target), operand_slots(builder));
     }
     call_out_of_line(builder, call, target);

@@ -74,8 +74,7 @@ enum {
     LEAF_WRITES_ANYWHERE = 1 << 1,
     LEAF_MAY_DECLINE = 1 << 2,
     LEAF_IGNORES_RECEIVER = 1 << 3,
-    LEAF_FILLS_THIRD =
-        1 << 4, // The method returns that argument. Any other array that it fills and returns is its last.
+    LEAF_FILLS_THIRD = 1 << 4, // It returns that argument. Others that return an array return their last.
 
     LEAF_FILLS = LEAF_WRITES | LEAF_MAY_DECLINE,
 };

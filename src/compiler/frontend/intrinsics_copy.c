@@ -35,6 +35,7 @@ static void move_in_line(Builder *builder, const IrRef *copy, unsigned size_log2
             build_byte_offset(builder, copy[TARGET_START], size_log2, MIN(i * piece, size - piece));
         build_node(builder, store, OPERANDS(copy[TARGET], offset, values[i]));
     }
+    memory_clobber_elements(builder);
 }
 
 void build_primitive_move(Builder *builder, const IrRef *copy, BasicType element)
@@ -44,22 +45,21 @@ void build_primitive_move(Builder *builder, const IrRef *copy, BasicType element
     int64_t size = (int64_t)count.max << size_log2;
     if (size <= 0)
         return;
-    if (count.min == count.max && size <= INLINE_PIECES << WORD_LOG2) {
+    if (count.min == count.max && size <= INLINE_PIECES << WORD_LOG2)
         move_in_line(builder, copy, size_log2, size);
-    } else {
-        IrRef move = build_leaf_call(builder, ROUTINE_MOVE_8_BITS + size_log2, KIND_VOID, copy, COUNT + 1);
-        node_of(builder, move)->detail = WRITES_ELEMENTS;
-    }
-    memory_clobber_elements(builder);
+    else
+        build_leaf_call(builder, ROUTINE_MOVE_8_BITS + size_log2, WRITES_ELEMENTS, KIND_VOID, copy,
+                        COUNT + 1);
 }
 
-// Whether any element of the source may be stored in the target. Both hold references.
+// Whether the target is an array that takes any element of the source, which holds references.
 static bool needs_no_store_check(Builder *builder, IrRef source, IrRef target)
 {
     source = resolve(builder, source);
     target = resolve(builder, target);
     InferredClass class = infer_class(builder, target);
-    if (source == target || (class.is_exact && infer_instance(builder, source, class.symbol) == ALWAYS))
+    if (source == target || (class.is_exact && infer_element(builder, target) == TYPE_REF &&
+                             infer_instance(builder, source, class.symbol) == ALWAYS))
         return true;
     if (node_of(builder, target)->op != IR_NEW_ARRAY)
         return false;
@@ -106,12 +106,9 @@ bool build_fitting_copy(Builder *builder, const IrRef *copy)
         refine_range(builder, numbers[i], 0, INT32_MAX);
     check_room(builder, copy[SOURCE], copy[SOURCE_START], copy[COUNT]);
     check_room(builder, copy[TARGET], copy[TARGET_START], copy[COUNT]);
-    if (element == TYPE_REF) {
-        IrRef move = build_leaf_call(builder, ROUTINE_MOVE_REFERENCES, KIND_VOID, copy, COUNT + 1);
-        node_of(builder, move)->detail = WRITES_ELEMENTS;
-        memory_clobber_elements(builder);
-    } else {
+    if (element == TYPE_REF)
+        build_leaf_call(builder, ROUTINE_MOVE_REFERENCES, WRITES_ELEMENTS, KIND_VOID, copy, COUNT + 1);
+    else
         build_primitive_move(builder, copy, element);
-    }
     return true;
 }

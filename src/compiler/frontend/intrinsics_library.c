@@ -16,14 +16,10 @@ static IrRef call_leaf(Builder *builder, Call *call, const Callee *callee, const
 {
     unsigned traits = callee->intrinsic->detail;
     Kind kind = traits & LEAF_MAY_DECLINE ? KIND_INT : kind_of_type(call->result);
-    IrRef value = build_leaf_call(builder, callee->intrinsic->option, kind, operands, count);
-    node_of(builder, value)->detail = traits & LEAF_WRITES_ANYWHERE ? WRITES_ANYTHING
-                                      : traits & LEAF_WRITES        ? WRITES_ELEMENTS
-                                                                    : WRITES_NOTHING;
-    if (traits & LEAF_WRITES_ANYWHERE)
-        memory_clobber(builder);
-    else if (traits & LEAF_WRITES)
-        memory_clobber_elements(builder);
+    LeafWrites writes = traits & LEAF_WRITES_ANYWHERE ? WRITES_ANYTHING
+                        : traits & LEAF_WRITES        ? WRITES_ELEMENTS
+                                                      : WRITES_NOTHING;
+    IrRef value = build_leaf_call(builder, callee->intrinsic->option, writes, kind, operands, count);
     if (traits & LEAF_MAY_DECLINE)
         expect_or_call_really(builder, call, callee,
                               (Test){value, build_int(builder, LEAF_DECLINED), IF_NE, false});
@@ -114,7 +110,7 @@ IrRef intrinsic_get_chars(Builder *builder, Call *call, const Callee *callee)
 
 static IrRef build_primitive_array(Builder *builder, BasicType element, IrRef length)
 {
-    IrRef class = build_symbol(builder, ask_symbol(builder, ASK_PRIMITIVE_ARRAY, SYMBOL_ROOT, element));
+    IrRef class = build_symbol(builder, primitive_array_class(builder, element));
     return build_new_array(builder, class, element, length);
 }
 
@@ -168,7 +164,7 @@ IrRef intrinsic_strict_math(Builder *builder, Call *call, const Callee *callee)
 {
     if (callee->description->body != BODY_NATIVE)
         return DECLINED;
-    IrRef value = build_leaf_call(builder, ROUTINE_STRICT_MATH, KIND_DOUBLE,
+    IrRef value = build_leaf_call(builder, ROUTINE_STRICT_MATH, WRITES_NOTHING, KIND_DOUBLE,
                                   OPERANDS(build_symbol(builder, callee->symbol), call->arguments[0],
                                            call->arguments[call->count - 1]));
     call_really_unless(builder, call, callee, (Test){value, value, IF_EQ, false});

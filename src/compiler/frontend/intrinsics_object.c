@@ -49,8 +49,9 @@ IrRef intrinsic_hash_code(Builder *builder, Call *call, UNUSED const Callee *cal
     IrRef hash = build_with_constant(builder, IR_USHR, status, STATUS_HASH_SHIFT);
     Fork fork = build_fork(builder, test_against_zero(builder, IF_NE, hash), 1, 0);
     if (edge_resume(builder, fork.no))
-        call_return(builder, call,
-                    build_leaf_call(builder, ROUTINE_IDENTITY_HASH, KIND_INT, call->arguments, 1));
+        call_return(
+            builder, call,
+            build_leaf_call(builder, ROUTINE_IDENTITY_HASH, WRITES_NOTHING, KIND_INT, call->arguments, 1));
     edge_resume(builder, fork.yes);
     return hash;
 }
@@ -246,8 +247,8 @@ IrRef intrinsic_array_copy(Builder *builder, Call *call, UNUSED const Callee *ca
 {
     if (build_virtual_copy(builder, call->arguments) || build_fitting_copy(builder, call->arguments))
         return IR_NONE;
-    IrRef is_done = build_leaf_call(builder, ROUTINE_ARRAY_COPY, KIND_INT, call->arguments, call->count);
-    memory_clobber_elements(builder);
+    IrRef is_done =
+        build_leaf_call(builder, ROUTINE_ARRAY_COPY, WRITES_ELEMENTS, KIND_INT, call->arguments, call->count);
     build_speculation(builder, test_against_zero(builder, IF_NE, is_done), TRAP_EXCEPTION);
     return IR_NONE;
 }
@@ -269,7 +270,7 @@ static BasicType type_of_cloned_elements(const Builder *builder, IrRef object)
 static IrRef clone_instance(Builder *builder, Call *call, const Callee *callee)
 {
     InferredClass class = infer_class(builder, call->arguments[0]);
-    IrRef copy = build_leaf_call(builder, ROUTINE_CLONE, KIND_REF, call->arguments, 1);
+    IrRef copy = build_leaf_call(builder, ROUTINE_CLONE, WRITES_NOTHING, KIND_REF, call->arguments, 1);
     if (call_really_unless(builder, call, callee, test_against_zero(builder, IF_NE, copy)) &&
         class.symbol != SYMBOL_NONE)
         refine_class(builder, copy, class.symbol, class.is_exact);
@@ -288,7 +289,8 @@ IrRef intrinsic_clone(Builder *builder, Call *call, const Callee *callee)
     if (build_virtual_copy(builder, arguments))
         return copy;
     if (element == TYPE_REF)
-        build_leaf_call(builder, ROUTINE_ARRAY_COPY, KIND_INT, arguments, COUNT_OF(arguments));
+        build_leaf_call(builder, ROUTINE_ARRAY_COPY, WRITES_ELEMENTS, KIND_INT, arguments,
+                        COUNT_OF(arguments));
     else
         build_primitive_move(builder, arguments, element);
     return copy;

@@ -44,7 +44,7 @@ IrRef intrinsic_raw_get(Builder *builder, Call *call, const Callee *callee)
     FieldFacts field;
     SymbolId holder = find_field(builder, call, callee, declared, &field);
     if (holder != SYMBOL_NONE)
-        return build_get_field(builder, call->arguments[BASE], holder, field, false);
+        return build_get_field(builder, call->arguments[BASE], holder, field, false, type_of_basic(declared));
 
     uint32_t offset = field_offset(builder, call);
     IrNode node = {.op = offset ? IR_LOAD : IR_LOAD_RAW,

@@ -333,6 +333,7 @@ void join_merge(Builder *builder, const Join *join, IrRef *values)
         merge(builder, join, values);
 }
 
+// Values past those that `live` covers are all live.
 static bool resume(Builder *builder, Meeting meeting, const uint64_t *live, uint32_t covered)
 {
     Join *join = meeting.join;
@@ -352,9 +353,9 @@ static bool resume(Builder *builder, Meeting meeting, const uint64_t *live, uint
     return true;
 }
 
-bool join_resume(Builder *builder, Join *join, IrRef *values, const uint64_t *live, uint32_t covered)
+bool join_resume(Builder *builder, Join *join, IrRef *values)
 {
-    return resume(builder, (Meeting){join, values, BCI_WITHIN_INSTRUCTION}, live, covered);
+    return resume(builder, (Meeting){join, values, BCI_WITHIN_INSTRUCTION}, NULL, 0);
 }
 
 bool join_resume_block(Builder *builder, ShapeBlock *block)
@@ -396,7 +397,7 @@ void join_resume_call(Builder *builder, Call *call, uint32_t next_bci)
     IrRef value;
     if (call->results.edge_count > 1 && builder->has_virtuals) {
         resume_with_frames(builder, call, next_bci);
-    } else if (join_resume(builder, &call->results, &value, NULL, 0)) {
+    } else if (join_resume(builder, &call->results, &value)) {
         if (call->result != TYPE_VOID)
             push_value(builder, value);
         virtual_tidy_frame(builder);

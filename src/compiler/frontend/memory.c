@@ -341,12 +341,12 @@ static IrRef guess_field(Builder *builder, IrRef object, FieldFacts field, IrRef
     return now ? now : value;
 }
 
-IrRef build_get_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, bool is_static)
+IrRef build_get_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, bool is_static,
+                      Type type)
 {
     IrRef value = fold_field(builder, object, holder, field, is_static);
     if (value)
         return value;
-    Type type = type_of_member(builder, field.type);
     if (builder->has_virtuals && !is_static) {
         uint32_t tag = part_tag(field.offset, field.type);
         value = load_virtually(builder, object, tag, type);
@@ -409,7 +409,8 @@ void build_field_access(Builder *builder, Opcode opcode)
     if (value)
         build_put_field(builder, object, answer.symbol, field, value);
     else
-        push_value(builder, build_get_field(builder, object, answer.symbol, field, is_static));
+        push_value(builder, build_get_field(builder, object, answer.symbol, field, is_static,
+                                            type_of_member(builder, field.type)));
 }
 
 // ---- Arrays ----
@@ -477,8 +478,7 @@ static IrRef narrow_if_boolean(Builder *builder, IrRef array, IrRef value)
     SymbolId class = infer_class(builder, array).symbol;
     if (class != SYMBOL_NONE && oracle_class(builder->oracle, class)->element_type == TYPE_BYTE)
         return value;
-    IrRef booleans =
-        build_symbol(builder, ask_symbol(builder, ASK_PRIMITIVE_ARRAY, SYMBOL_ROOT, TYPE_BOOLEAN));
+    IrRef booleans = build_symbol(builder, primitive_array_class(builder, TYPE_BOOLEAN));
     Test is_boolean = {build_class_of(builder, array), booleans, IF_EQ, false};
     return build_select(builder, is_boolean, build_narrow(builder, value, TYPE_BOOLEAN), value);
 }

@@ -82,18 +82,18 @@ void build_cast(Builder *builder, IrRef object, SymbolId class, uint32_t needed_
 {
     if (is_constant(builder, object) || infer_instance(builder, object, class) == ALWAYS)
         return;
-    if (oracle_class(builder->oracle, class)->is_interface) {
-        Memo *memo = memo_find(builder, (MemoKey){memo_tag(IR_CHECK_CAST, 0, 0), object, class, 0});
-        if (memo_holds(builder, memo))
-            return;
-        memo_set(builder, memo, object);
-    }
+    bool is_interface = oracle_class(builder->oracle, class)->is_interface;
+    MemoKey passed = {memo_tag(IR_CHECK_CAST, 0, 0), object, class, 0};
+    if (is_interface && memo_holds(builder, memo_find(builder, passed)))
+        return;
     if (!throws_often(builder) || !build_throwing_cast(builder, object, build_symbol(builder, class))) {
         IrNode node = type_test_node(builder, IR_CHECK_CAST, object, class);
         node.reason = TRAP_EXCEPTION;
         node.state = state_for_failure(builder, needed_slots);
         build_node(builder, node, OPERANDS(object, build_symbol(builder, class)));
     }
+    if (is_interface) // Not earlier: that block may dominate the handler of a failure.
+        memo_set(builder, memo_find(builder, passed), object);
     refine_class(builder, object, class, assume_leaf(builder, class));
 }
 
@@ -176,7 +176,7 @@ static void push_new_array(Builder *builder, SymbolId class)
 
 static void build_multi_array(Builder *builder, SymbolId class, int32_t dimensions)
 {
-    IrRef ints = build_symbol(builder, ask_symbol(builder, ASK_PRIMITIVE_ARRAY, SYMBOL_ROOT, TYPE_INT));
+    IrRef ints = build_symbol(builder, primitive_array_class(builder, TYPE_INT));
     IrRef lengths = build_new_array(builder, ints, TYPE_INT, build_int(builder, dimensions));
     while (dimensions-- > 0)
         build_store_element(builder, lengths, build_int(builder, dimensions), pop_value(builder), TYPE_INT,
@@ -285,7 +285,7 @@ void build_object_instruction(Builder *builder, Opcode opcode)
     }
 
     SymbolId class = opcode == BC_NEWARRAY
-                         ? ask_symbol(builder, ASK_PRIMITIVE_ARRAY, SYMBOL_ROOT, operands[0])
+                         ? primitive_array_class(builder, operands[0])
                          : ask_symbol(builder, ASK_POOL_CLASS, scope->method, read_u16(operands));
     if (opcode == BC_ANEWARRAY)
         class = ask_symbol(builder, ASK_ARRAY_CLASS, class, 0);

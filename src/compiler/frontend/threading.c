@@ -174,7 +174,7 @@ bool thread_branch(Builder *builder, Test *test, IrRef *values, uint32_t slot_co
     REMARK_HERE(builder, PASS_BRANCH, true, "branch",
                 "its outcome is known on some of the paths to it, which skip it");
     take_back(&self, values, 0);
-    if (!join_resume(builder, &self.undecided, values, NULL, 0))
+    if (!join_resume(builder, &self.undecided, values))
         return false;
     *test = test_of(&self, values);
     Verdict verdict = infer_test(builder, test);

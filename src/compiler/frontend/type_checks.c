@@ -102,7 +102,8 @@ void build_type_test(Builder *builder, Opcode opcode, IrRef object, SymbolId cla
 {
     if (optimizes(builder, PASS_TYPECHECK) && needs_search(builder, class) && !is_constant(builder, object) &&
         infer_instance(builder, object, class) == SOMETIMES) {
-        class = simplify_class(builder, class);
+        if (opcode != BC_CHECKCAST || !throws_often(builder)) // The exception's message names the class.
+            class = simplify_class(builder, class);
         if (needs_search(builder, class) && test_by_profile(builder, opcode, object, class))
             return;
     }

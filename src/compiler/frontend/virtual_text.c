@@ -25,10 +25,8 @@ static void fill(Builder *builder, const Binding *text, IrRef array)
         } else if (part_type(piece->tag) == TYPE_CHAR) {
             build_store_element(builder, array, start, value, TYPE_BYTE, TYPE_BYTE);
         } else {
-            IrRef write =
-                build_leaf_call(builder, ROUTINE_WRITE_DECIMAL, KIND_VOID, OPERANDS(array, end, value));
-            node_of(builder, write)->detail = WRITES_ELEMENTS;
-            memory_clobber_elements(builder);
+            build_leaf_call(builder, ROUTINE_WRITE_DECIMAL, WRITES_ELEMENTS, KIND_VOID,
+                            OPERANDS(array, end, value));
         }
         start = end;
         piece++;
@@ -71,8 +69,10 @@ static Part text_field(Builder *builder, SymbolId class, TextField which)
 static IrRef load_of_string(Builder *builder, IrRef string, SymbolId class, TextField which)
 {
     Answer answer = oracle_ask(builder->oracle, ASK_TEXT_FIELD, class, which);
-    return build_get_field(builder, string, answer.symbol, (FieldFacts){.bits = (uint32_t)answer.number},
-                           false);
+    FieldFacts field = {.bits = (uint32_t)answer.number};
+    Type type = which == TEXT_VALUE ? type_exactly(primitive_array_class(builder, TYPE_BYTE))
+                                    : type_of_basic(field.type);
+    return build_get_field(builder, string, answer.symbol, field, false, type);
 }
 
 // NULL unless the array is a text, or could start one.
@@ -121,8 +121,8 @@ static IrRef build_piece(Builder *builder, const Callee *callee, IrRef argument,
         return argument;
     default: {
         IrRef number = build_convert(builder, argument, KIND_LONG);
-        IrRef digits = build_leaf_call(builder, ROUTINE_DECIMAL_SIZE, KIND_INT, OPERANDS(number));
-        node_of(builder, digits)->detail = WRITES_NOTHING;
+        IrRef digits =
+            build_leaf_call(builder, ROUTINE_DECIMAL_SIZE, WRITES_NOTHING, KIND_INT, OPERANDS(number));
         *size = with_type(builder, digits, type_range(1, LONGEST_NUMBER));
         return number;
     }

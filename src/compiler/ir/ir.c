@@ -120,24 +120,6 @@ void ir_prepend(IrGraph *graph, IrBlockId id, IrRef ref)
         block->last = ref;
 }
 
-IrBlockId ir_split_edge(IrGraph *graph, IrBlockId from, uint32_t index)
-{
-    IrBlockId to = ir_block(graph, from)->successors.items[index];
-    IrBlockId id = ir_add_block(graph);
-    ir_append(graph, id, ir_add_node(graph, (IrNode){.op = IR_JUMP}, NULL));
-
-    IrBlock *block = ir_block(graph, id);
-    block->is_cold = ir_block(graph, from)->is_cold || ir_block(graph, to)->is_cold;
-    VECTOR_PUSH(graph->arena, block->predecessors, from);
-    VECTOR_PUSH(graph->arena, block->successors, to);
-    ir_block(graph, from)->successors.items[index] = id;
-    IrBlockId *predecessor = ir_block(graph, to)->predecessors.items;
-    while (*predecessor != from)
-        predecessor++;
-    *predecessor = id;
-    return id;
-}
-
 void ir_note_origin(Arena *arena, IrOrigins *origins, uint32_t start, Position position)
 {
     while (origins->count && VECTOR_LAST(*origins).start >= start)

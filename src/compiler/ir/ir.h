@@ -164,6 +164,17 @@ static inline Kind kind_of_type(BasicType type)
     return kinds[type];
 }
 
+static inline bool kind_is_floating(Kind kind)
+{
+    return kind == KIND_FLOAT || kind == KIND_DOUBLE;
+}
+
+// It can do nothing but deoptimize.
+static inline bool ir_is_check(const IrNode *node)
+{
+    return (ir_op_properties[node->op] & (OP_CHECKS | OP_MAY_GC)) == OP_CHECKS;
+}
+
 static inline bool ir_is_vector_operation(const IrNode *node)
 {
     return node->op >= IR_VECTOR_CONSTANT && node->op <= IR_VECTOR_END;
@@ -182,6 +193,10 @@ bool condition_holds(Condition condition, int64_t left, int64_t right);
 int64_t ir_evaluate(IrOp op, Kind kind, int64_t left, int64_t right);
 
 // ---- Building ----
+
+// Two arguments: the operands of a node, and their number.
+#define OPERANDS(...) (const IrRef[]){__VA_ARGS__}, sizeof((IrRef[]){__VA_ARGS__}) / sizeof(IrRef)
+#define NO_OPERANDS NULL, 0
 
 // Leaves the graph with its entry block, which is empty.
 void ir_init(IrGraph *graph, Arena *arena);
@@ -203,10 +218,6 @@ static inline void ir_erase(IrNode *node)
 {
     *node = (IrNode){.op = IR_NOP, .next = node->next, .block = node->block};
 }
-
-// Puts a new block, which only jumps, on the edge to from's successor number `index`. Both ends
-// keep the order of their edges, so phis stay right. It is cold if either end is.
-IrBlockId ir_split_edge(IrGraph *graph, IrBlockId from, uint32_t index);
 
 // Replaces those that start here or later.
 void ir_note_origin(Arena *arena, IrOrigins *origins, uint32_t start, Position position);

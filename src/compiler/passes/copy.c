@@ -165,7 +165,7 @@ static void copy_block(Copy *copy, IrBlockId id, IrBlockId way_on)
             copy_node(copy, at, ref);
     }
     if (never_exits)
-        cursor_add(at, (IrNode){.op = IR_JUMP}, NULL, 0);
+        cursor_add(at, (IrNode){.op = IR_JUMP}, NO_OPERANDS);
     for (uint32_t i = 0; i < ir_block(graph, id)->successors.count; i++) {
         if (!never_exits || i == stay)
             copy_edge(copy, id, ir_block(graph, id)->successors.items[i], way_on);
@@ -244,8 +244,8 @@ static IrRef value_at_end(Merger *merger, IrRef value, IrBlockId id)
         top = flow_block(flow, top)->dominator;
     if (top != id)
         return remember(&merger->found, key, value_at_end(merger, value, top));
-    IrRef phi =
-        cursor_add((Cursor){flow, id}, (IrNode){.op = IR_PHI, .kind = flow_node(flow, value)->kind}, NULL, 0);
+    IrRef phi = cursor_add((Cursor){flow, id}, (IrNode){.op = IR_PHI, .kind = flow_node(flow, value)->kind},
+                           NO_OPERANDS);
     VECTOR_PUSH(flow->arena, merger->pending, (PendingPhi){phi, value});
     return remember(&merger->found, key, phi);
 }

@@ -29,7 +29,7 @@ Cursor cursor_before_loop(Flow *flow, const Loop *loop)
 void cursor_enter_loop(Cursor at, Loop *loop)
 {
     IrGraph *graph = at.flow->graph;
-    cursor_add(at, (IrNode){.op = IR_JUMP}, NULL, 0);
+    cursor_add(at, (IrNode){.op = IR_JUMP}, NO_OPERANDS);
     VECTOR_PUSH(graph->arena, ir_block(graph, at.block)->successors, loop->header);
     ir_block(graph, loop->header)->predecessors.items[FROM_PREHEADER] = loop->preheader = at.block;
 }
@@ -67,7 +67,7 @@ IrRef cursor_constant(Cursor at, Kind kind, int64_t value)
 
 IrRef cursor_binary(Cursor at, IrOp op, IrRef left, IrRef right)
 {
-    return cursor_add(at, (IrNode){.op = op, .kind = kind_of(at, left)}, INPUTS(left, right));
+    return cursor_add(at, (IrNode){.op = op, .kind = kind_of(at, left)}, OPERANDS(left, right));
 }
 
 IrRef cursor_with(Cursor at, IrOp op, IrRef left, int64_t right)
@@ -80,36 +80,39 @@ IrRef cursor_convert(Cursor at, IrRef value, Kind kind)
 {
     return kind_of(at, value) == kind
                ? value
-               : cursor_add(at, (IrNode){.op = IR_CONVERT, .kind = kind}, INPUTS(value));
+               : cursor_add(at, (IrNode){.op = IR_CONVERT, .kind = kind}, OPERANDS(value));
 }
 
 IrRef cursor_minimum(Cursor at, IrRef a, IrRef b)
 {
     return cursor_add(at, (IrNode){.op = IR_SELECT, .kind = kind_of(at, a), .detail = IF_LT},
-                      INPUTS(a, b, a, b));
+                      OPERANDS(a, b, a, b));
 }
 
 IrRef cursor_length(Cursor at, IrRef array)
 {
-    return cursor_add(at, (IrNode){.op = IR_LENGTH, .kind = KIND_INT}, INPUTS(array));
+    return cursor_add(at, (IrNode){.op = IR_LENGTH, .kind = KIND_INT}, OPERANDS(array));
 }
 
-void cursor_guard(Cursor at, Relation relation, TrapReason reason, IrStateId state)
+void cursor_guard(Cursor at, Loop *loop, Relation relation, TrapReason reason)
 {
-    IrNode node = {.op = IR_CHECK, .detail = relation.condition, .reason = reason, .state = state};
-    cursor_add(at, node, INPUTS(relation.left, relation.right));
+    IrNode node = {.op = IR_CHECK,
+                   .detail = relation.condition,
+                   .reason = reason,
+                   .state = loop_entry_state(at.flow, loop)};
+    cursor_add(at, node, OPERANDS(relation.left, relation.right));
 }
 
 void cursor_jump(Cursor at, IrBlockId to)
 {
-    cursor_add(at, (IrNode){.op = IR_JUMP}, NULL, 0);
+    cursor_add(at, (IrNode){.op = IR_JUMP}, NO_OPERANDS);
     ir_add_edge(at.flow->graph, at.block, to);
 }
 
 void cursor_branch(Cursor at, Relation relation, IrBlockId yes, IrBlockId no)
 {
     cursor_add(at, (IrNode){.op = IR_BRANCH, .detail = relation.condition},
-               INPUTS(relation.left, relation.right));
+               OPERANDS(relation.left, relation.right));
     ir_add_edge(at.flow->graph, at.block, yes);
     ir_add_edge(at.flow->graph, at.block, no);
 }

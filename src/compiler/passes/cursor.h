@@ -15,8 +15,6 @@ typedef struct Relation {
     Condition condition;
 } Relation;
 
-#define INPUTS(...) (const IrRef[]){__VA_ARGS__}, sizeof((IrRef[]){__VA_ARGS__}) / sizeof(IrRef)
-
 // A block that belongs between the loop and its preheader, if there is a loop.
 Cursor cursor_new_block(Flow *flow, const Loop *before, float frequency);
 void cursor_set_frequency(Cursor at, float frequency);
@@ -33,7 +31,9 @@ IrRef cursor_with(Cursor at, IrOp op, IrRef left, int64_t right);
 IrRef cursor_convert(Cursor at, IrRef value, Kind kind);
 IrRef cursor_minimum(Cursor at, IrRef a, IrRef b);
 IrRef cursor_length(Cursor at, IrRef array);
-void cursor_guard(Cursor at, Relation relation, TrapReason reason, IrStateId state);
+
+// Before the loop. If it fails, the interpreter runs the loop from its start.
+void cursor_guard(Cursor at, Loop *loop, Relation relation, TrapReason reason);
 
 // These end the block.
 void cursor_jump(Cursor at, IrBlockId to);

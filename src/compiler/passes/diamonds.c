@@ -2,8 +2,8 @@
 // values and meet again. Both sides then always run, which costs far less than one misprediction.
 //
 // Inner diamonds come later in the graph and are done first, so a chain of them can collapse.
+#include "compiler/passes/flow.h"
 #include "compiler/passes/passes.h"
-#include "compiler/remark.h"
 
 enum { MOST_MOVED_NODES = 4, MOST_SELECTS = 3 };
 
@@ -14,7 +14,7 @@ typedef struct Diamond {
 
 static bool is_integral(const IrNode *node)
 {
-    return node->kind != KIND_FLOAT && node->kind != KIND_DOUBLE;
+    return !kind_is_floating(node->kind);
 }
 
 static bool is_cheap(const IrNode *node)
@@ -32,18 +32,10 @@ static bool is_cheap(const IrNode *node)
     case IR_USHR:
     case IR_ROTATE_LEFT:
     case IR_NARROW:
-    case IR_SELECT: return is_integral(node);
+    case IR_SELECT:
     case IR_CONVERT: return is_integral(node);
     default: return false;
     }
-}
-
-// From this node on, or none.
-static IrRef next_phi(const IrGraph *graph, IrRef ref)
-{
-    while (ir_node(graph, ref)->op == IR_NOP)
-        ref = ir_node(graph, ref)->next;
-    return ir_node(graph, ref)->op == IR_PHI ? ref : IR_NONE;
 }
 
 static bool find_diamond(const IrGraph *graph, IrBlockId top, Diamond *diamond)
@@ -58,8 +50,7 @@ static bool find_diamond(const IrGraph *graph, IrBlockId top, Diamond *diamond)
             (i && side->successors.items[0] != diamond->bottom))
             return false;
         diamond->bottom = side->successors.items[0];
-        while (ir_block(graph, diamond->bottom)->predecessors.items[diamond->inputs[i]] != diamond->sides[i])
-            diamond->inputs[i]++;
+        diamond->inputs[i] = flow_predecessor_index(graph, diamond->sides[i], diamond->bottom);
     }
     return true;
 }
@@ -81,8 +72,7 @@ static const char *find_objection(const IrGraph *graph, const Diamond *diamond)
             moved++;
         }
     }
-    for (IrRef ref = next_phi(graph, ir_block(graph, diamond->bottom)->first); ref;
-         ref = next_phi(graph, ir_node(graph, ref)->next)) {
+    FLOW_EACH_PHI (graph, ref, diamond->bottom) {
         const IrNode *phi = ir_node(graph, ref);
         if (ir_operand(graph, phi, diamond->inputs[0]) != ir_operand(graph, phi, diamond->inputs[1]))
             selects += is_integral(phi) ? 1 : MOST_SELECTS + 1;
@@ -107,11 +97,6 @@ static void empty_side(IrGraph *graph, IrBlockId side, IrBlockId top)
     block->predecessors.count = block->successors.count = 0;
 }
 
-static void remove_item(uint32_t *items, uint32_t count, uint32_t index)
-{
-    memmove(items + index, items + index + 1, (count - index - 1) * sizeof *items);
-}
-
 static void flatten(IrGraph *graph, const Diamond *diamond)
 {
     IrNode *branch = ir_node(graph, ir_block(graph, diamond->top)->last);
@@ -123,8 +108,7 @@ static void flatten(IrGraph *graph, const Diamond *diamond)
 
     uint32_t kept = MIN(diamond->inputs[0], diamond->inputs[1]),
              dropped = MAX(diamond->inputs[0], diamond->inputs[1]);
-    for (IrRef phi = next_phi(graph, ir_block(graph, diamond->bottom)->first); phi;
-         phi = next_phi(graph, ir_node(graph, phi)->next)) {
+    FLOW_EACH_PHI (graph, phi, diamond->bottom) {
         operands[2] = ir_operand(graph, ir_node(graph, phi), diamond->inputs[0]);
         operands[3] = ir_operand(graph, ir_node(graph, phi), diamond->inputs[1]);
         IrRef value = operands[2];
@@ -132,16 +116,14 @@ static void flatten(IrGraph *graph, const Diamond *diamond)
             select.kind = ir_node(graph, phi)->kind;
             ir_append(graph, diamond->top, value = ir_add_node(graph, select, operands));
         }
-        IrNode *node = ir_node(graph, phi);
-        ir_operands(graph, node)[kept] = value;
-        remove_item(ir_operands(graph, node), node->operand_count--, dropped);
+        ir_operands(graph, ir_node(graph, phi))[kept] = value;
     }
     ir_append(graph, diamond->top, ir_add_node(graph, (IrNode){.op = IR_JUMP}, NULL));
     IrBlock *top = ir_block(graph, diamond->top), *bottom = ir_block(graph, diamond->bottom);
     top->successors.count = 1;
     top->successors.items[0] = diamond->bottom;
     bottom->predecessors.items[kept] = diamond->top;
-    remove_item(bottom->predecessors.items, bottom->predecessors.count--, dropped);
+    flow_remove_predecessor(graph, diamond->bottom, dropped);
 }
 
 void pass_flatten_diamonds(Compilation *compilation)

@@ -225,11 +225,11 @@ static bool make_regular(Flow *flow, IrBlockId header)
     uint32_t latch_count = count - (uint32_t)__builtin_popcountll(entries);
     Cursor entry = gather_edges(flow, header, entries);
     if (latch_count < back_count)
-        cursor_add(entry, (IrNode){.op = IR_POLL, .state = copy_poll_state(flow, poll, latch_count)}, NULL,
-                   0);
-    cursor_add(entry, (IrNode){.op = IR_JUMP}, NULL, 0);
-    cursor_add(gather_edges(flow, header, ((uint64_t)1 << latch_count) - 1), (IrNode){.op = IR_JUMP}, NULL,
-               0);
+        cursor_add(entry, (IrNode){.op = IR_POLL, .state = copy_poll_state(flow, poll, latch_count)},
+                   NO_OPERANDS);
+    cursor_add(entry, (IrNode){.op = IR_JUMP}, NO_OPERANDS);
+    cursor_add(gather_edges(flow, header, ((uint64_t)1 << latch_count) - 1), (IrNode){.op = IR_JUMP},
+               NO_OPERANDS);
     return true;
 }
 
@@ -321,6 +321,13 @@ void flow_analyze_loops(Flow *flow, Compilation *compilation)
 static const Position *loop_position(const Flow *flow, const Loop *loop)
 {
     return &flow->graph->positions.items[flow_position(flow, loop->poll)];
+}
+
+IrStateId loop_entry_state(Flow *flow, Loop *loop)
+{
+    if (!loop->entry_state)
+        loop->entry_state = copy_poll_state(flow, loop->poll, FROM_PREHEADER);
+    return loop->entry_state;
 }
 
 float loop_usual_trips(const Flow *flow, const Loop *loop)

@@ -12,6 +12,7 @@ typedef struct Loop {
     IrBlockId header, preheader, latch; // An irregular loop has only a header.
     VECTOR(IrBlockId) blocks;           // In reverse postorder, with those of inner loops.
     IrRef poll;                         // Its state resumes at the start of an iteration.
+    IrStateId entry_state;              // The same before the first, once it is needed.
     VECTOR(IrRef) exact_values;         // Ints whose Affine has been shown not to wrap.
     uint32_t depth;
     uint32_t size; // In nodes.
@@ -117,6 +118,8 @@ static inline uint32_t flow_position(const Flow *flow, IrRef node_with_state)
 
 #define LOOP_REMARK(flow, loop, pass, is_done, ...) \
     REMARK((flow)->compilation, flow_position(flow, (loop)->poll), pass, is_done, "loop", __VA_ARGS__)
+
+IrStateId loop_entry_state(Flow *flow, Loop *loop);
 
 // How many iterations the profile has seen for each entry.
 float loop_usual_trips(const Flow *flow, const Loop *loop);

@@ -3,7 +3,6 @@
 //
 // An exit that each iteration passes tells which iteration is the last. A check holds throughout if its
 // margins do in the first and the last one. What cannot be proved of that becomes a guard before the loop.
-#include "compiler/passes/copy.h"
 #include "compiler/passes/loops.h"
 #include "compiler/passes/strides.h"
 
@@ -18,7 +17,6 @@ typedef struct Guards {
     uint32_t ending_count;
     Ordering ordering;
     Margins margins[2]; // The second are bold.
-    IrStateId state;
 } Guards;
 
 static TrapReason reason_of(bool is_bold)
@@ -26,11 +24,9 @@ static TrapReason reason_of(bool is_bold)
     return is_bold ? TRAP_BOLD_GUESS : TRAP_BOUND_GUESS;
 }
 
-static IrStateId entry_state(Guards *guards)
+static void add_guard(const Guards *guards, Relation relation, TrapReason reason)
 {
-    if (!guards->state)
-        guards->state = copy_poll_state(guards->evolution.flow, guards->evolution.loop->poll, FROM_PREHEADER);
-    return guards->state;
+    cursor_guard(guards->before, guards->evolution.loop, relation, reason);
 }
 
 // ---- The last iteration ----
@@ -197,7 +193,7 @@ static Outcome guard_stride(Guards *guards, IrRef check, Stride stride)
          cursor_convert(at, length, KIND_LONG), IF_BELOW},
     };
     for (size_t i = 0; i < COUNT_OF(relations); i++)
-        cursor_guard(at, relations[i], TRAP_BOLD_GUESS, entry_state(guards));
+        add_guard(guards, relations[i], TRAP_BOLD_GUESS);
     return GUARDED;
 }
 
@@ -234,7 +230,7 @@ static Outcome guard_table(Guards *guards, IrRef check)
     const char *obstacle = loop_guess_obstacle(flow, loop, TRAP_BOLD_GUESS);
     if (obstacle)
         return (Outcome){false, obstacle};
-    cursor_guard(guards->before, (Relation){largest, length, IF_BELOW}, TRAP_BOLD_GUESS, entry_state(guards));
+    add_guard(guards, (Relation){largest, length, IF_BELOW}, TRAP_BOLD_GUESS);
     return (Outcome){true, "replaced by a guard that the array is large enough for any such index"};
 }
 
@@ -269,8 +265,7 @@ static bool guard_alignment(Guards *guards, IrRef check)
         return false;
     Cursor at = guards->before;
     IrRef first = cursor_with(at, IR_AND, affine_emit(at, address), mask);
-    cursor_guard(at, (Relation){first, cursor_constant(at, KIND_LONG, 0), IF_EQ}, reason,
-                 entry_state(guards));
+    add_guard(guards, (Relation){first, cursor_constant(at, KIND_LONG, 0), IF_EQ}, reason);
     ir_erase(flow_node(flow, check));
     return true;
 }
@@ -325,9 +320,9 @@ bool loop_guard(Flow *flow, Loop *loop)
     }
     for (unsigned is_bold = 0; is_bold < 2; is_bold++) {
         VECTOR_EACH (term, guards.margins[is_bold].long_terms)
-            cursor_guard(at, margins_emit_smallness(at, *term), reason_of(is_bold), entry_state(&guards));
+            add_guard(&guards, margins_emit_smallness(at, *term), reason_of(is_bold));
         VECTOR_EACH (margin, guards.margins[is_bold].list)
-            cursor_guard(at, affine_emit_test(at, *margin), reason_of(is_bold), entry_state(&guards));
+            add_guard(&guards, affine_emit_test(at, *margin), reason_of(is_bold));
     }
     cursor_enter_loop(at, loop);
     loop->size -= removed;

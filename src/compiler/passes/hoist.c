@@ -6,7 +6,9 @@
 // The IR does not say which tests a load relies on. So each test that stays in the loop pins the objects
 // that it looks at, and nothing is read from those. What is known of a number is not followed at all: an
 // element or a quotient that moves gets a guard of its own, which is most often the one that is there.
-#include "compiler/passes/copy.h"
+#include "base/map.h"
+#include "code/abi.h"
+#include "compiler/passes/cursor.h"
 #include "compiler/passes/loops.h"
 
 #define WORTHWHILE_SHARE 0.15f // Of the iterations.
@@ -16,6 +18,7 @@ enum { FIELD_BITS = 64 * 4, PROMOTION_LIMIT = 8 };
 // What a loop may write.
 typedef struct Writes {
     const char *anything; // The reason, or NULL.
+    bool thread;          // A reference in it.
     bool any_element;
     bool elements[TYPE_LIMIT];
     uint16_t fields[FIELD_BITS]; // By a hash of the offset: a bit for each type.
@@ -28,8 +31,7 @@ typedef struct Hoister {
     Cursor before;
     Writes writes;
     Map pinned;
-    IrStateId entry_state; // Once it is needed.
-    bool is_blocked;       // By a check that is sure to fail, after which anything may have been built.
+    bool is_blocked; // All objects are pinned.
     uint32_t computations, loads, checks, promotions;
     const char *obstacle; // To the first load or check that stayed.
 } Hoister;
@@ -79,19 +81,15 @@ static void note_write(Hoister *hoister, IrRef ref)
         if (node->detail == WRITES_ANYTHING)
             writes->anything = "it makes a call";
         break;
+    case IR_STORE_THREAD: writes->thread |= node->detail == TYPE_REF; break;
     case IR_LOCK: writes->anything = "it takes a lock"; break;
     case IR_POLL:
     case IR_NEW:
     case IR_NEW_ARRAY:
     case IR_UNLOCK:
-    case IR_KEEP_ALIVE:
-    case IR_STORE_THREAD:
-    case IR_CHECK:
-    case IR_CHECK_NULL:
-    case IR_CHECK_CAST:
-    case IR_CHECK_STORE: break;
+    case IR_KEEP_ALIVE: break;
     default:
-        if (ir_has(node, OP_EFFECT))
+        if (ir_has(node, OP_EFFECT) && !ir_is_check(node))
             writes->anything = ir_has(node, OP_STATE) ? "it makes a call" : "it writes through Unsafe";
     }
 }
@@ -132,17 +130,39 @@ static bool is_promotable(const Hoister *hoister, IrRef ref)
 
 // ---- Pinning ----
 
-// What is known of an array's class holds for its elements too.
 static bool is_pinned(const Hoister *hoister, IrRef value)
 {
-    const IrNode *node = flow_node(hoister->flow, value);
-    return map_get(&hoister->pinned, value) || (node->op == IR_LOAD_ELEMENT && node->kind == KIND_REF &&
-                                                is_pinned(hoister, flow_operand(hoister->flow, value, 0)));
+    return hoister->is_blocked || map_get(&hoister->pinned, value);
+}
+
+// After such a check, anything may have been built.
+static bool is_sure_to_fail(const Flow *flow, IrRef ref)
+{
+    return flow_node(flow, ref)->op == IR_CHECK &&
+           ir_has(flow_node(flow, flow_operand(flow, ref, 0)), OP_FLOATS) &&
+           ir_has(flow_node(flow, flow_operand(flow, ref, 1)), OP_FLOATS);
+}
+
+// The class of an array tells that of each value that was read from it or stored in it, whatever node that
+// is.
+static bool tests_class_of_elements(const Flow *flow, IrRef ref)
+{
+    const IrNode *node = flow_node(flow, ref);
+    bool tests_class = node->op == IR_CHECK_CAST || node->op == IR_IS_INSTANCE ||
+                       (node->operand_count == 2 && node->op != IR_FIND_METHOD &&
+                        flow_node(flow, flow_operand(flow, ref, 0))->op == IR_CLASS_OF);
+    if (!tests_class || flow_node(flow, flow_operand(flow, ref, 1))->op != IR_SYMBOL)
+        return false;
+    Oracle *oracle = flow->compilation->oracle;
+    SymbolId class = (SymbolId)flow_node(flow, flow_operand(flow, ref, 1))->immediate;
+    return oracle_class(oracle, class)->element_type == TYPE_REF &&
+           oracle_class(oracle, oracle_ask(oracle, ASK_ELEMENT_CLASS, class, 0).symbol)->depth > 0;
 }
 
 static void pin_operands(Hoister *hoister, IrRef user)
 {
     const Flow *flow = hoister->flow;
+    hoister->is_blocked |= tests_class_of_elements(flow, user);
     for (uint32_t i = 0; i < flow_node(flow, user)->operand_count; i++) {
         IrRef value = flow_operand(flow, user, i);
         const IrNode *node = flow_node(flow, value);
@@ -158,13 +178,7 @@ static void pin_operands(Hoister *hoister, IrRef user)
 
 // ---- Moving ----
 
-static bool is_check(const IrNode *node)
-{
-    return node->op == IR_CHECK || node->op == IR_CHECK_NULL || node->op == IR_CHECK_CAST ||
-           node->op == IR_CHECK_STORE;
-}
-
-static bool loads_current_thread(const IrNode *node)
+static bool loads_from_thread(const IrNode *node)
 {
     return node->op == IR_LOAD_THREAD && node->kind == KIND_REF;
 }
@@ -189,32 +203,25 @@ static bool divides(const IrNode *node)
     return (node->op == IR_DIV || node->op == IR_REM) && (node->kind == KIND_INT || node->kind == KIND_LONG);
 }
 
-static IrStateId entry_state(Hoister *hoister)
-{
-    if (!hoister->entry_state)
-        hoister->entry_state = copy_poll_state(hoister->flow, hoister->loop->poll, FROM_PREHEADER);
-    return hoister->entry_state;
-}
-
 // Whether an invariant node may move. `guess` is the reason that a check would then have.
 static bool may_move(Hoister *hoister, IrRef ref, TrapReason guess)
 {
     const Flow *flow = hoister->flow;
     const IrNode *node = flow_node(flow, ref);
-    if (loads_current_thread(node))
-        return true;
+    if (loads_from_thread(node)) // A call leaves the current thread as it is, but may change its carrier.
+        return !hoister->writes.thread &&
+               (node->immediate == offsetof(ThreadAbi, current) || !hoister->writes.anything);
     bool is_load = node->op == IR_LOAD || node->op == IR_LOAD_ELEMENT || node->op == IR_LOAD_METADATA;
-    if (is_load ? node->flags & IR_UNTYPED : !ir_has(node, OP_PURE) && !is_check(node))
+    if (is_load ? node->flags & IR_UNTYPED : !ir_has(node, OP_PURE) && !ir_is_check(node))
         return false;
-    if (is_check(node) && node->reason == TRAP_STRESS)
+    if (ir_is_check(node) && node->reason == TRAP_STRESS)
         return false;
 
     const char *obstacle =
         is_load && !is_promotable(hoister, ref) ? find_conflict(&hoister->writes, node) : NULL;
-    if (!obstacle && (is_check(node) || divides(node) || node->op == IR_LOAD_ELEMENT))
+    if (!obstacle && (ir_is_check(node) || divides(node) || node->op == IR_LOAD_ELEMENT))
         obstacle = loop_guess_obstacle(flow, hoister->loop, guess);
-    if (!obstacle && reads_object(node) &&
-        (hoister->is_blocked || is_pinned(hoister, flow_operand(flow, ref, 0))))
+    if (!obstacle && reads_object(node) && is_pinned(hoister, flow_operand(flow, ref, 0)))
         obstacle = "it tests the object first";
     if (!hoister->obstacle)
         hoister->obstacle = obstacle;
@@ -227,26 +234,26 @@ static void move(Hoister *hoister, IrRef ref, TrapReason guess)
     Cursor at = hoister->before;
     if (flow_node(flow, ref)->op == IR_LOAD_ELEMENT) {
         IrRef first = flow_operand(flow, ref, 0);
-        cursor_guard(at, (Relation){flow_operand(flow, ref, 1), cursor_length(at, first), IF_BELOW}, guess,
-                     entry_state(hoister));
+        cursor_guard(at, hoister->loop,
+                     (Relation){flow_operand(flow, ref, 1), cursor_length(at, first), IF_BELOW}, guess);
     } else if (divides(flow_node(flow, ref))) {
         IrRef zero = cursor_constant(at, flow_node(flow, ref)->kind, 0);
-        cursor_guard(at, (Relation){flow_operand(flow, ref, 1), zero, IF_NE}, guess, entry_state(hoister));
+        cursor_guard(at, hoister->loop, (Relation){flow_operand(flow, ref, 1), zero, IF_NE}, guess);
     }
 
     IrNode *node = flow_node(flow, ref);
     node->flags &= (uint8_t)~(IR_NO_WRAP | IR_ONLY_IF_NEGATIVE);
     for (uint32_t i = 0; i < node->operand_count && !reads_object(node); i++) {
-        if (!hoister->is_blocked && !is_pinned(hoister, flow_operand(flow, ref, i)))
+        if (!is_pinned(hoister, flow_operand(flow, ref, i)))
             continue;
         node->flags &= (uint8_t)~IR_NON_NULL;
         map_put(&hoister->pinned, ref, hoister);
     }
-    if (is_check(node)) {
+    if (ir_is_check(node)) {
         node->reason = guess;
-        node->state = entry_state(hoister);
+        node->state = loop_entry_state(flow, hoister->loop);
     }
-    ++*(is_check(node) ? &hoister->checks : reads_object(node) ? &hoister->loads : &hoister->computations);
+    ++*(ir_is_check(node) ? &hoister->checks : reads_object(node) ? &hoister->loads : &hoister->computations);
     node->next = IR_NONE;
     ir_append(flow->graph, at.block, ref);
 }
@@ -274,7 +281,7 @@ static void visit_block(Hoister *hoister, IrBlockId id)
         const IrNode *node = flow_node(flow, ref);
         next = node->next;
         bool is_invariant =
-            (node->operand_count || loads_current_thread(node)) && has_invariant_operands(hoister, ref);
+            (node->operand_count || loads_from_thread(node)) && has_invariant_operands(hoister, ref);
         if (is_worthwhile && is_invariant && may_move(hoister, ref, guess)) {
             if (is_promotable(hoister, ref)) {
                 promote(hoister, previous = ref, guess);
@@ -285,11 +292,9 @@ static void visit_block(Hoister *hoister, IrBlockId id)
             continue;
         }
         previous = ref;
-        if (ir_has(node, OP_ENDS) || (is_check(node) && node->op != IR_CHECK_STORE))
+        if (ir_has(node, OP_ENDS) || (ir_is_check(node) && node->op != IR_CHECK_STORE))
             pin_operands(hoister, ref);
-        hoister->is_blocked |= is_worthwhile && node->op == IR_CHECK &&
-                               ir_has(flow_node(flow, flow_operand(flow, ref, 0)), OP_FLOATS) &&
-                               ir_has(flow_node(flow, flow_operand(flow, ref, 1)), OP_FLOATS);
+        hoister->is_blocked |= is_worthwhile && is_sure_to_fail(flow, ref);
     }
 }
 

@@ -124,7 +124,7 @@ static Entry *find_test(Numbering *numbering, const IrNode *test, bool *is_negat
     if (left > right)
         condition = condition_swap(condition);
     *is_negated = condition & 1;
-    if_unordered ^= *is_negated && (kind == KIND_FLOAT || kind == KIND_DOUBLE);
+    if_unordered ^= *is_negated && kind_is_floating(kind);
     Key key = {.tag = IR_BRANCH | (condition & ~1u) << 16 | (unsigned)if_unordered << 24,
                .operands = {MIN(left, right), MAX(left, right)}};
     return find_entry(numbering, key);
@@ -142,7 +142,7 @@ static Truth decide(Numbering *numbering, IrNode test)
 {
     const IrGraph *graph = numbering->graph;
     const IrNode *left = ir_node(graph, ir_operand(graph, &test, 0));
-    if (test.op != IR_CHECK_NULL && left->kind != KIND_FLOAT && left->kind != KIND_DOUBLE) {
+    if (test.op != IR_CHECK_NULL && !kind_is_floating(left->kind)) {
         const IrNode *right = ir_node(graph, ir_operand(graph, &test, 1));
         if (left == right || (left->op == IR_CONSTANT && right->op == IR_CONSTANT))
             return condition_holds(test.detail, left->immediate, right->immediate) ? HOLDS : FAILS;
@@ -312,7 +312,7 @@ static void visit_node(Numbering *numbering, IrRef ref)
         resolve(numbering, ref); // Makes room.
         numbering->replacements.items[ref] = same;
         ir_erase(ir_node(graph, ref));
-    } else if (ir_has(&node, OP_EFFECT) && (!ir_has(&node, OP_STATE) || ir_has(&node, OP_MAY_GC))) {
+    } else if (ir_has(&node, OP_EFFECT) && !ir_is_check(&node)) {
         numbering->epoch = ++numbering->last_epoch;
     }
 }

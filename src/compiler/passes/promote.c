@@ -1,7 +1,7 @@
 // Keeping a field or an element that a loop reads and writes in a variable. The stores stay, so memory is
 // right at each exit and each check; but no load waits for them, and the variable may turn out to count or to
 // sum.
-#include "compiler/passes/copy.h"
+#include "base/map.h"
 #include "compiler/passes/evolution.h"
 #include "compiler/passes/loops.h"
 
@@ -52,7 +52,7 @@ void loop_promote(Flow *flow, const Loop *loop, IrRef initial)
 {
     Map at_end = {.arena = flow->arena};
     IrRef phi = cursor_add((Cursor){flow, loop->header},
-                           (IrNode){.op = IR_PHI, .kind = flow_node(flow, initial)->kind}, INPUTS(initial));
+                           (IrNode){.op = IR_PHI, .kind = flow_node(flow, initial)->kind}, OPERANDS(initial));
     VECTOR_EACH (id, loop->blocks) {
         IrRef value = *id == loop->header ? phi : merge_values(flow, &at_end, *id);
         IR_EACH_NODE (flow->graph, ref, *id) {
@@ -75,8 +75,7 @@ static bool is_harmless(const IrNode *node, const IrNode *load)
     if (node->op == IR_STORE || node->op == IR_STORE_ELEMENT)
         return !(node->flags & IR_UNTYPED) &&
                (node->op == IR_STORE || type_size_log2(node->detail) != type_size_log2(load->detail));
-    return !ir_has(node, OP_EFFECT) || node->op == IR_KEEP_ALIVE || node->op == IR_POLL ||
-           (ir_has(node, OP_STATE) && !ir_has(node, OP_MAY_GC));
+    return !ir_has(node, OP_EFFECT) || node->op == IR_KEEP_ALIVE || node->op == IR_POLL || ir_is_check(node);
 }
 
 // What the iteration leaves in the element that the load reads next, if it writes nothing else of that size.
@@ -122,15 +121,14 @@ static bool forward_to(const Evolution *evolution, IrRef load)
         return false;
 
     Cursor at = cursor_before_loop(flow, loop);
-    IrStateId state = copy_poll_state(flow, loop->poll, FROM_PREHEADER);
     IrRef first = cursor_convert(at, affine_emit(at, index), KIND_INT);
-    cursor_guard(at, (Relation){array, cursor_constant(at, KIND_REF, 0), IF_NE}, TRAP_BOLD_GUESS, state);
-    cursor_guard(at, (Relation){first, cursor_length(at, array), IF_BELOW}, TRAP_BOLD_GUESS, state);
-    IrRef initial = cursor_add(at, node, INPUTS(array, first));
+    cursor_guard(at, loop, (Relation){array, cursor_constant(at, KIND_REF, 0), IF_NE}, TRAP_BOLD_GUESS);
+    cursor_guard(at, loop, (Relation){first, cursor_length(at, array), IF_BELOW}, TRAP_BOLD_GUESS);
+    IrRef initial = cursor_add(at, node, OPERANDS(array, first));
     cursor_enter_loop(at, loop);
     replace_load(flow, load,
                  cursor_add((Cursor){flow, loop->header}, (IrNode){.op = IR_PHI, .kind = node.kind},
-                            INPUTS(initial, next)));
+                            OPERANDS(initial, next)));
     LOOP_REMARK(flow, loop, PASS_LOAD, true, "an element that the iteration before wrote is not read again");
     return true;
 }

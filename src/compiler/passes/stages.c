@@ -218,7 +218,7 @@ static void make_deferred_stores(const Stages *stages, Cursor at, const Copy *it
     VECTOR_EACH (store, stages->deferred) {
         IrRef object = flow_operand(at.flow, *store, 0),
               value = copy_value(iteration, find_stored_phi(stages, *store));
-        cursor_add(at, *flow_node(at.flow, *store), INPUTS(object, value));
+        cursor_add(at, *flow_node(at.flow, *store), OPERANDS(object, value));
     }
 }
 
@@ -255,7 +255,8 @@ static Relation has_room(const Stage *stage, Cursor at, IrRef done)
 
 static IrRef add_phi(Cursor at, IrRef initial)
 {
-    return cursor_add(at, (IrNode){.op = IR_PHI, .kind = flow_node(at.flow, initial)->kind}, INPUTS(initial));
+    return cursor_add(at, (IrNode){.op = IR_PHI, .kind = flow_node(at.flow, initial)->kind},
+                      OPERANDS(initial));
 }
 
 // The profile says which way the code and its registers should favor.
@@ -332,7 +333,7 @@ Element stages_first_element(Cursor at, const Sequence *sequence)
     bool is_null = flow_node(at.flow, sequence->object)->op == IR_CONSTANT;
     IrRef address =
         is_null ? cursor_constant(at, KIND_LONG, 0)
-                : cursor_add(at, (IrNode){.op = IR_ADDRESS, .kind = KIND_LONG}, INPUTS(sequence->object));
+                : cursor_add(at, (IrNode){.op = IR_ADDRESS, .kind = KIND_LONG}, OPERANDS(sequence->object));
     if (sequence->base.is_valid)
         address = cursor_binary(at, IR_ADD, address, affine_emit(at, sequence->base));
     return (Element){
@@ -406,7 +407,7 @@ static void start_next_strip(Stage *stage)
     Copy *iteration = describe_iteration(stages, stage->at, stage->values);
     make_deferred_stores(stages, stage->at, iteration);
     IrStateId state = copy_state(iteration, flow_node(stages->flow, stages->loop->poll)->state);
-    cursor_add(stage->at, (IrNode){.op = IR_POLL, .state = state}, NULL, 0);
+    cursor_add(stage->at, (IrNode){.op = IR_POLL, .state = state}, NO_OPERANDS);
     cursor_jump(stage->at, stage->setup.block);
     for (uint32_t i = 0; i < value_count(stages); i++)
         flow_add_phi_operand(stages->flow->graph, stage->entering[i], stage->values[i]);
@@ -415,7 +416,7 @@ static void start_next_strip(Stage *stage)
 void stage_end(Stage *stage)
 {
     Stages *stages = stage->stages;
-    cursor_add(stage->setup, (IrNode){.op = IR_JUMP}, NULL, 0);
+    cursor_add(stage->setup, (IrNode){.op = IR_JUMP}, NO_OPERANDS);
     if (stage->entering)
         start_next_strip(stage);
     else

@@ -1,6 +1,5 @@
 #include "compiler/passes/strides.h"
 
-#include "compiler/passes/copy.h"
 #include "compiler/passes/loops.h"
 
 enum { DEPTH_LIMIT = 5 };
@@ -81,26 +80,26 @@ bool loop_count_iterations(Flow *flow, Loop *loop)
         return false;
 
     Cursor at = cursor_before_loop(flow, loop);
-    IrStateId state = copy_poll_state(flow, loop->poll, FROM_PREHEADER);
     IrRef step = cursor_convert(at, increment, KIND_LONG), end = cursor_convert(at, limit, KIND_LONG),
           start = cursor_convert(at, flow_operand(flow, phi, FROM_PREHEADER), KIND_LONG);
     IrRef beyond = cursor_binary(at, subtracts ? IR_SUB : IR_ADD, end, step),
           zero = cursor_constant(at, KIND_LONG, 0);
-    cursor_guard(at, (Relation){step, zero, IF_GT}, TRAP_BOLD_GUESS, state);
+    cursor_guard(at, loop, (Relation){step, zero, IF_GT}, TRAP_BOLD_GUESS);
     cursor_guard(
-        at, (Relation){beyond, cursor_convert(at, cursor_convert(at, beyond, KIND_INT), KIND_LONG), IF_EQ},
-        TRAP_BOLD_GUESS, state);
+        at, loop,
+        (Relation){beyond, cursor_convert(at, cursor_convert(at, beyond, KIND_INT), KIND_LONG), IF_EQ},
+        TRAP_BOLD_GUESS);
     IrRef distance = cursor_binary(at, IR_SUB, subtracts ? start : beyond, subtracts ? beyond : start);
     IrRef count =
         cursor_binary(at, IR_DIV, cursor_with(at, IR_SUB, distance, !condition_holds(condition, 0, 0)), step);
     cursor_enter_loop(at, loop);
 
     IrRef counter =
-        cursor_add((Cursor){flow, loop->header}, (IrNode){.op = IR_PHI, .kind = KIND_LONG}, INPUTS(zero));
+        cursor_add((Cursor){flow, loop->header}, (IrNode){.op = IR_PHI, .kind = KIND_LONG}, OPERANDS(zero));
     Cursor latch = {flow, loop->latch};
     ir_erase(flow_node(flow, ir_block(flow->graph, loop->latch)->last));
     flow_add_phi_operand(flow->graph, counter, cursor_with(latch, IR_ADD, counter, 1));
-    cursor_add(latch, (IrNode){.op = IR_JUMP}, NULL, 0);
+    cursor_add(latch, (IrNode){.op = IR_JUMP}, NO_OPERANDS);
     IrNode *test = flow_node(flow, exit);
     test->detail = stay ? IF_GE : IF_LT;
     ir_operands(flow->graph, test)[0] = counter;

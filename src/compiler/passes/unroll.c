@@ -38,7 +38,7 @@ static bool widen_access(Stage *stage, const Copy *copy, IrRef original, int64_t
     if (!elements.index.is_valid || !elements.index.step ||
         !(elements.is_exact || loop_always_runs(flow, copy->loop, node.block))) {
         element.address =
-            cursor_add(stage->setup, (IrNode){.op = IR_ADDRESS, .kind = KIND_LONG}, INPUTS(array));
+            cursor_add(stage->setup, (IrNode){.op = IR_ADDRESS, .kind = KIND_LONG}, OPERANDS(array));
         if (!machine_adds_index_and_offset) {
             element.address = cursor_with(stage->setup, IR_ADD, element.address, element.offset);
             element.offset = 0;

@@ -38,8 +38,8 @@ bool loop_test_on_entry(Flow *flow, Loop *loop)
     IR_EACH_NODE (flow->graph, ref, loop->header) {
         const IrNode *node = flow_node(flow, ref);
         size += node->op != IR_PHI && node->op != IR_NOP;
-        bool is_check = ir_has(node, OP_STATE) && !ir_has(node, OP_MAY_GC);
-        if (size > ENTRY_TEST_SIZE_LIMIT || (ir_has(node, OP_EFFECT) && !is_check && ref != loop->poll))
+        if (size > ENTRY_TEST_SIZE_LIMIT ||
+            (ir_has(node, OP_EFFECT) && !ir_is_check(node) && ref != loop->poll))
             return false;
     }
     bool has_work = false;
@@ -163,13 +163,14 @@ static void duplicate(Flow *flow, Loop *loop, Cursor entry)
     cursor_jump(entry, header.block);
     Copy *copy = copy_create(flow, loop);
     FLOW_EACH_PHI (flow->graph, phi, loop->header)
-        copy_set(copy, phi,
-                 cursor_add(header, *flow_node(flow, phi), INPUTS(flow_operand(flow, phi, FROM_PREHEADER))));
+        copy_set(
+            copy, phi,
+            cursor_add(header, *flow_node(flow, phi), OPERANDS(flow_operand(flow, phi, FROM_PREHEADER))));
     copy_set(
         copy, loop->poll,
         cursor_add(header,
                    (IrNode){.op = IR_POLL, .state = copy_state(copy, flow_node(flow, loop->poll)->state)},
-                   NULL, 0));
+                   NO_OPERANDS));
     Cursor latch = copy_blocks(copy, header, loop->blocks.count, 1);
     cursor_set_frequency(latch, flow_frequency(flow, loop->latch));
     cursor_jump(latch, header.block);
@@ -183,7 +184,7 @@ static void unswitch(Flow *flow, Loop *loop, IrRef branch)
     float frequency = flow_frequency(flow, loop->preheader), *frequencies[2];
     Cursor at = cursor_before_loop(flow, loop), sides[2];
     cursor_add(at, *flow_node(flow, branch),
-               INPUTS(flow_operand(flow, branch, 0), flow_operand(flow, branch, 1)));
+               OPERANDS(flow_operand(flow, branch, 0), flow_operand(flow, branch, 1)));
     for (uint32_t side = 0; side < 2; side++) {
         sides[side] = cursor_new_block(flow, loop, frequency);
         ir_add_edge(flow->graph, at.block, sides[side].block);

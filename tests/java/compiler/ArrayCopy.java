@@ -6,6 +6,7 @@ import static support.Opaque.opaque;
 
 import java.util.Arrays;
 import support.Check;
+import support.NoInline;
 
 /** System.arraycopy and its kin: overlap in both directions, every element width, and each way to fail. */
 public class ArrayCopy {
@@ -66,6 +67,10 @@ public class ArrayCopy {
         System.arraycopy(source, 0, target, 0, source.length);
     }
 
+    @NoInline static void intoPlainObject(Object[] source, boolean copies) {
+        if (copies) System.arraycopy(source, 0, new Object(), 0, 0);
+    }
+
     static int seesTheCopy(int[] source, int[] target) {
         target[0] = 1;
         System.arraycopy(source, 0, target, 0, 1);
@@ -115,6 +120,8 @@ public class ArrayCopy {
         for (int i = 0; i < Check.HOT; i++) {
             overlapping(i % 8, i / 8 % 9, i % 41);
             successes();
+            intoPlainObject(BOXES, false);
+            if (i % 100 == 0) Check.thrown(ArrayStoreException.class, () -> intoPlainObject(BOXES, true));
         }
         failures();
         for (int length = 60; length < 600; length += 7) {

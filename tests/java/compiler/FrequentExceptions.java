@@ -33,6 +33,29 @@ public class FrequentExceptions {
         return (Number) object; // done branch: throws without deoptimizing
     }
 
+    interface Marked {}
+
+    static class OnlyMarked implements Marked {}
+
+    @NoInline static Marked castToSoleImplementation(Object object) {
+        return (Marked) object;
+    }
+
+    @NoInline static int castTwice(Object object) {
+        int failures = 0;
+        try {
+            Runnable first = (Runnable) object;
+        } catch (ClassCastException e) {
+            failures++;
+        }
+        try {
+            Runnable second = (Runnable) object;
+        } catch (ClassCastException e) {
+            failures++;
+        }
+        return failures;
+    }
+
     @NoInline static void store(Object[] array, Object value) {
         array[0] = value; // done branch: throws without deoptimizing
     }
@@ -60,6 +83,10 @@ public class FrequentExceptions {
             Check.equal(i % 2 == 0 ? null : (Object) 5, cast(i % 2 == 0 ? null : 5));
             Check.contains(Check.thrown(ClassCastException.class, () -> cast("text")).getMessage(),
                 "class java.lang.String cannot be cast to class java.lang.Number");
+            castToSoleImplementation(new OnlyMarked());
+            Check.contains(Check.thrown(ClassCastException.class, () -> castToSoleImplementation("text")).getMessage(),
+                "cannot be cast to class compiler.FrequentExceptions$Marked ");
+            Check.equal(2, castTwice("text"));
             store(arrays[2], i);
             store(arrays[0], null);
             Check.thrown(ArrayStoreException.class, "java.lang.Integer", () -> store(arrays[round % 2], 1));

@@ -1,6 +1,7 @@
 // stress: gc deopt
 package compiler;
 
+import java.nio.charset.StandardCharsets;
 import support.Check;
 import support.NoInline;
 
@@ -44,6 +45,11 @@ public class StringBuilderChains {
         return builder.append(0).toString();
     }
 
+    /** The append and getBytes share one load of the string's array, which later JDKs clone. */
+    @NoInline static Object bytesAfterAppend(String name) {
+        return new StringBuilder().append(name).length() > 0 ? name.getBytes(StandardCharsets.ISO_8859_1) : null;
+    }
+
     public static void main(String[] args) {
         long[] numbers = {0, -1, 9, 10, 99, -100, 1000, 99999, Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE, Long.MAX_VALUE};
         String ten = "0123456789";
@@ -55,6 +61,7 @@ public class StringBuilderChains {
             Check.equal("list,0,1,2".substring(0, 4 + 2 * (i % 4)), looped(i % 4));
             Check.equal(new int[] {16, 34, 34, 70, 82}[i % 5], capacity(ten.repeat(i % 5), ten.substring(i % 5 == 1 ? 4 : 5)));
             Check.equal("ab\u00e9-5\0000", leaves("ab", -5, false));
+            Check.equal(new byte[] {'a', 'b'}, bytesAfterAppend("ab"));
         }
 
         Check.equal(ten + ten + "\u00e9-9223372036854775808\0000", leaves(ten + ten, Long.MIN_VALUE, true));

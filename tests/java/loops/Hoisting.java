@@ -48,6 +48,34 @@ public class Hoisting {
         return sum;
     }
 
+    static class Link {
+        Link next = this;
+        int number = 2;
+    }
+
+    /** Has numbers that are no addresses where a Link has its reference. */
+    static class Numbers {
+        int first = -16, second = -16;
+    }
+
+    /** Only the class of the array tells that of the value. */
+    @NoInline static int ofElement(Object[] array, boolean isFirst) {
+        Object value = isFirst ? array[0] : array[1];
+        int sum = 0;
+        for (int i = 0; i < 100; i++) // missed hoist: tests the object first
+            sum += array instanceof Link[] ? ((Link) value).next.number : i;
+        return sum;
+    }
+
+    @NoInline static int ofStored(Object[] array, Object value) {
+        int sum = 0;
+        for (int i = 0; i < 100; i++) { // missed hoist: tests the object first
+            array[0] = value;
+            sum += array instanceof Link[] links ? links[0].next.number : i;
+        }
+        return sum;
+    }
+
     @NoInline static int joined(int[] a) {
         int length = 0;
         boolean isFirst = true;
@@ -119,6 +147,10 @@ public class Hoisting {
             Check.equal(297, quotients(ones, 7, 2));
             Check.equal(10099, either(ones, new Hoisting()));
             Check.equal(99, either(ones, round % 2 == 0 ? "" : null));
+            Check.equal(200, ofElement(new Link[] {new Link(), new Link()}, round % 2 == 0));
+            Check.equal(4950, ofElement(new Object[] {new Link(), new Link()}, round % 2 == 0));
+            Check.equal(200, ofStored(new Link[1], new Link()));
+            Check.equal(4950, ofStored(new Object[1], new Link()));
             Check.equal(297, joined(ones));
             Check.equal(777, lastPeak(peaks));
             long[] sums = new long[50];
@@ -126,6 +158,8 @@ public class Hoisting {
             runningSum(sums);
             Check.equal(15, sums[19] + sums[49]);
         }
+        Check.equal(4950, ofElement(new Object[] {new Numbers(), new Numbers()}, true));
+        Check.equal(4950, ofStored(new Object[1], new Numbers()));
         Check.equal(0, quotients(new int[9], 7, 0));
         Check.thrown(ArithmeticException.class, () -> quotients(ones, 7, 0));
         Check.thrown(ArrayIndexOutOfBoundsException.class, "Index 100 out of bounds for length 100", () -> window(ones, 99));

@@ -80,7 +80,7 @@ static void require_apart(const Plan *plan, const Overlap *overlap)
                         (int64_t)plan->lane_count * plan->copy_count * abs(store->elements.index.step) -
                             overlap->may_coincide);
     distance = cursor_add(at, (IrNode){.op = IR_SELECT, .kind = KIND_INT, .detail = IF_EQ},
-                          INPUTS(store->elements.object, other->elements.object, distance, far));
+                          OPERANDS(store->elements.object, other->elements.object, distance, far));
     stages_prefer(stages, (Relation){distance, far, IF_ABOVE_OR_EQUAL});
 }
 

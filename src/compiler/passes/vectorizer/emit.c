@@ -85,12 +85,12 @@ static IrRef add_constant(const Emitter *emitter, BasicType type, VectorForm for
 
 static IrRef splat(Cursor at, BasicType type, VectorForm form, IrRef scalar)
 {
-    return add_vector(at, IR_VECTOR_SPLAT, type, form, INPUTS(scalar));
+    return add_vector(at, IR_VECTOR_SPLAT, type, form, OPERANDS(scalar));
 }
 
 static void end_vectors(Cursor at)
 {
-    cursor_add(at, (IrNode){.op = IR_VECTOR_END}, NULL, 0);
+    cursor_add(at, (IrNode){.op = IR_VECTOR_END}, NO_OPERANDS);
 }
 
 static int64_t power(int64_t base, uint32_t exponent)
@@ -142,7 +142,7 @@ static IrRef orient(const Emitter *emitter, const Access *access, BasicType type
     if ((access->elements.index.step < 0) == emitter->plan->descends)
         return vector;
     return operate(emitter->stage.at, LANE_REVERSE, type, form_of(emitter, type_size_log2(type)),
-                   INPUTS(vector));
+                   OPERANDS(vector));
 }
 
 static IrRef emit_uniform_load(Emitter *emitter, const Step *step, const Access *access)
@@ -154,7 +154,7 @@ static IrRef emit_uniform_load(Emitter *emitter, const Step *step, const Access 
                                                           : TYPE_CHAR;
     IrNode load = {.op = IR_LOAD_ELEMENT, .kind = kind_of_type(type), .detail = type, .flags = IR_UNTYPED};
     return splat(at, step->type, form_of(emitter, step->width_log2),
-                 cursor_add(at, load, INPUTS(access->elements.object, index)));
+                 cursor_add(at, load, OPERANDS(access->elements.object, index)));
 }
 
 static IrRef emit_load(Emitter *emitter, const Step *step, uint32_t copy)
@@ -168,7 +168,7 @@ static IrRef emit_load(Emitter *emitter, const Step *step, uint32_t copy)
     form.part = access->part & 3;
     return orient(emitter, access, step->type,
                   add_vector(emitter->stage.at, IR_VECTOR_LOAD, step->type, form,
-                             INPUTS(element.address, element.index)));
+                             OPERANDS(element.address, element.index)));
 }
 
 // For some copies from `first` on.
@@ -203,7 +203,7 @@ static IrRef emit_test(const Emitter *emitter, const Step *step, VectorForm form
     IrNode node = {
         .op = IR_TEST, .kind = KIND_INT, .detail = test->detail, .flags = test->flags & IR_IF_UNORDERED};
     IrRef holds = cursor_add(
-        at, node, INPUTS(flow_operand(at.flow, step->scalar, 0), flow_operand(at.flow, step->scalar, 1)));
+        at, node, OPERANDS(flow_operand(at.flow, step->scalar, 0), flow_operand(at.flow, step->scalar, 1)));
     return splat(at, step->type, form, cursor_with(at, IR_MUL, holds, -1));
 }
 
@@ -218,7 +218,7 @@ static IrRef emit_induction(const Emitter *emitter, const Step *step, VectorForm
                                descends ? by : -by);
     IrRef base = splat(stage->at, step->type, form,
                        stages_induction(stage->stages, stage->at, induction, stage->done, 0));
-    return operate(stage->at, LANE_ADD, step->type, form, INPUTS(base, offsets));
+    return operate(stage->at, LANE_ADD, step->type, form, OPERANDS(base, offsets));
 }
 
 // The step's input has another width, so a vector of the one may be two of the other.
@@ -275,7 +275,7 @@ static IrRef make_step(Emitter *emitter, const Step *step, uint32_t copy)
     case STEP_PREVIOUS: {
         IrRef before = emit_before(emitter, step, copy);
         IrRef current = emit_step(emitter, step->inputs[0], copy);
-        return operate(emitter->stage.at, LANE_SLIDE, step->type, form, INPUTS(before, current));
+        return operate(emitter->stage.at, LANE_SLIDE, step->type, form, OPERANDS(before, current));
     }
     default: return emit_operation(emitter, step, form, copy);
     }
@@ -330,7 +330,7 @@ static IrRef initial_vector(const Emitter *emitter, uint32_t index, uint32_t acc
     if (carried->operation == LANE_LAST)
         return start;
     return operate(at, LANE_AND, carried->type, form,
-                   INPUTS(start, add_series(emitter, at, carried->type, form, -1, 0, 0)));
+                   OPERANDS(start, add_series(emitter, at, carried->type, form, -1, 0, 0)));
 }
 
 static void begin_carried(Emitter *emitter)
@@ -364,18 +364,19 @@ static void accumulate(Emitter *emitter, uint32_t index, uint32_t part, uint32_t
     IrRef *sum = &emitter->sums[sum_index(emitter, index, part, copy / span % count)];
     if (carried->factor != 1) {
         IrRef factor = add_constant(emitter, carried->type, form, factor_over(emitter, carried, count));
-        *sum = operate(emitter->stage.at, LANE_MUL, carried->type, form, INPUTS(*sum, factor));
+        *sum = operate(emitter->stage.at, LANE_MUL, carried->type, form, OPERANDS(*sum, factor));
     }
     IrRef added = emit_step(emitter, carried->parts[part], copy);
     if (carried->operation == LANE_ADD_IN_ORDER) {
         form.operation = LANE_ADD_IN_ORDER;
-        *sum = add_vector(emitter->stage.at, IR_VECTOR_REDUCE, carried->type, form, INPUTS(added, *sum));
+        *sum = add_vector(emitter->stage.at, IR_VECTOR_REDUCE, carried->type, form, OPERANDS(added, *sum));
         return;
     }
     bool is_all =
         carried->operation == LANE_LAST || (emitter->stage.repetition == STAGE_ONCE && carried->factor == 1);
-    *sum = is_all ? added
-                  : operate(emitter->stage.at, carried->operation, carried->type, form, INPUTS(*sum, added));
+    *sum = is_all
+               ? added
+               : operate(emitter->stage.at, carried->operation, carried->type, form, OPERANDS(*sum, added));
 }
 
 static IrRef reduce(const Emitter *emitter, uint32_t index, uint32_t part)
@@ -388,20 +389,20 @@ static IrRef reduce(const Emitter *emitter, uint32_t index, uint32_t part)
     for (uint32_t k = 0; k < count && carried->factor != 1; k++) {
         IrRef weights = add_series(emitter, at, carried->type, form,
                                    factor_over(emitter, carried, count - 1 - k), carried->factor, 0);
-        sums[k] = operate(at, LANE_MUL, carried->type, form, INPUTS(sums[k], weights));
+        sums[k] = operate(at, LANE_MUL, carried->type, form, OPERANDS(sums[k], weights));
     }
     for (uint32_t half = count / 2; half > 0; half /= 2) {
         for (uint32_t k = 0; k < half; k++)
-            sums[k] = operate(at, carried->operation, carried->type, form, INPUTS(sums[k], sums[k + half]));
+            sums[k] = operate(at, carried->operation, carried->type, form, OPERANDS(sums[k], sums[k + half]));
     }
     form.operation = carried->operation;
-    IrRef result = add_vector(at, IR_VECTOR_REDUCE, carried->type, form, INPUTS(sums[0]));
+    IrRef result = add_vector(at, IR_VECTOR_REDUCE, carried->type, form, OPERANDS(sums[0]));
     if (type_size_log2(carried->type) >= 2)
         return result;
     if (carried->is_unsigned)
         return cursor_with(at, IR_AND, result, carried->type == TYPE_BYTE ? UINT8_MAX : UINT16_MAX);
     return cursor_add(at, (IrNode){.op = IR_NARROW, .kind = KIND_INT, .detail = carried->type},
-                      INPUTS(result));
+                      OPERANDS(result));
 }
 
 static IrRef finish_carried(const Emitter *emitter, uint32_t index)
@@ -431,7 +432,7 @@ static IrRef finish_carried(const Emitter *emitter, uint32_t index)
     } else if (carried->operation == LANE_MIN || carried->operation == LANE_MAX) {
         IrNode select = {
             .op = IR_SELECT, .kind = kind, .detail = carried->operation == LANE_MIN ? IF_LT : IF_GT};
-        result = cursor_add(at, select, INPUTS(before, result, before, result));
+        result = cursor_add(at, select, OPERANDS(before, result, before, result));
     } else if (carried->operation != LANE_LAST && carried->factor == 1) {
         result = cursor_binary(at, ops[carried->operation], before, result);
     }
@@ -470,9 +471,9 @@ static void emit_exits(Emitter *emitter, IrRef *scratch)
     for (uint32_t copy = span; copy < emitter->copy_count; copy += span) {
         IrRef next = emit_step(emitter, plan->exits.step, copy);
         mask = operate(stage->at, plan->exits.is_negated ? LANE_AND : LANE_OR, TYPE_BYTE, form,
-                       INPUTS(mask, next));
+                       OPERANDS(mask, next));
     }
-    IrRef bits = add_vector(stage->at, IR_VECTOR_BITS, TYPE_BYTE, form, INPUTS(mask));
+    IrRef bits = add_vector(stage->at, IR_VECTOR_BITS, TYPE_BYTE, form, OPERANDS(mask));
     unsigned bits_log2 = machine_vector_style.mask_bits_log2;
     uint64_t all = UINT64_MAX >> (64 - (form.size << bits_log2));
     IrRef none = cursor_constant(stage->at, flow_node(plan->flow, bits)->kind,
@@ -484,7 +485,7 @@ static void emit_exits(Emitter *emitter, IrRef *scratch)
     }
     end_vectors(found);
     IrRef first = cursor_add(found, (IrNode){.op = IR_TRAILING_ZEROS, .kind = KIND_INT},
-                             INPUTS(cursor_binary(found, IR_XOR, bits, none)));
+                             OPERANDS(cursor_binary(found, IR_XOR, bits, none)));
     stage_abandon(
         stage, found,
         cursor_binary(
