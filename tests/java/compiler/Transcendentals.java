@@ -56,7 +56,22 @@ public class Transcendentals {
         Check.equal(NAN, 5 % zero);
     }
 
+    /** Where the logarithm passes from one row of its table to the next, it stays accurate and monotonic. */
+    static void decimalLogarithm() {
+        for (int n = -307; n <= 308; n++) Check.equal((double) n, Math.log10(Double.parseDouble("1e" + n)));
+        for (int exponent : new int[] {-1022, -2, -1, 0, 1, 40, 1023}) {
+            for (int step = 256; step < 512; step++) {
+                double x = Math.scalb(step / 256.0, exponent), y = Math.log10(x);
+                Check.that(Math.log10(Math.nextDown(x)) <= y && y <= Math.log10(Math.nextUp(x)));
+                Check.that(Math.abs(y - StrictMath.log10(x)) <= 2 * Math.ulp(y));
+            }
+        }
+        Check.equal(308.25471555991675, Math.log10(Double.MAX_VALUE));
+        Check.equal(-323.3062153431158, Math.log10(Double.MIN_VALUE));
+    }
+
     public static void main(String[] args) {
+        decimalLogarithm();
         agree(Math::sin, StrictMath::sin);
         agree(Math::cos, StrictMath::cos);
         agree(Math::tan, StrictMath::tan);
