@@ -39,8 +39,7 @@ static bool resume_after_access(mcontext_t *machine)
     if (!code_containing(context_pc(machine)))
         return false;
     context_skip(machine, jit_skip_access((const uint8_t *)context_pc(machine)));
-    thread_current()->has_deferred_fault = true;
-    thread_current()->abi.stack_limit = STACK_LIMIT_POLL;
+    jit_defer_memory_fault();
     return true;
 }
 

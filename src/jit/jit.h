@@ -34,3 +34,7 @@ typedef struct SkippedAccess {
 
 // Decodes an instruction of compiled code that accesses memory. Safe in a signal handler.
 SkippedAccess jit_skip_access(const uint8_t *at);
+
+// Compiled code or a leaf routine has met a bus error, and goes on. The calling thread throws at its next
+// poll. Safe in a signal handler.
+void jit_defer_memory_fault(void);

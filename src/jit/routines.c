@@ -8,6 +8,7 @@
 #include "jit/deoptimize.h"
 #include "jit/exit.h"
 #include "jit/install.h"
+#include "jit/jit.h"
 #include "jit/policy.h"
 #include "runtime/allocate.h"
 #include "runtime/dispatch.h"
@@ -111,6 +112,12 @@ Method *routine_select_method(Thread *thread, Selector *selector, IncomingCall *
 }
 
 // ---- Slow routines ----
+
+void jit_defer_memory_fault(void)
+{
+    thread_current()->has_deferred_fault = true;
+    thread_current()->abi.stack_limit = STACK_LIMIT_POLL;
+}
 
 static void poll(Thread *thread, CompiledExit *exit)
 {

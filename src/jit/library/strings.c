@@ -2,6 +2,8 @@
 //
 // Most strings are short. So each routine starts with one whole vector, whatever the length, and
 // disregards what it finds past the end: that takes no branch which depends on the length.
+#include "base/fault_guard.h"
+#include "jit/jit.h"
 #include "jit/library/target.h"
 
 _Static_assert(HEAP_READ_SLACK >= 128, "four vectors, or 32 ints, are read at a time");
@@ -84,6 +86,29 @@ WITH_VECTORS int32_t leaf_mixed_compare(Ref latin1, Ref utf16)
     return at < count ? bytes[at] - chars[at] : array_length(latin1) - array_length(utf16) / 2;
 }
 
+// As common_prefix, but reads nothing past the end.
+WITH_VECTORS static NOINLINE size_t exact_common_prefix(const char *x, const char *y, size_t size)
+{
+    size_t whole = align_down(size, VECTOR_SIZE), at = whole ? common_prefix(x, y, whole) : 0;
+    while (at >= whole && at < size && x[at] == y[at])
+        at++;
+    return at;
+}
+
+// Memory outside the heap may be of a mapped file that has shrunk.
+static NOINLINE bool try_common_prefix(const char *x, const char *y, size_t size, size_t *at)
+{
+    RETURN_WHETHER_UNFAULTED(*at = exact_common_prefix(x, y, size));
+}
+
+static NOINLINE int32_t mismatch_outside_heap(const char *x, const char *y, size_t size, int32_t size_log2)
+{
+    size_t at = 0;
+    if (!try_common_prefix(x, y, size, &at))
+        jit_defer_memory_fault();
+    return at < size ? (int32_t)(at >> size_log2) : ~0;
+}
+
 // The index of the first element that differs, or the complement of how many were left unchecked.
 WITH_VECTORS int32_t leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t count,
                                    int32_t size_log2)
@@ -91,11 +116,9 @@ WITH_VECTORS int32_t leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_off
     const char *x = (const char *)((uintptr_t)ref_address(a) + (uintptr_t)a_offset);
     const char *y = (const char *)((uintptr_t)ref_address(b) + (uintptr_t)b_offset);
     size_t size = (size_t)count << size_log2;
-    size_t readable =
-        a && b ? size : align_down(size, VECTOR_SIZE); // Outside the heap nothing may be read past the end.
-    size_t at = readable ? common_prefix(x, y, readable) : 0;
-    while (UNLIKELY(at >= readable && at < size) && x[at] == y[at])
-        at++;
+    if (UNLIKELY(!a || !b))
+        return mismatch_outside_heap(x, y, size, size_log2);
+    size_t at = common_prefix(x, y, size);
     return at < size ? (int32_t)(at >> size_log2) : ~0;
 }
 
