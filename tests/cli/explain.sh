@@ -92,6 +92,16 @@ expect_stdout $'2999\nnull'
 expect_cart stderr
 expect_contains stderr "<Cart\$Line>"
 
+# Constants that lie after the code are not shown as instructions.
+compile Scale.java <<'END'
+class Scale {
+    static double scale(double x) { return x * 1.2345; }
+    public static void main(String[] args) { for (int i = 0; i < 3000; i++) scale(i); }
+}
+END
+vm "${full[@]}" --asm=Scale.scale Scale
+expect_matches stderr "8d976e1283c0f33f +data"
+
 # The page holds no markup from the program.
 compile 'Page.java' <<'END'
 class Page {

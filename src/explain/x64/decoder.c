@@ -17,21 +17,23 @@ void decoder_begin(Disassembly *self)
         memcpy(self->code + self->unit->relocations[i].offset, &(uint32_t){marker_of(i)}, FIELD_SIZE);
 }
 
-static const char *name_fields(const Disassembly *self, Instruction instruction)
+static void name_fields(Disassembly *self, Instruction *instruction)
 {
     const Unit *unit = self->unit;
     for (uint32_t i = self->relocation;
-         i < unit->relocation_count && unit->relocations[i].offset < instruction.offset + instruction.size;
+         i < unit->relocation_count && unit->relocations[i].offset < instruction->offset + instruction->size;
          i++) {
         Relocation relocation = unit->relocations[i];
         int32_t addend;
         memcpy(&addend, unit->code.data + relocation.offset, sizeof addend);
         bool is_relative = relocation.kind == RELOCATE_CALL || relocation.kind == RELOCATE_ROUTINE;
         uint32_t shown = marker_of(i) + (is_relative ? relocation.offset + FIELD_SIZE : 0);
-        instruction.text = disassembly_replace(instruction.text, FORMAT("%#x", shown),
-                                               disassembly_name(self, relocation, addend));
+        instruction->text = disassembly_replace(instruction->text, FORMAT("%#x", shown),
+                                                disassembly_name(self, relocation, addend));
+        if (relocation.kind == RELOCATE_SELF &&
+            !strchr(instruction->text, '*')) // Else it is a switch's table.
+            disassembly_note_literal(self, instruction, (uint32_t)addend);
     }
-    return instruction.text;
 }
 
 Instruction decoder_decode(Disassembly *self, uint32_t offset)
@@ -44,11 +46,6 @@ Instruction decoder_decode(Disassembly *self, uint32_t offset)
             return (Instruction){offset, (uint32_t)(jit_skip_access(at).next - at), .text = "(AVX-512)"};
         return (Instruction){offset, 1, .is_data = true, .text = "(unknown)"};
     }
-    const char *literal = strstr(instruction.text, "[rip + ");
-    uint32_t end = offset + instruction.size;
-    if (literal && !disassembly_is_relocated(self, offset, end))
-        disassembly_note_literal(self, &instruction,
-                                 end + (uint32_t)strtoul(literal + strlen("[rip + "), NULL, 0));
-    instruction.text = name_fields(self, instruction);
+    name_fields(self, &instruction);
     return instruction;
 }
