@@ -4,8 +4,6 @@
 #pragma once
 
 // For the assembly. Of a Thread,
-#define THREAD_RESUME_SP 8
-#define THREAD_RESUME_PC 16
 #define THREAD_EXCEPTION 48
 #define THREAD_ENV 232
 #define THREAD_FRAME (THREAD_ENV + 8)
@@ -83,8 +81,6 @@ CallOutcome downcall_by_plan(Thread *thread, const struct Plan *plan, IncomingCa
 bool downcall_finish(Thread *thread, CompiledExit *exit); // True if it resumes elsewhere.
 
 #define LIES_AT(Type, member, offset) _Static_assert(offsetof(Type, member) == (offset), #offset)
-LIES_AT(Thread, abi.resume_sp, THREAD_RESUME_SP);
-LIES_AT(Thread, abi.resume_pc, THREAD_RESUME_PC);
 LIES_AT(Thread, abi.exception, THREAD_EXCEPTION);
 LIES_AT(Thread, jni_functions, THREAD_ENV);
 LIES_AT(Thread, frame, THREAD_FRAME);

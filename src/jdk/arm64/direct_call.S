@@ -1,39 +1,9 @@
 // The stubs of jdk/direct_call.h. Compiled code expects no register to survive, so those that C preserves are
 // free for what a stub needs after its call.
-#include "base/assembly.inc"
+#include "jit/arm64/stubs.inc"
 #include "jdk/direct_call.h"
 
-        .text
-
-#define INCOMING_FLOATS 64
-#define INCOMING_SIZE 144
 #define JNI_SIZE (CALL_SIZE + 8)
-
-.macro enter size
-        sub     sp, sp, \size
-        str     x30, [sp, \size - 8]
-.endm
-
-.macro return size
-        ldr     x30, [sp, \size - 8]
-        add     sp, sp, \size
-        ret
-.endm
-
-// `pair` is stp or ldp.
-.macro integers pair
-        \pair   x0, x1, [sp]
-        \pair   x2, x3, [sp, 16]
-        \pair   x4, x5, [sp, 32]
-        \pair   x6, x7, [sp, 48]
-.endm
-
-.macro floats pair
-        \pair   d0, d1, [sp, INCOMING_FLOATS]
-        \pair   d2, d3, [sp, INCOMING_FLOATS + 16]
-        \pair   d4, d5, [sp, INCOMING_FLOATS + 32]
-        \pair   d6, d7, [sp, INCOMING_FLOATS + 48]
-.endm
 
 // Writes the CompiledExit of a frame of `size` bytes. Leaves its caller in x19, that one's top in x10, and its
 // own address in x9.
@@ -67,25 +37,14 @@
 // Preserves the arguments.
 acknowledge:
         enter   INCOMING_SIZE
-        integers stp
-        floats  stp
+        arguments stp
         mov     x0, x28
         bl      safepoint_acknowledge
-        integers ldp
-        floats  ldp
+        arguments ldp
         return  INCOMING_SIZE
 
-// Ends a frame of `size` bytes as the CallOutcome says.
-.macro return_outcome size
-        tbnz    w1, 0, resume
-        fmov    d0, x0
-        return  \size
-.endm
-
-resume: ldp     x16, x17, [x28, THREAD_RESUME_SP]
-        ldr     x30, [x16], 8
-        and     sp, x16, -16
-        br      x17
+resume_elsewhere:
+        resume
 
 // ---- JNI ----
 
@@ -184,7 +143,7 @@ finish_jni:
 // The arguments stay in their registers. The integers are also where an IncomingCall has them.
 stub    stub_link_to_native
         enter   INCOMING_SIZE
-        integers stp
+        integer_arguments stp
         ldrh    w9, [x8, METHOD_ARGUMENT_FACTS]
         ldr     x20, [sp, x9, lsl 3]
         mov     w20, w20
@@ -226,18 +185,16 @@ finish_downcall:
         mov     x0, x28
         add     x1, sp, CALL_EXIT
         bl      downcall_finish
-        tbnz    w0, 0, resume
+        tbnz    w0, 0, resume_elsewhere
         mov     x0, x22
         fmov    d0, x21
         return  INCOMING_SIZE
 
 by_plan:
-        floats  stp
+        float_arguments stp
         mov     x0, x28
         mov     x1, x21
         mov     x2, sp
         mov     w3, w20
         bl      downcall_by_plan
         return_outcome INCOMING_SIZE
-
-        .section .note.GNU-stack, "", %progbits

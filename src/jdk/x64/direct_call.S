@@ -1,13 +1,7 @@
 // The stubs of jdk/direct_call.h. Compiled code expects no register to survive, so those that C preserves are
 // free for what a stub needs after its call.
-#include "base/assembly.inc"
+#include "jit/x64/stubs.inc"
 #include "jdk/direct_call.h"
-
-        .intel_syntax noprefix
-        .text
-
-#define INCOMING_FLOATS 48
-#define INCOMING_SIZE 120
 
 // Writes the CompiledExit of a frame of `size` bytes. Leaves its caller in rbx, that one's top in r14, its own
 // address in r11, and zero in xmm8.
@@ -41,35 +35,18 @@
 
 // Preserves the arguments and r10.
 acknowledge:
-        .irp    register, rdi, rsi, rdx, rcx, r8, r9, r10
-        push    \register
-        .endr
-        sub     rsp, 64
-        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7
-        movsd   [rsp + 8 * \n], xmm\n
-        .endr
+        sub     rsp, INCOMING_SIZE
+        arguments save
+        mov     [rsp + INCOMING_SIZE - 8], r10
         mov     rdi, r15
         call    safepoint_acknowledge
-        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7
-        movsd   xmm\n, [rsp + 8 * \n]
-        .endr
-        add     rsp, 64
-        .irp    register, r10, r9, r8, rcx, rdx, rsi, rdi
-        pop     \register
-        .endr
+        mov     r10, [rsp + INCOMING_SIZE - 8]
+        arguments restore
+        add     rsp, INCOMING_SIZE
         ret
 
-// Ends a frame of `size` bytes as the CallOutcome says.
-.macro return_outcome size
-        test    dl, dl
-        jnz     resume
-        movq    xmm0, rax
-        add     rsp, \size
-        ret
-.endm
-
-resume: mov     rsp, [r15 + THREAD_RESUME_SP]
-        jmp     qword ptr [r15 + THREAD_RESUME_PC]
+resume_elsewhere:
+        resume
 
 // ---- JNI ----
 
@@ -230,7 +207,7 @@ finish_downcall:
         lea     rsi, [rsp + CALL_EXIT]
         call    downcall_finish
         test    al, al
-        jnz     resume
+        jnz     resume_elsewhere
         mov     rax, r13
         movq    xmm0, rbp
         add     rsp, INCOMING_SIZE
@@ -238,14 +215,10 @@ finish_downcall:
 
 by_plan:
         mov     [rsp], rdi
-        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7
-        movsd   [rsp + INCOMING_FLOATS + 8 * \n], xmm\n
-        .endr
+        float_arguments save
         mov     rdi, r15
         mov     rsi, rbp
         mov     rdx, rsp
         mov     ecx, r12d
         call    downcall_by_plan
         return_outcome INCOMING_SIZE
-
-        .section .note.GNU-stack, "", @progbits

@@ -1,31 +1,9 @@
 // The doors from compiled code into C. Each saves the registers that matter as one of the
 // structures in jit/stubs.h, and calls a function of jit/routines.c.
-#include "base/assembly.inc"
+#include "jit/arm64/stubs.inc"
 
-        .text
-
-#define RESUME_SP 8
-#define INCOMING_FLOATS 64
-#define INCOMING_SIZE 144
 #define SAVED_FLOATS 256
 #define SAVED_SIZE 528
-
-// In these, `pair` is stp or ldp.
-.macro move_pair pair, kind, first, second, offset
-        \pair   \kind\first, \kind\second, [sp, \offset + 8 * \first]
-.endm
-
-.macro move_pairs pair, kind, offset, first, second, rest:vararg
-        move_pair \pair, \kind, \first, \second, \offset
-        .ifnb   \rest
-        move_pairs \pair, \kind, \offset, \rest
-        .endif
-.endm
-
-.macro arguments pair
-        move_pairs \pair, x, 0, 0, 1, 2, 3, 4, 5, 6, 7
-        move_pairs \pair, d, INCOMING_FLOATS, 0, 1, 2, 3, 4, 5, 6, 7
-.endm
 
 // Those that are allocated, by their numbers.
 .macro all_registers pair, floats
@@ -35,16 +13,6 @@
         move_pairs \pair, d, SAVED_FLOATS, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
         move_pairs \pair, d, SAVED_FLOATS, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27
         .endif
-.endm
-
-.macro enter size
-        sub     sp, sp, \size
-        str     x30, [sp, \size - 8]
-.endm
-
-.macro leave size
-        ldr     x30, [sp, \size - 8]
-        add     sp, sp, \size
 .endm
 
 .macro call_with_incoming function
@@ -67,16 +35,13 @@ stub    stub_continue_frames
         subs    x2, x2, 2
         b.ne    1b
         call_with_incoming routine_continue_callee
-        b       return_outcome
+        b       .Lreturn
 
 stub    stub_call_interpreter
         enter   INCOMING_SIZE
         call_with_incoming routine_call_interpreter
-return_outcome:
-        tbnz    w1, 0, resume_elsewhere
-        fmov    d0, x0
-        leave   INCOMING_SIZE
-        ret
+.Lreturn:
+        return_outcome INCOMING_SIZE
 
 stub    stub_call_selector
         enter   INCOMING_SIZE
@@ -100,8 +65,7 @@ stub    stub_call_selector
         mov     w16, w0
         all_registers ldp, \floats
         tbnz    w16, 0, resume_elsewhere
-        leave   SAVED_SIZE
-        ret
+        return  SAVED_SIZE
 .endm
 
 stub    stub_call_routine
@@ -110,11 +74,5 @@ stub    stub_call_routine
 stub    stub_call_routine_without_floats
         call_routine 0
 
-// The new stack pointer is aligned, or else points at a return address, as if resume_pc had been called.
 resume_elsewhere:
-        ldp     x16, x17, [x28, RESUME_SP]
-        ldr     x30, [x16], 8
-        and     sp, x16, -16
-        br      x17
-
-        .section .note.GNU-stack, "", %progbits
+        resume

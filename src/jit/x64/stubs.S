@@ -1,44 +1,9 @@
 // The doors from compiled code into C. Each saves the registers that matter as one of the
 // structures in jit/stubs.h, and calls a function of jit/routines.c.
-#include "base/assembly.inc"
+#include "jit/x64/stubs.inc"
 
-        .intel_syntax noprefix
-        .text
-
-#define RESUME_SP 8
-#define RESUME_PC 16
-#define INCOMING_FLOATS 48
-#define INCOMING_SIZE 120
 #define SAVED_FLOATS 128
 #define SAVED_SIZE 264
-
-.macro move_integer direction, register, offset
-        .ifc    \direction, save
-        mov     [rsp + \offset], \register
-        .else
-        mov     \register, [rsp + \offset]
-        .endif
-.endm
-
-.macro move_float direction, number, offset
-        .ifc    \direction, save
-        movsd   [rsp + \offset + 8 * \number], xmm\number
-        .else
-        movsd   xmm\number, [rsp + \offset + 8 * \number]
-        .endif
-.endm
-
-.macro arguments direction
-        move_integer \direction, rdi, 0
-        move_integer \direction, rsi, 8
-        move_integer \direction, rdx, 16
-        move_integer \direction, rcx, 24
-        move_integer \direction, r8, 32
-        move_integer \direction, r9, 40
-        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7
-        move_float \direction, \n, INCOMING_FLOATS
-        .endr
-.endm
 
 // All but the stack pointer, the scratch register and the thread, by their numbers.
 .macro all_registers direction, floats
@@ -75,16 +40,12 @@ stub    stub_continue_frames
         dec     rdx
         jnz     1b
         call_with_incoming routine_continue_callee
-        jmp     return_outcome
+        jmp     .Lreturn
 
 stub    stub_call_interpreter
         call_with_incoming routine_call_interpreter
-return_outcome:
-        test    dl, dl
-        jnz     resume_elsewhere
-        movq    xmm0, rax
-        add     rsp, INCOMING_SIZE
-        ret
+.Lreturn:
+        return_outcome INCOMING_SIZE
 
 stub    stub_call_selector
         call_with_incoming routine_select_method
@@ -116,7 +77,4 @@ stub    stub_call_routine_without_floats
         call_routine 0
 
 resume_elsewhere:
-        mov     rsp, [r15 + RESUME_SP]
-        jmp     qword ptr [r15 + RESUME_PC]
-
-        .section .note.GNU-stack, "", @progbits
+        resume

@@ -2,8 +2,7 @@
 //
 // Compiled code preserves no register, so there can be no frame pointer. Instead the stack
 // arguments get one of three fixed amounts of room, each with a call instruction of its own.
-
-        .text
+#include "base/assembly.inc"
 
 #define FLOATS 64
 #define STACK_WORDS 136
@@ -53,11 +52,7 @@
         .endif
 .endm
 
-        .globl  register_call
-        .hidden register_call
-        .type   register_call, %function
-        .p2align 4
-register_call:
+stub    register_call
         .cfi_startproc
         sub     sp, sp, FRAME_SIZE
         .cfi_adjust_cfa_offset FRAME_SIZE
@@ -92,5 +87,3 @@ register_call:
 3:      call_with_room 258
         .cfi_endproc
         .size   register_call, . - register_call
-
-        .section .note.GNU-stack, "", %progbits

@@ -2,9 +2,7 @@
 //
 // Compiled code preserves no register, so there can be no frame pointer. Instead the stack
 // arguments get one of three fixed amounts of room, each with a call instruction of its own.
-
-        .intel_syntax noprefix
-        .text
+#include "base/assembly.inc"
 
 #define FLOATS 48
 #define STACK_WORDS 120
@@ -40,11 +38,7 @@
         ret
 .endm
 
-        .globl  register_call
-        .hidden register_call
-        .type   register_call, @function
-        .p2align 5
-register_call:
+stub    register_call
         .cfi_startproc
         .irp    register, rbx, rbp, r12, r13, r14, r15, rcx
         push    \register
@@ -68,5 +62,3 @@ register_call:
 3:      call_with_room 258
         .cfi_endproc
         .size   register_call, . - register_call
-
-        .section .note.GNU-stack, "", @progbits

@@ -2,8 +2,6 @@
 #include "base/assembly.inc"
 #include "jdk/foreign/frame.h"
 
-        .text
-
 .macro function name
         stub    \name
         .cfi_startproc
@@ -70,5 +68,3 @@ stub trampoline_code
         ldr     x16, [x17, TRAMPOLINE_CODE_SIZE]
         br      x16
         .org    1b + TRAMPOLINE_CODE_SIZE, 0
-
-        .section .note.GNU-stack, "", %progbits

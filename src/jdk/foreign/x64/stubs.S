@@ -2,9 +2,6 @@
 #include "base/assembly.inc"
 #include "jdk/foreign/frame.h"
 
-        .intel_syntax noprefix
-        .text
-
 .macro function name
         stub    \name
         .cfi_startproc
@@ -76,5 +73,3 @@ stub trampoline_code
         lea     r10, [rip + .Ltrampoline]
         jmp     qword ptr [r10 + TRAMPOLINE_CODE_SIZE]
         .org    .Ltrampoline + TRAMPOLINE_CODE_SIZE, 0xcc
-
-        .section .note.GNU-stack, "", @progbits
