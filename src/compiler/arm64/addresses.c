@@ -85,50 +85,23 @@ Operand field_operand(Generator *gen, unsigned object, int32_t offset)
     return operand_memory(X16, offset);
 }
 
-Operand member_operand(Generator *gen, IrRef object, int32_t offset)
+Operand member_operand(Generator *gen, IrRef base, int32_t offset)
 {
-    return operand_memory(use_address(gen, object), offset);
+    return operand_memory(use_address(gen, base), offset);
 }
 
-Operand indexed_operand(Generator *gen, IrRef address, IrRef index, unsigned size_log2, int32_t offset)
+// Accesses that differ only in the offset share their sum.
+Operand indexed_operand(Generator *gen, IrRef base, IrRef index, unsigned size_log2, int32_t offset)
 {
-    int64_t constant = node_of(gen, index)->immediate;
-    if (node_of(gen, index)->op == IR_CONSTANT && fits_32_bits(constant) &&
-        fits_32_bits(offset + constant * (1 << size_log2)))
-        return member_operand(gen, address, (int32_t)(offset + constant * (1 << size_log2)));
     if (!offset) {
-        unsigned start = use_address(gen, address);
+        unsigned start = use_address(gen, base);
         return operand_indexed(start, registers_use(gen, index), size_log2, 0);
     }
-    Address sum = {address, index, size_log2};
+    Address sum = {base, index, size_log2};
     unsigned reg = find(gen, sum);
     if (reg == NO_REGISTER) {
-        unsigned start = use_address(gen, address), steps = registers_use(gen, index);
+        unsigned start = use_address(gen, base), steps = registers_use(gen, index);
         emit(gen, A_ADD | WIDE | shifted(SHIFT_LSL, size_log2), reg = replace_oldest(gen, sum), start, steps);
     }
     return operand_memory(reg, offset);
-}
-
-Operand element_operand(Generator *gen, const IrNode *node)
-{
-    IrRef array = operand_of(gen, node, 0);
-    return indexed_operand(gen, array, operand_of(gen, node, 1), type_size_log2(node->detail),
-                           kind_of(gen, array) == KIND_LONG ? (int32_t)node->immediate
-                                                            : ARRAY_ELEMENTS_OFFSET);
-}
-
-Operand raw_operand(Generator *gen, const IrNode *node)
-{
-    IrRef object = operand_of(gen, node, 0), offset = operand_of(gen, node, 1);
-    Operand operand;
-    if (is_number(gen, object, 0)) {
-        operand = operand_memory(registers_use(gen, offset), 0);
-    } else if (is_immediate(gen, offset)) {
-        operand = member_operand(gen, object, (int32_t)node_of(gen, offset)->immediate);
-    } else {
-        unsigned start = use_address(gen, object);
-        operand = operand_indexed(start, registers_use(gen, offset), 0, 0);
-    }
-    operand.mode = ACCESS_ALONE;
-    return operand;
 }

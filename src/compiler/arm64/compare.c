@@ -13,28 +13,17 @@ MachineCondition target_condition(Condition condition)
     return conditions[condition];
 }
 
-static bool tests_for_zero(const Generator *gen, const IrNode *comparison)
-{
-    return comparison->detail <= IF_NE && is_number(gen, operand_of(gen, comparison, 1), 0);
-}
-
 bool comparison_can_fold(const Generator *gen, const IrNode *user, IrRef ref)
 {
     IrRef a = operand_of(gen, user, 0), b = operand_of(gen, user, 1);
-    if (node_of(gen, ref)->op == IR_AND || node_of(gen, ref)->op == IR_OVERFLOWS) {
-        if (a == ref && tests_for_zero(gen, user))
-            return true;
-    }
+    IrOp op = node_of(gen, ref)->op;
+    if ((op == IR_AND || op == IR_OVERFLOWS) && a == ref && tests_for_zero(gen, user))
+        return true;
     return (a == ref || b == ref) && !value_of(gen, a == ref ? b : a)->is_constant &&
            is_flexible_in_sum(gen, ref);
 }
 
 // ---- Setting the flags ----
-
-void target_emit_compare(Generator *gen, unsigned reg, int32_t constant)
-{
-    emit_with_immediate(gen, A_SUB | SETS_FLAGS, ZR, reg, constant);
-}
 
 static void set_flags_by(Generator *gen, Opcode opcode, IrRef a, IrRef b)
 {

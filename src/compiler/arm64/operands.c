@@ -209,9 +209,12 @@ void emit_operation(Generator *gen, IrOp op, Kind kind, unsigned reg, Operand ot
         emit_with_operand(gen, op == IR_ADD ? A_ADD : op == IR_AND ? A_AND : A_ORR, kind, reg, reg, other);
 }
 
-void emit_zero(Generator *gen, unsigned reg)
+void emit_number(Generator *gen, Kind kind, unsigned reg, uint64_t bits)
 {
-    arm64_load_constant(&gen->code, reg, 0);
+    if (reg < V0)
+        arm64_load_constant(&gen->code, reg, bits);
+    else if (!arm64_try_float_constant(&gen->code, precision_of(kind), reg, bits))
+        emit_literal_load(gen, reg, kind_is_wide(kind) ? 3 : 2, literal_label(gen, bits));
 }
 
 MachineCondition emit_comparison(Generator *gen, Kind kind, Operand a, Condition condition, Operand b)
@@ -226,24 +229,11 @@ MachineCondition emit_comparison(Generator *gen, Kind kind, Operand a, Condition
 
 // ---- Moves ----
 
-static void make_constant(Generator *gen, unsigned reg, const IrNode *node)
-{
-    uint64_t bits = kind_is_wide(node->kind) ? (uint64_t)node->immediate : (uint32_t)node->immediate;
-    if (node->op == IR_SYMBOL)
-        load_symbol(gen, reg, immediate_operand(node));
-    else if (node->op == IR_OBJECT)
-        load_root(gen, reg, root_operand(node));
-    else if (reg < V0)
-        arm64_load_constant(&gen->code, reg, bits);
-    else if (!arm64_try_float_constant(&gen->code, precision_of(node->kind), reg, bits))
-        emit_literal_load(gen, reg, kind_is_wide(node->kind) ? 3 : 2, literal_label(gen, bits));
-}
-
 // A value fills its whole word, as it would fill a register. So any two neighbors can be a pair.
 static void move_to_register(Generator *gen, unsigned reg, Move move)
 {
     if (move.from == LOCATION_CONSTANT)
-        make_constant(gen, reg, node_of(gen, move.value));
+        emit_constant(gen, reg, move.value);
     else if (move.kind == KIND_VECTOR && !location_is_register(move.from))
         emit_access(gen, V_LOAD, reg, location_operand(move.from));
     else

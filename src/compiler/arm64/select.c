@@ -56,7 +56,7 @@ bool machine_loads_constant(const IrGraph *graph, const IrNode *node, uint32_t i
                                      : constant->kind != KIND_REF && !fits(node, index, constant);
 }
 
-// ---- Calls ----
+// ---- Calls and jumps ----
 
 void emit_direct_call(Generator *gen, RelocationKind kind, uint32_t target)
 {
@@ -71,6 +71,18 @@ void emit_indirect_call(Generator *gen)
     emit_load(gen, KIND_LONG, X16, operand_memory(METHOD_REGISTER, offsetof(MethodAbi, entry)));
     emit(gen, A_BLR, 0, X16, 0);
     forget_addresses(gen);
+}
+
+void emit_table_jump(Generator *gen, unsigned key, int32_t first_key, Label table)
+{
+    if (first_key) {
+        emit_with_immediate(gen, A_SUB, X17, key, first_key);
+        key = X17;
+    }
+    code_relocate(&gen->code, RELOCATE_NEAR, table);
+    emit(gen, A_ADR, X16, 0, 0);
+    emit_load(gen, KIND_INT, X16, operand_indexed(X16, key, 2, 0));
+    emit(gen, A_BR, 0, X16, 0);
 }
 
 // ---- What the rest of the back end asks for ----
@@ -92,18 +104,6 @@ void target_emit_epilogue(Generator *gen)
         emit_with_immediate(gen, A_ADD | WIDE, STACK_REGISTER, STACK_REGISTER, gen->frame_size + 8);
     }
     emit(gen, A_RET, 0, 0, 0);
-}
-
-void target_emit_table_jump(Generator *gen, unsigned reg, int32_t first_key, Label table)
-{
-    if (first_key) {
-        emit_with_immediate(gen, A_SUB, X17, reg, first_key);
-        reg = X17;
-    }
-    code_relocate(&gen->code, RELOCATE_NEAR, table);
-    emit(gen, A_ADR, X16, 0, 0);
-    emit_load(gen, KIND_INT, X16, operand_indexed(X16, reg, 2, 0));
-    emit(gen, A_BR, 0, X16, 0);
 }
 
 void target_emit_nop(Generator *gen)

@@ -55,10 +55,6 @@ unsigned use_register_or_zero(Generator *gen, IrRef ref);
 
 // ---- addresses.c ----
 
-// The element `index`, a long or an int that is not negative, from the value `address`. Accesses that differ
-// only in the offset share their sum. The operand holds until two more have been asked for.
-Operand indexed_operand(Generator *gen, IrRef address, IrRef index, unsigned size_log2, int32_t offset);
-
 // After a call or a safepoint.
 void forget_addresses(Generator *gen);
 

@@ -75,21 +75,6 @@ static void copy_stack_parameters(Generator *gen)
     }
 }
 
-static bool emit_node(Generator *gen, IrRef ref)
-{
-    const IrNode *node = node_of(gen, ref);
-    switch (node->op) {
-    case IR_NOP:
-    case IR_PARAMETER:
-    case IR_KEEP_ALIVE:
-    case IR_PHI: return true;
-    case IR_JUMP:
-    case IR_TRY: code_jump(&gen->code, successor_label(gen, 0)); return true;
-    case IR_SWITCH: switch_emit(gen, node); return true;
-    default: return select_node(gen, ref);
-    }
-}
-
 static void emit_block(Generator *gen, IrBlockId id)
 {
     edges_begin_block(gen, id);
@@ -101,7 +86,7 @@ static void emit_block(Generator *gen, IrBlockId id)
         if (UNLIKELY(gen->graph->origins.count))
             origins_begin_node(gen, ref);
         registers_begin_node(gen);
-        if (emit_node(gen, ref))
+        if (select_node(gen, ref))
             registers_end_step(gen, ref);
     }
     edges_end_block(gen);

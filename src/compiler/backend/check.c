@@ -56,8 +56,8 @@ void check_define(Generator *gen, Location location, IrRef ref)
 
 void check_clobber(Generator *gen, RegisterSet registers)
 {
-    EACH_REGISTER(reg, registers)
-    check_define(gen, reg, IR_NONE);
+    EACH_REGISTER (reg, registers)
+        check_define(gen, reg, IR_NONE);
 }
 
 void check_move(Generator *gen, Move move)
@@ -74,17 +74,14 @@ static void visit_claims(Generator *gen, IrBlockId id, const Edge *edge,
                          void (*visit)(Generator *gen, Location location, IrRef ref))
 {
     const Allocation *entry = gen->blocks[id].entry;
-    EACH_PHI(gen, phi, id)
-    {
+    EACH_PHI (gen, phi, id) {
         const LiveValue *value = value_of(gen, phi);
         visit(gen, value->home == NO_REGISTER ? location_of_word(value->word) : value->home,
               edge ? operand_of(gen, node_of(gen, phi), edge->index) : phi);
     }
-    EACH_LIVE_IN(gen, link, id)
-    {
+    EACH_LIVE_IN (gen, link, id) {
         bool is_stored = true;
-        EACH_REGISTER(reg, entry->occupied)
-        {
+        EACH_REGISTER (reg, entry->occupied) {
             if (entry->holds[reg] == link->item) {
                 visit(gen, reg, link->item);
                 is_stored = !(entry->dirty & register_bit(reg));

@@ -47,14 +47,14 @@ static RegisterSet unoccupied(const Generator *gen, IrRef ref)
 
 static void note_edge_registers(Generator *gen, const Allocation *exit)
 {
-    EACH_REGISTER(reg, exit->occupied)
-    value_of(gen, exit->holds[reg])->edge_reg = (uint8_t)reg;
+    EACH_REGISTER (reg, exit->occupied)
+        value_of(gen, exit->holds[reg])->edge_reg = (uint8_t)reg;
 }
 
 static void forget_edge_registers(Generator *gen, const Allocation *exit)
 {
-    EACH_REGISTER(reg, exit->occupied)
-    value_of(gen, exit->holds[reg])->edge_reg = NO_REGISTER;
+    EACH_REGISTER (reg, exit->occupied)
+        value_of(gen, exit->holds[reg])->edge_reg = NO_REGISTER;
 }
 
 static void add_edge_move(Generator *gen, Location to, IrRef ref)
@@ -69,8 +69,7 @@ static void add_edge_move(Generator *gen, Location to, IrRef ref)
 
 static void add_phi_moves(Generator *gen, const Edge *edge, const Allocation *exit)
 {
-    EACH_PHI(gen, phi, edge->to)
-    {
+    EACH_PHI (gen, phi, edge->to) {
         const LiveValue *value = value_of(gen, phi);
         IrRef operand = operand_of(gen, node_of(gen, phi), edge->index);
         const LiveValue *source = value_of(gen, operand);
@@ -89,8 +88,7 @@ static void connect(Generator *gen, const Edge *edge)
     add_phi_moves(gen, edge, exit);
 
     RegisterSet unsaved = exit->dirty;
-    EACH_REGISTER(reg, entry->occupied)
-    {
+    EACH_REGISTER (reg, entry->occupied) {
         IrRef ref = entry->holds[reg];
         const LiveValue *value = value_of(gen, ref);
         if (value->home != NO_REGISTER && is_phi_of(gen, ref, edge->to))
@@ -100,8 +98,7 @@ static void connect(Generator *gen, const Edge *edge)
             unsaved &= ~register_bit(value->edge_reg);
     }
     if (unsaved) {
-        EACH_LIVE_IN(gen, link, edge->to)
-        {
+        EACH_LIVE_IN (gen, link, edge->to) {
             const LiveValue *value = value_of(gen, link->item);
             if (value->edge_reg != NO_REGISTER && unsaved & register_bit(value->edge_reg))
                 add_edge_move(gen, location_of_word(value->word), link->item);
@@ -169,8 +166,7 @@ static void compare_edges(Generator *gen, const Edge *model, RegisterSet *everyw
         if (edge_weight(gen, &edges[i]) < MINOR_SHARE * edge_weight(gen, model))
             continue;
         RegisterSet held = 0;
-        EACH_REGISTER(reg, from->exit->occupied)
-        {
+        EACH_REGISTER (reg, from->exit->occupied) {
             unsigned in_model = value_of(gen, from->exit->holds[reg])->edge_reg;
             if (in_model != NO_REGISTER) {
                 held |= register_bit(in_model);
@@ -187,17 +183,15 @@ static void plan_merge(Generator *gen, const Edge *model)
     uint32_t call = next_call_position(gen);
     RegisterSet everywhere, unsaved;
     compare_edges(gen, model, &everywhere, &unsaved);
-    EACH_REGISTER(reg, exit->occupied)
-    {
+    EACH_REGISTER (reg, exit->occupied) {
         IrRef ref = exit->holds[reg];
         if (is_live_in(gen, ref) && (everywhere & register_bit(reg) || value_next_use(gen, ref) < call))
             registers_assign(gen, ref, reg, unsaved & register_bit(reg));
     }
 
-    EACH_PHI(gen, phi, gen->block)
-    assign_as_in_model(gen, model, phi, true);
-    EACH_PHI(gen, phi, gen->block)
-    {
+    EACH_PHI (gen, phi, gen->block)
+        assign_as_in_model(gen, model, phi, true);
+    EACH_PHI (gen, phi, gen->block) {
         bool is_wanted = value_next_use(gen, phi) <= call;
         if (value_of(gen, phi)->reg == NO_REGISTER && is_wanted && unoccupied(gen, phi))
             registers_assign(gen, phi, registers_choose(gen, phi, unoccupied(gen, phi)), true);
@@ -257,14 +251,12 @@ static void plan_loop_registers(Generator *gen, const Edge *model, RegisterSet r
     Candidates candidates;
     candidates.count = 0;
     candidates.limit = available - spare;
-    EACH_PHI(gen, phi, gen->block)
-    {
+    EACH_PHI (gen, phi, gen->block) {
         uint32_t use = value_next_use(gen, phi);
         if (lacks_register(gen, phi, registers) && (!calls || use <= call))
             consider(&candidates, phi, MIN(use, horizon));
     }
-    EACH_LIVE_IN(gen, link, gen->block)
-    {
+    EACH_LIVE_IN (gen, link, gen->block) {
         uint32_t use = value_next_use(gen, link->item);
         if (lacks_register(gen, link->item, registers) && use < horizon)
             consider(&candidates, link->item, horizon + use);
@@ -275,8 +267,7 @@ static void plan_loop_registers(Generator *gen, const Edge *model, RegisterSet r
                     header->loop_end - header->start <= SMALL_LOOP_SIZE &&
                     candidates.count + LOOP_HEADROOM <= available;
     if (is_roomy) {
-        EACH_REGISTER(reg, exit->occupied & registers)
-        {
+        EACH_REGISTER (reg, exit->occupied & registers) {
             IrRef ref = exit->holds[reg];
             if (candidates.count + LOOP_HEADROOM < available && is_live_in(gen, ref) &&
                 value_next_use(gen, ref) >= horizon)
@@ -325,8 +316,7 @@ static void begin_merge(Generator *gen)
     }
     forget_edge_registers(gen, gen->blocks[model->from].exit);
 
-    EACH_PHI(gen, phi, gen->block)
-    {
+    EACH_PHI (gen, phi, gen->block) {
         LiveValue *value = value_of(gen, phi);
         value->home = value->reg;
         if (value->reg == NO_REGISTER) {
@@ -335,8 +325,7 @@ static void begin_merge(Generator *gen)
             frame_note_stored(gen, value);
         }
     }
-    EACH_LIVE_IN(gen, link, gen->block)
-    {
+    EACH_LIVE_IN (gen, link, gen->block) {
         if (is_in_its_word(gen, value_of(gen, link->item)))
             frame_reserve_word(gen, link->item, NO_WORD);
     }
@@ -349,8 +338,7 @@ static void begin_merge(Generator *gen)
 
 static void continue_from(Generator *gen, const Allocation *exit)
 {
-    EACH_REGISTER(reg, exit->occupied)
-    {
+    EACH_REGISTER (reg, exit->occupied) {
         if (is_live_in(gen, exit->holds[reg]))
             registers_assign(gen, exit->holds[reg], reg, is_dirty(exit, reg));
     }
@@ -361,21 +349,20 @@ void edges_begin_block(Generator *gen, IrBlockId id)
     const Block *block = &gen->blocks[id];
     gen->block = id;
     gen->step_start = gen->position = block->start;
-    EACH_REGISTER(reg, gen->allocation.occupied)
-    value_of(gen, gen->allocation.holds[reg])->reg = NO_REGISTER;
+    EACH_REGISTER (reg, gen->allocation.occupied)
+        value_of(gen, gen->allocation.holds[reg])->reg = NO_REGISTER;
     gen->allocation.occupied = gen->allocation.dirty = gen->loop_registers = 0;
     for (uint32_t i = 0; i < gen->ref_words.count; i++)
         gen->ref_words.items[i] = 0;
-    EACH_LIVE_IN(gen, link, id)
-    value_of(gen, link->item)->mark = id;
+    EACH_LIVE_IN (gen, link, id)
+        value_of(gen, link->item)->mark = id;
 
     if (block->edges_in)
         begin_merge(gen);
     else if (id != IR_ENTRY_BLOCK)
         continue_from(gen, gen->blocks[ir_block(gen->graph, id)->predecessors.items[0]].exit);
 
-    EACH_LIVE_IN(gen, link, id)
-    {
+    EACH_LIVE_IN (gen, link, id) {
         const LiveValue *value = value_of(gen, link->item);
         if (is_in_its_word(gen, value))
             frame_note_stored(gen, value);

@@ -6,6 +6,7 @@
 //   edges.c      decides what is in registers where control flow merges, and emits the moves
 //   layout.c     arranges the finished code so that frequent jumps fall through
 //   sites.c      describes the frame at each site
+//   origins.c    notes which bytecode each stretch of code comes from
 //   check.c      follows the values symbolically, and checks every use, edge and map
 //
 // The allocator is a second-chance binpacker (Traub, Holloway and Smith 1998) that evicts by next
@@ -267,7 +268,7 @@ void frame_note_stored(Generator *gen, const LiveValue *value);
 void emit_move(Generator *gen, Move move);
 void emit_pending_moves(Generator *gen);
 
-// ---- edges.c, switch.c ----
+// ---- edges.c ----
 
 void edges_begin_block(Generator *gen, IrBlockId id);
 
@@ -276,12 +277,11 @@ void edges_prepare_exits(Generator *gen);
 void edges_end_block(Generator *gen);
 
 Label successor_label(const Generator *gen, uint32_t index);
-void switch_emit(Generator *gen, const IrNode *node);
 
 // ---- compiler/select ----
 
-// Emits a node other than a PARAMETER, PHI, JUMP, TRY or SWITCH. Returns false if it has left
-// the node's work to the next node's code instead; the node's operands and state then stay alive.
+// Returns false if it has left the node's work to the next node's code; the node's operands and state then
+// stay alive.
 bool select_node(Generator *gen, IrRef ref);
 
 // ---- sites.c ----

@@ -114,8 +114,7 @@ static void scan_block(Liveness *liveness, IrBlockId id)
     const Block *block = &gen->blocks[id];
     liveness->block = id;
     for (const Edge *edge = block->edges_out; edge; edge = edge->next) {
-        EACH_PHI(gen, phi, edge->to)
-        {
+        EACH_PHI (gen, phi, edge->to) {
             IrRef operand = operand_of(gen, node_of(gen, phi), edge->index);
             use(liveness, operand, block->end - 1, true, !block->is_cold);
             bool goes_around = gen->blocks[edge->to].start <= block->start;

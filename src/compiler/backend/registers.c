@@ -39,15 +39,21 @@ void emit_pending_moves(Generator *gen)
 
 // ---- The frame ----
 
+// Each new word is taken until the position `end`.
+static void grow_frame(Generator *gen, uint32_t words, uint32_t end)
+{
+    while (gen->word_ends.count < words)
+        VECTOR_PUSH(gen->arena, gen->word_ends, end);
+    while (8 * gen->ref_words.count < words)
+        VECTOR_PUSH(gen->arena, gen->ref_words, 0);
+}
+
 static uint32_t find_free_word(Generator *gen)
 {
     uint32_t word = gen->outgoing_words;
     while (word < gen->word_ends.count && gen->word_ends.items[word] >= gen->step_start)
         word++;
-    while (word >= gen->word_ends.count)
-        VECTOR_PUSH(gen->arena, gen->word_ends, 0);
-    while (word / 8 >= gen->ref_words.count)
-        VECTOR_PUSH(gen->arena, gen->ref_words, 0);
+    grow_frame(gen, word + 1, 0);
     return word;
 }
 
@@ -61,10 +67,7 @@ static uint32_t reserve_vector_slot(Generator *gen, uint32_t end)
         }
     }
     uint32_t word = MAX(gen->word_ends.count, gen->outgoing_words);
-    while (gen->word_ends.count < word + machine_vector_size(&gen->machine) / 8)
-        VECTOR_PUSH(gen->arena, gen->word_ends, POSITION_NEVER);
-    while (word / 8 >= gen->ref_words.count)
-        VECTOR_PUSH(gen->arena, gen->ref_words, 0);
+    grow_frame(gen, word + machine_vector_size(&gen->machine) / 8, POSITION_NEVER);
     VECTOR_PUSH(gen->arena, gen->vector_slots, (VectorSlot){word, end});
     return word;
 }
@@ -111,8 +114,7 @@ static void vacate(Generator *gen, unsigned reg)
 
 void registers_save(Generator *gen, RegisterSet registers)
 {
-    EACH_REGISTER(reg, registers & gen->allocation.dirty)
-    {
+    EACH_REGISTER (reg, registers & gen->allocation.dirty) {
         IrRef ref = gen->allocation.holds[reg];
         const LiveValue *value = value_of(gen, ref);
         frame_reserve_word(gen, ref, NO_WORD);
@@ -120,6 +122,12 @@ void registers_save(Generator *gen, RegisterSet registers)
         emit_move(gen, (Move){location_of_word(value->word), reg, ref, value->kind});
     }
     gen->allocation.dirty &= ~registers;
+}
+
+static void spill(Generator *gen, unsigned reg)
+{
+    registers_save(gen, register_bit(reg));
+    vacate(gen, reg);
 }
 
 // Marks the values whose last touch is at or before `position`.
@@ -229,8 +237,7 @@ static unsigned evict(Generator *gen, RegisterSet candidates)
     CHECK(candidates);
     unsigned victim = 0;
     uint64_t best = 0;
-    EACH_REGISTER(reg, candidates)
-    {
+    EACH_REGISTER (reg, candidates) {
         bool is_clean = !(gen->allocation.dirty & register_bit(reg));
         uint64_t score = (uint64_t)distance_to_use(gen, gen->allocation.holds[reg]) << 1 | is_clean;
         if (score >= best) {
@@ -238,8 +245,7 @@ static unsigned evict(Generator *gen, RegisterSet candidates)
             victim = reg;
         }
     }
-    registers_save(gen, register_bit(victim));
-    vacate(gen, victim);
+    spill(gen, victim);
     return victim;
 }
 
@@ -324,16 +330,13 @@ void registers_claim(Generator *gen, RegisterSet registers)
 {
     ASSERT(!(gen->locked & registers));
     gen->locked |= registers;
-    EACH_REGISTER(reg, registers & gen->allocation.occupied)
-    {
+    EACH_REGISTER (reg, registers & gen->allocation.occupied) {
         IrRef ref = gen->allocation.holds[reg];
         RegisterSet available = free_registers(gen, value_of(gen, ref)->kind);
-        if (!available) {
-            registers_save(gen, register_bit(reg));
-            vacate(gen, reg);
-            continue;
-        }
-        relocate(gen, reg, available);
+        if (available)
+            relocate(gen, reg, available);
+        else
+            spill(gen, reg);
     }
     if (UNLIKELY(gen->checker))
         check_clobber(gen, registers);
@@ -388,8 +391,7 @@ unsigned registers_define_from(Generator *gen, IrRef ref, IrRef operand)
 void registers_prepare_call(Generator *gen, const IrNode *call, RegisterSet preserved)
 {
     RegisterSet survivors = gen->allocation.occupied & ~preserved & ~dying_registers(gen);
-    EACH_REGISTER(reg, preserved ? survivors & TARGET_INTEGER_REGISTERS : 0)
-    {
+    EACH_REGISTER (reg, preserved ? survivors & TARGET_INTEGER_REGISTERS : 0) {
         RegisterSet refuges = preserved & ~gen->allocation.occupied;
         if (refuges && value_next_use(gen, gen->allocation.holds[reg]) < next_position(gen, &gen->java_calls))
             relocate(gen, reg, refuges);
@@ -404,8 +406,8 @@ void registers_prepare_call(Generator *gen, const IrNode *call, RegisterSet pres
     }
     emit_pending_moves(gen);
     release_dying(gen);
-    EACH_REGISTER(reg, gen->allocation.occupied & ~preserved)
-    vacate(gen, reg);
+    EACH_REGISTER (reg, gen->allocation.occupied & ~preserved)
+        vacate(gen, reg);
     if (UNLIKELY(gen->checker))
         check_clobber(gen, ~preserved);
 }

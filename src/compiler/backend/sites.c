@@ -63,8 +63,9 @@ void sites_add(Generator *gen, const IrNode *node, SiteKind kind)
     };
     while (site.ref_slot_bytes && !site.ref_slots[site.ref_slot_bytes - 1])
         site.ref_slot_bytes--;
-    EACH_REGISTER(reg, gen->allocation.occupied)
-    site.ref_registers |= value_of(gen, gen->allocation.holds[reg])->kind == KIND_REF ? register_bit(reg) : 0;
+    EACH_REGISTER (reg, gen->allocation.occupied)
+        site.ref_registers |=
+            value_of(gen, gen->allocation.holds[reg])->kind == KIND_REF ? register_bit(reg) : 0;
     if (kind == SITE_CALL && node_of(gen, node->next)->op == IR_TRY)
         site.landing_pad = successor_label(gen, 1); // sites_finish makes it an offset.
 

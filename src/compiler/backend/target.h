@@ -20,11 +20,6 @@ void target_emit_move(struct Generator *gen, Move move);
 void target_emit_prologue(struct Generator *gen);
 void target_emit_epilogue(struct Generator *gen);
 
-// For switches: sets the flags from an int, and jumps through a table of 32-bit addresses.
-void target_emit_compare(struct Generator *gen, unsigned reg, int32_t constant);
-void target_emit_table_jump(struct Generator *gen, unsigned reg, int32_t first_key, Label table);
-MachineCondition target_condition(Condition condition);
-
 // An instruction that does nothing.
 void target_emit_nop(struct Generator *gen);
 

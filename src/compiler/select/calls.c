@@ -27,9 +27,8 @@ void select_call(Generator *gen, const IrNode *node)
     registers_prepare_call(gen, node, node->op == IR_CALL_LEAF ? LEAF_PRESERVED_REGISTERS : 0);
     if (node->op == IR_CALL_LEAF) {
         emit_direct_call(gen, RELOCATE_ROUTINE, (uint32_t)node->immediate);
-        if (node->kind == KIND_INT || node->kind == KIND_REF)
-            emit_load(gen, node->kind, RESULT_REGISTER,
-                      operand_register(RESULT_REGISTER)); // C leaves the upper half open.
+        if (node->kind == KIND_INT || node->kind == KIND_REF) // C leaves the upper half open.
+            emit_load(gen, node->kind, RESULT_REGISTER, operand_register(RESULT_REGISTER));
     } else if (node_of(gen, operand_of(gen, node, 0))->op == IR_SYMBOL) {
         emit_direct_call(gen, RELOCATE_CALL, (SymbolId)node_of(gen, operand_of(gen, node, 0))->immediate);
         sites_add(gen, node, SITE_CALL);

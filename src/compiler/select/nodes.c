@@ -27,8 +27,8 @@ static bool is_type_test(const IrNode *node)
 
 static bool branches_on(const Generator *gen, const IrNode *user, IrRef truth)
 {
-    return (user->op == IR_BRANCH || user->op == IR_CHECK) && user->detail <= IF_NE &&
-           operand_of(gen, user, 0) == truth && is_number(gen, operand_of(gen, user, 1), 0);
+    return (user->op == IR_BRANCH || user->op == IR_CHECK) && operand_of(gen, user, 0) == truth &&
+           tests_for_zero(gen, user);
 }
 
 bool try_to_fold(Generator *gen, IrRef ref, const IrNode *node)
@@ -97,6 +97,11 @@ bool select_node(Generator *gen, IrRef ref)
 {
     const IrNode *node = node_of(gen, ref);
     switch (node->op) {
+    case IR_NOP:
+    case IR_PARAMETER:
+    case IR_PHI:
+    case IR_KEEP_ALIVE: break;
+
     case IR_LOAD:
     case IR_LOAD_ELEMENT:
     case IR_LOAD_RAW:
@@ -160,6 +165,9 @@ bool select_node(Generator *gen, IrRef ref)
     case IR_CALL: select_call(gen, node); break;
     case IR_CATCH: select_catch(gen, ref); break;
 
+    case IR_JUMP:
+    case IR_TRY: code_jump(&gen->code, successor_label(gen, 0)); break;
+    case IR_SWITCH: select_switch(gen, node); break;
     case IR_BRANCH: select_branch(gen, node, successor_label(gen, 0), successor_label(gen, 1)); break;
     case IR_RETURN: select_return(gen, node); break;
     case IR_THROW: select_throw(gen, node); break;

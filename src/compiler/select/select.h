@@ -28,6 +28,11 @@ static inline bool is_comparison(const IrNode *node)
     return node->op == IR_BRANCH || node->op == IR_CHECK || node->op == IR_TEST;
 }
 
+static inline bool tests_for_zero(const Generator *gen, const IrNode *comparison)
+{
+    return comparison->detail <= IF_NE && is_number(gen, operand_of(gen, comparison, 1), 0);
+}
+
 static inline bool is_immediate(const Generator *gen, IrRef ref)
 {
     const IrNode *node = node_of(gen, ref);
@@ -82,8 +87,15 @@ bool masks_narrow_load(const Generator *gen, const IrNode *user, IrRef load);
 
 Operand use_register_or_immediate(Generator *gen, IrRef ref);
 
+// Makes a CONSTANT, a SYMBOL or an OBJECT in a register. It may change the flags.
+void emit_constant(Generator *gen, unsigned reg, IrRef constant);
+
 // A field of a class or method, whose address is in a register or an immediate.
 Operand metadata_operand(Operand address, size_t offset);
+
+// As indexed_operand, but a constant index joins the offset. The index is a long, or an int that is not
+// negative.
+Operand element_operand(Generator *gen, IrRef base, IrRef index, unsigned size_log2, int32_t offset);
 
 // What a load, a store or an atomic operation accesses.
 Operand access_operand(Generator *gen, const IrNode *node);
@@ -119,6 +131,10 @@ void select_new_array(Generator *gen, IrRef ref, const IrNode *node);
 void select_lock(Generator *gen, const IrNode *node);
 void select_unlock(Generator *gen, const IrNode *node);
 
+// ---- switch.c ----
+
+void select_switch(Generator *gen, const IrNode *node);
+
 // ---- What a target supplies: instructions. They take no register from the allocator. ----
 
 void emit_load(Generator *gen, Kind kind, unsigned reg, Operand from);
@@ -131,11 +147,18 @@ void emit_address(Generator *gen, Kind kind, unsigned reg, Operand memory);
 
 // reg = reg `op` other, for ADD, AND, OR, and USHR by an immediate.
 void emit_operation(Generator *gen, IrOp op, Kind kind, unsigned reg, Operand other);
-void emit_zero(Generator *gen, unsigned reg);
+
+// Puts a number's bits in a register of either kind. It may change the flags.
+void emit_number(Generator *gen, Kind kind, unsigned reg, uint64_t bits);
 
 // Returns what the branch that follows is to test. At most one operand is in memory, and only `b` may be an
-// immediate. `a` may be the stack pointer.
+// immediate. `a` may be the stack pointer. After any but IF_EQ and IF_NE, further branches may test a
+// target_condition.
 MachineCondition emit_comparison(Generator *gen, Kind kind, Operand a, Condition condition, Operand b);
+MachineCondition target_condition(Condition condition);
+
+// Through a table of 32-bit addresses.
+void emit_table_jump(Generator *gen, unsigned key, int32_t first_key, Label table);
 
 // Replaces an int atomically if it is as expected, with the order of a FENCE_ACQUIRE or FENCE_RELEASE.
 // Returns the condition of success. `expected` is the register that take_expected_register gave, before all
@@ -156,10 +179,9 @@ Operand field_operand(Generator *gen, unsigned object, int32_t offset);
 
 // ---- What a target supplies: nodes ----
 
-// The operands of access_operand.
-Operand member_operand(Generator *gen, IrRef object, int32_t offset);
-Operand element_operand(Generator *gen, const IrNode *node);
-Operand raw_operand(Generator *gen, const IrNode *node);
+// Places at an offset from `base`, which is a reference or a long that is an address already.
+Operand member_operand(Generator *gen, IrRef base, int32_t offset);
+Operand indexed_operand(Generator *gen, IrRef base, IrRef index, unsigned size_log2, int32_t offset);
 
 // Whether `user` can do the work of its operand `ref`. A type test is not asked about.
 bool user_can_fold(const Generator *gen, const IrNode *user, IrRef ref);

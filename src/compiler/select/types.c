@@ -89,9 +89,8 @@ void branch_on_store_check(Generator *gen, const IrNode *node, Label yes, Label 
     unsigned value = registers_use(gen, operand_of(gen, node, 1));
     unsigned element = registers_take_temporary(gen, KIND_INT),
              temporary = registers_take_temporary(gen, KIND_INT);
-    if (!(node->flags & IR_NON_NULL)) {
+    if (!(node->flags & IR_NON_NULL))
         jump_if(gen, operand_register(value), IF_EQ, operand_immediate(0), yes);
-    }
     emit_load(gen, KIND_INT, element, field_operand(gen, array, offsetof(ObjectHeader, class_id)));
     emit_load(gen, KIND_INT, element, operand_memory(element, offsetof(ClassAbi, element)));
     emit_load(gen, KIND_INT, SCRATCH_REGISTER, field_operand(gen, value, offsetof(ObjectHeader, class_id)));
@@ -103,7 +102,7 @@ void select_type_test(Generator *gen, IrRef ref, const IrNode *node)
     CodeBuffer *code = &gen->code;
     unsigned result = registers_define(gen, ref);
     Label yes = code_new_label(code), done = code_new_label(code);
-    emit_zero(gen, result);
+    emit_number(gen, KIND_INT, result, 0);
     branch_on_type(gen, node, yes, done);
     code_bind(code, yes);
     emit_operation(gen, IR_ADD, KIND_INT, result, operand_immediate(1));

@@ -111,7 +111,7 @@ static void select_integer_divide(Generator *gen, const IrNode *node)
     registers_copy(gen, RAX, operand_of(gen, node, 0));
     registers_define_as(gen, node->op == IR_DIV ? RAX : RDX);
 
-    Label minus_one = IR_NONE;
+    Label minus_one = 0;
     if (!value_of(gen, divisor)->is_constant || is_number(gen, divisor, -1)) {
         minus_one = code_new_label(code);
         emit_arithmetic(gen, ALU_CMP, width, by, operand_immediate(-1));
@@ -126,7 +126,7 @@ static void select_integer_divide(Generator *gen, const IrNode *node)
     if (node->op == IR_DIV)
         emit(gen, X64_UNARY | width, UNARY_NEG, operand_register(RAX));
     else
-        emit_arithmetic(gen, ALU_XOR, 0, operand_register(RDX), operand_register(RDX));
+        emit_number(gen, KIND_INT, RDX, 0);
     end_out_of_line(gen, done);
 }
 
@@ -208,7 +208,7 @@ static void select_float_extreme(Generator *gen, IrRef ref, const IrNode *node)
     Operand other = operand_register(registers_use(gen, operand_of(gen, node, 1)));
     unsigned reg = registers_define_from(gen, ref, operand_of(gen, node, 0));
     Label special = code_new_label(code), unordered = code_new_label(code), done = code_new_label(code);
-    emit(gen, node->kind == KIND_FLOAT ? SSE_UCOMISS : SSE_UCOMISD, reg, other);
+    emit(gen, float_comparison(node->kind), reg, other);
     code_jump_if(code, CC_E, special);
     emit(gen, (is_min ? SSE_MIN : SSE_MAX) | scalar_prefix(node->kind), reg, other);
 
@@ -248,14 +248,14 @@ static void select_truncation(Generator *gen, IrRef ref, IrRef operand)
     code_branch(code, CC_O, out_of_range, done);
 
     begin_out_of_line(gen, out_of_range, done);
-    emit(gen, SSE_XORPS, XMM15, operand_register(XMM15));
-    emit(gen, source == KIND_FLOAT ? SSE_UCOMISS : SSE_UCOMISD, from, operand_register(XMM15));
+    emit_number(gen, source, XMM15, 0);
+    emit(gen, float_comparison(source), from, operand_register(XMM15));
     code_jump_if(code, CC_P, not_a_number);
     code_jump_if(code, CC_B, done);
     emit(gen, X64_UNARY | width, UNARY_NOT, result);
     code_jump(code, done);
     code_bind(code, not_a_number);
-    emit_arithmetic(gen, ALU_XOR, 0, result, result);
+    emit_number(gen, KIND_INT, result.base, 0);
     end_out_of_line(gen, done);
 }
 
@@ -270,7 +270,7 @@ static void select_conversion(Generator *gen, IrRef ref, const IrNode *node)
     } else if (kind_is_float(to)) {
         Operand integer = use_register_or_memory(gen, operand);
         unsigned reg = registers_define(gen, ref);
-        emit(gen, SSE_XORPS, reg, operand_register(reg));
+        emit_number(gen, to, reg, 0); // Or the conversion would wait for its upper part.
         emit(gen, SSE_FROM_INTEGER | scalar_prefix(to) | width_of(from), reg, integer);
     } else {
         select_unary(gen, ref, operand, to == KIND_LONG ? X64_MOVSXD : X64_LOAD);
@@ -279,7 +279,6 @@ static void select_conversion(Generator *gen, IrRef ref, const IrNode *node)
 
 static void select_float_arithmetic(Generator *gen, IrRef ref, const IrNode *node)
 {
-    enum { SUPPRESS_INEXACT = 8 };
     switch (node->op) {
     case IR_ADD: select_float_binary(gen, ref, node, SSE_ADD); break;
     case IR_SUB: select_float_binary(gen, ref, node, SSE_SUB); break;

@@ -199,10 +199,10 @@ void target_write_jump(uint8_t *at, uint8_t size, const MachineCondition *condit
     memcpy(at, &distance, sizeof distance);
 }
 
-void target_write_distance(uint8_t *at, int32_t distance)
+// Code lies in low memory, so it names its own data by address.
+void target_write_distance(UNUSED uint8_t *at, UNUSED int32_t distance)
 {
-    distance -= (int32_t)sizeof distance;
-    memcpy(at, &distance, sizeof distance);
+    UNREACHABLE();
 }
 
 void target_write_padding(uint8_t *at, uint32_t size)

@@ -139,6 +139,8 @@ enum {
     CC_G
 };
 
+enum { SUPPRESS_INEXACT = 8 }; // Plus a Rounding, the immediate of an instruction that rounds.
+
 // `reg` is a register of either kind, or an Extension.
 void x64_encode(CodeBuffer *code, Opcode opcode, unsigned reg, Operand rm);
 void x64_encode_vex(CodeBuffer *code, Opcode opcode, unsigned reg, unsigned second, Operand rm);

@@ -22,16 +22,12 @@ bool comparison_can_fold(const Generator *gen, const IrNode *user, IrRef ref)
 {
     const IrNode *node = node_of(gen, ref), *other = node_of(gen, operand_of(gen, user, 1));
     bool is_left = operand_of(gen, user, 0) == ref;
-    bool tests_equality = is_left && user->detail <= IF_NE && other->op == IR_CONSTANT;
-    switch (node->op) {
-    case IR_OVERFLOWS:
-    case IR_AND: return tests_equality && other->immediate == 0;
-    default:
-        if (is_narrow_load(node))
-            return tests_equality && type_size_log2(node->detail) == 0 &&
-                   (uint64_t)other->immediate <= INT8_MAX;
-        return !kind_is_float(node->kind) && (is_left || operand_of(gen, user, 1) == ref);
-    }
+    if (node->op == IR_AND || node->op == IR_OVERFLOWS)
+        return is_left && tests_for_zero(gen, user);
+    if (is_narrow_load(node))
+        return is_left && user->detail <= IF_NE && type_size_log2(node->detail) == 0 &&
+               other->op == IR_CONSTANT && (uint64_t)other->immediate <= INT8_MAX;
+    return !kind_is_float(node->kind) && (is_left || operand_of(gen, user, 1) == ref);
 }
 
 // ---- Setting the flags ----
@@ -67,11 +63,6 @@ MachineCondition emit_comparison(Generator *gen, Kind kind, Operand a, Condition
     return target_condition(condition);
 }
 
-void target_emit_compare(Generator *gen, unsigned reg, int32_t constant)
-{
-    compare_with_immediate(gen, 0, operand_register(reg), operand_immediate(constant));
-}
-
 static bool is_in_memory(const Generator *gen, IrRef ref)
 {
     return ref == gen->folded || value_of(gen, ref)->reg == NO_REGISTER;
@@ -105,8 +96,7 @@ static Condition compare_integers(Generator *gen, IrRef a, IrRef b, Condition co
 static void compare_floats(Generator *gen, IrRef a, IrRef b)
 {
     unsigned left = registers_use(gen, a);
-    emit(gen, kind_of(gen, a) == KIND_FLOAT ? SSE_UCOMISS : SSE_UCOMISD, left,
-         use_register_or_memory(gen, b));
+    emit(gen, float_comparison(kind_of(gen, a)), left, use_register_or_memory(gen, b));
 }
 
 // Makes unordered operands look unequal.
@@ -184,7 +174,7 @@ void select_compare(Generator *gen, IrRef ref, const IrNode *node)
 {
     IrRef a = operand_of(gen, node, 0), b = operand_of(gen, node, 1);
     Operand result = operand_register(registers_define(gen, ref));
-    emit_arithmetic(gen, ALU_XOR, 0, result, result);
+    emit_number(gen, KIND_INT, result.base, 0);
     if (!kind_is_float(kind_of(gen, a))) {
         MachineCondition greater = target_condition(compare_integers(gen, a, b, IF_GT));
         emit(gen, X64_SET + CC_NE, 0, result);

@@ -35,11 +35,6 @@ void emit_operation(Generator *gen, IrOp op, Kind kind, unsigned reg, Operand ot
                         width_of(kind), operand_register(reg), other);
 }
 
-void emit_zero(Generator *gen, unsigned reg)
-{
-    x64_arithmetic(&gen->code, ALU_XOR, 0, operand_register(reg), operand_register(reg));
-}
-
 // ---- Moves ----
 
 void emit_load(Generator *gen, Kind kind, unsigned reg, Operand from)
@@ -81,27 +76,22 @@ Operand literal_operand(Generator *gen, uint64_t bits)
     return operand_relocated(operand_memory(NO_BASE, 0), RELOCATE_SELF, literal_label(gen, bits));
 }
 
-static void make_constant(Generator *gen, unsigned reg, const IrNode *node)
+void emit_number(Generator *gen, Kind kind, unsigned reg, uint64_t bits)
 {
-    uint64_t bits = kind_is_wide(node->kind) ? (uint64_t)node->immediate : (uint32_t)node->immediate;
-    if (node->op == IR_SYMBOL)
-        emit_load(gen, KIND_INT, reg, immediate_operand(node));
-    else if (node->op == IR_OBJECT)
-        emit_load(gen, KIND_REF, reg, root_operand(node));
-    else if (reg >= XMM0 && bits)
-        emit_load(gen, node->kind, reg, literal_operand(gen, bits));
+    if (reg >= XMM0 && bits)
+        emit_load(gen, kind, reg, literal_operand(gen, bits));
     else if (reg >= XMM0)
         emit(gen, SSE_XORPS, reg, operand_register(reg));
     else if (bits)
         x64_load_constant(&gen->code, reg, bits);
     else
-        emit_zero(gen, reg);
+        emit_arithmetic(gen, ALU_XOR, 0, operand_register(reg), operand_register(reg));
 }
 
 static void load_location(Generator *gen, unsigned reg, Move move)
 {
     if (move.from == LOCATION_CONSTANT)
-        make_constant(gen, reg, node_of(gen, move.value));
+        emit_constant(gen, reg, move.value);
     else
         emit_load(gen, move.kind, reg, location_operand(move.from));
 }
@@ -177,52 +167,28 @@ Operand field_operand(Generator *gen, unsigned object, int32_t offset)
     return object_operand(gen, object, NO_BASE, offset);
 }
 
-Operand indexed_operand(Generator *gen, unsigned address, IrRef index, unsigned size_log2, int32_t offset)
-{
-    const IrNode *node = node_of(gen, index);
-    if (node->op == IR_CONSTANT && fits_32_bits(node->immediate) &&
-        fits_32_bits(offset + node->immediate * (1 << size_log2)))
-        return operand_memory(address, (int32_t)(offset + node->immediate * (1 << size_log2)));
-    return operand_indexed(address, registers_use(gen, index), size_log2, offset);
-}
-
 void emit_decode(Generator *gen, unsigned to, unsigned object)
 {
     emit_address(gen, KIND_LONG, to, field_operand(gen, object, 0));
 }
 
-Operand member_operand(Generator *gen, IrRef object, int32_t offset)
+Operand member_operand(Generator *gen, IrRef base, int32_t offset)
 {
-    return field_operand(gen, registers_use(gen, object), offset);
+    unsigned start = registers_use(gen, base);
+    return kind_of(gen, base) == KIND_LONG ? operand_memory(start, offset)
+                                           : field_operand(gen, start, offset);
 }
 
-Operand element_operand(Generator *gen, const IrNode *node)
+// An addressing mode scales one register, which is the reference where the index needs no scale.
+Operand indexed_operand(Generator *gen, IrRef base, IrRef index, unsigned size_log2, int32_t offset)
 {
-    unsigned array = registers_use(gen, operand_of(gen, node, 0)), size_log2 = type_size_log2(node->detail);
-    IrRef index = operand_of(gen, node, 1);
-    if (kind_of(gen, operand_of(gen, node, 0)) == KIND_LONG)
-        return indexed_operand(gen, array, index, size_log2, (int32_t)node->immediate);
-    if (node_of(gen, index)->op == IR_CONSTANT) {
-        int64_t offset = ARRAY_ELEMENTS_OFFSET + node_of(gen, index)->immediate * (1 << size_log2);
-        if (fits_32_bits(offset))
-            return field_operand(gen, array, (int32_t)offset);
-    }
-    unsigned index_register = registers_use(gen, index);
+    unsigned start = registers_use(gen, base), steps = registers_use(gen, index);
+    if (kind_of(gen, base) == KIND_LONG)
+        return operand_indexed(start, steps, size_log2, offset);
     if (!size_log2)
-        return object_operand(gen, array, index_register, ARRAY_ELEMENTS_OFFSET);
-    Operand start = field_operand(gen, array, 0);
-    if (start.base != R11)
-        emit(gen, X64_LEA | WIDE, R11, start);
-    return operand_indexed(R11, index_register, size_log2, ARRAY_ELEMENTS_OFFSET);
-}
-
-Operand raw_operand(Generator *gen, const IrNode *node)
-{
-    IrRef object = operand_of(gen, node, 0), offset = operand_of(gen, node, 1);
-    if (is_number(gen, object, 0))
-        return operand_memory(registers_use(gen, offset), 0);
-    unsigned reg = registers_use(gen, object);
-    if (is_immediate(gen, offset))
-        return field_operand(gen, reg, (int32_t)node_of(gen, offset)->immediate);
-    return object_operand(gen, reg, registers_use(gen, offset), 0);
+        return object_operand(gen, start, steps, offset);
+    Operand object = field_operand(gen, start, 0);
+    if (object.base != R11)
+        emit_address(gen, KIND_LONG, R11, object);
+    return operand_indexed(R11, steps, size_log2, offset);
 }

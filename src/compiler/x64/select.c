@@ -39,7 +39,7 @@ bool machine_loads_constant(UNUSED const IrGraph *graph, UNUSED const IrNode *no
     return false;
 }
 
-// ---- Calls ----
+// ---- Calls and jumps ----
 
 void emit_direct_call(Generator *gen, RelocationKind kind, uint32_t target)
 {
@@ -59,6 +59,17 @@ void emit_indirect_call(Generator *gen)
     emit(gen, X64_STEP, STEP_CALL, operand_memory(METHOD_REGISTER, offsetof(MethodAbi, entry)));
 }
 
+void emit_table_jump(Generator *gen, unsigned key, int32_t first_key, Label table)
+{
+    if (first_key) {
+        emit(gen, X64_LEA, R11, operand_memory(key, (int32_t)-(uint32_t)first_key));
+        key = R11;
+    }
+    emit_load(gen, KIND_INT, R11,
+              operand_relocated(operand_indexed(NO_BASE, key, 2, 0), RELOCATE_SELF, table));
+    emit(gen, X64_STEP, STEP_JMP, operand_register(R11));
+}
+
 // ---- What the rest of the back end asks for ----
 
 void target_emit_prologue(Generator *gen)
@@ -74,17 +85,6 @@ void target_emit_epilogue(Generator *gen)
         emit_arithmetic(gen, ALU_ADD, WIDE, operand_register(RSP),
                         operand_immediate((int32_t)gen->frame_size));
     x64_encode_short(&gen->code, X64_RET, RAX);
-}
-
-void target_emit_table_jump(Generator *gen, unsigned reg, int32_t first_key, Label table)
-{
-    if (first_key) {
-        emit(gen, X64_LEA, R11, operand_memory(reg, (int32_t)-(uint32_t)first_key));
-        reg = R11;
-    }
-    emit_load(gen, KIND_INT, R11,
-              operand_relocated(operand_indexed(NO_BASE, reg, 2, 0), RELOCATE_SELF, table));
-    emit(gen, X64_STEP, STEP_JMP, operand_register(R11));
 }
 
 void target_emit_nop(Generator *gen)

@@ -14,6 +14,11 @@ static inline Opcode scalar_prefix(Kind kind)
     return kind == KIND_FLOAT ? PREFIX_F3 : PREFIX_F2;
 }
 
+static inline Opcode float_comparison(Kind kind)
+{
+    return kind == KIND_FLOAT ? SSE_UCOMISS : SSE_UCOMISD;
+}
+
 // ---- operands.c ----
 
 // An instruction, with the site of a null check if it needs one.
@@ -28,9 +33,6 @@ Operand use_any(Generator *gen, IrRef ref);
 Operand use_register_or_memory(Generator *gen, IrRef ref);
 
 Operand literal_operand(Generator *gen, uint64_t bits);
-
-// The element `index`, a long or an int that is not negative, from an address.
-Operand indexed_operand(Generator *gen, unsigned address, IrRef index, unsigned size_log2, int32_t offset);
 
 // ---- compare.c ----
 

@@ -253,7 +253,7 @@ static void select_conversion(Lanes lanes, IrRef ref, IrRef operand)
 static Operand access_address(Generator *gen, const IrNode *node)
 {
     VectorForm form = {.bits = node->immediate};
-    return indexed_operand(gen, registers_use(gen, operand_of(gen, node, 0)), operand_of(gen, node, 1),
+    return element_operand(gen, operand_of(gen, node, 0), operand_of(gen, node, 1),
                            type_size_log2(form.other), form.number);
 }
 

@@ -54,7 +54,7 @@ enum {
     WHOLE_LEFT = 7,
 };
 
-// The immediates of shuffles and of rounding.
+// The immediates of shuffles.
 enum {
     ODD_INTS_DOWN = 0xf5,
     ODD_INTS = 0xcc,
@@ -64,7 +64,6 @@ enum {
     SWAP_HALVES = 0x4e,
     MIDDLE_HALVES = 0x21,
     ZERO_THEN_LOWER_HALF = 0x08,
-    SUPPRESS_INEXACT = 8,
 };
 
 static unsigned column_of(BasicType type)

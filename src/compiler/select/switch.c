@@ -2,7 +2,7 @@
 //
 // Conditional branches predict patterns that an indirect jump does not: one whose target changes
 // was measured at 7 ns, and a chain of four tests at 1 ns. So only many dense ranges get a table.
-#include "compiler/backend/generator.h"
+#include "compiler/select/select.h"
 
 enum { TABLE_MINIMUM_RANGES = 24, TABLE_KEYS_PER_RANGE = 4 };
 
@@ -23,7 +23,7 @@ typedef struct Range {
 
 typedef struct Search {
     Generator *gen;
-    unsigned key;
+    Operand key;
     Range *ranges;
     uint32_t count;
 } Search;
@@ -47,11 +47,10 @@ static void weigh_ranges(Search *search)
     Range *end = search->ranges + search->count;
     for (const Range *range = search->ranges; range < end; range++)
         range_counts[range->successor]++;
-    float least = block->frequency > 0 ? DOUBT * block->frequency / (float)search->count : 1;
     for (Range *range = search->ranges; range < end; range++) {
-        float frequency =
-            MIN(block_frequency(gen, block->successors.items[range->successor]), block->frequency);
-        range->weight = least + frequency / (float)range_counts[range->successor];
+        float frequency = block_frequency(gen, block->successors.items[range->successor]);
+        float share = frequency < block->frequency ? frequency / block->frequency : 1;
+        range->weight = DOUBT / (float)search->count + share / (float)range_counts[range->successor];
     }
 }
 
@@ -65,7 +64,7 @@ static void emit_table(Search *search, const Range *low, const Range *high)
 {
     CodeBuffer *code = &search->gen->code;
     Label table = code_new_label(code);
-    target_emit_table_jump(search->gen, search->key, low->first, table);
+    emit_table_jump(search->gen, search->key.base, low->first, table);
     code_stop(code);
 
     code_switch_chains(code);
@@ -108,8 +107,7 @@ static float test_frequent_keys(Search *search, Range *low, Range *high)
         if (high - low < 3 || best->first != best->last ||
             best->weight <= (is_long ? OUTSTANDING_SHARE : DOMINANT_SHARE) * weight)
             return weight;
-        target_emit_compare(search->gen, search->key, best->first);
-        code_jump_if(&search->gen->code, target_condition(IF_EQ), best->target);
+        jump_if(search->gen, search->key, IF_EQ, operand_immediate(best->first), best->target);
         best->weight = 0;
     }
 }
@@ -129,14 +127,15 @@ static void emit_search(Search *search, Range *low, Range *high)
         return;
     }
     Range *upper = choose_split(low, high, weight), *lower = upper - 1;
-    target_emit_compare(search->gen, search->key, upper->first);
+    MachineCondition is_below =
+        emit_comparison(search->gen, KIND_INT, search->key, IF_LT, operand_immediate(upper->first));
     if (upper->first == upper->last && upper < high && upper->weight > 0 &&
         high - low < TABLE_MINIMUM_RANGES) {
         code_jump_if(code, target_condition(IF_EQ), upper->target);
         upper++;
     }
     Label below = label_of_part(search, low, lower), above = label_of_part(search, upper, high);
-    code_branch(code, target_condition(IF_LT), below, above);
+    code_branch(code, is_below, below, above);
     if (low < lower) {
         code_bind(code, below);
         emit_search(search, low, lower);
@@ -151,20 +150,19 @@ static void emit_search(Search *search, Range *low, Range *high)
 static void save_values_that_outlive_a_call(Generator *gen)
 {
     RegisterSet registers = 0;
-    EACH_REGISTER(reg, gen->allocation.dirty)
-    {
+    EACH_REGISTER (reg, gen->allocation.dirty) {
         const LiveValue *value = value_of(gen, gen->allocation.holds[reg]);
         registers |= !value->is_dying && value->end > next_call_position(gen) ? register_bit(reg) : 0;
     }
     registers_save(gen, registers);
 }
 
-void switch_emit(Generator *gen, const IrNode *node)
+void select_switch(Generator *gen, const IrNode *node)
 {
     const IrSwitch *table = &gen->graph->switches.items[node->immediate];
     Search search = {
         .gen = gen,
-        .key = registers_use(gen, operand_of(gen, node, 0)),
+        .key = operand_register(registers_use(gen, operand_of(gen, node, 0))),
         .ranges = arena_take(gen->arena, (2 * table->count + 1) * sizeof(Range)),
     };
     save_values_that_outlive_a_call(gen);
