@@ -10,7 +10,7 @@
 // A call preserves no other register, so unwinding and deoptimization restore none.
 //
 //   | the caller's frame     |
-//   | stack arguments        |   the callee's: its maps cover them, the caller's do not
+//   | stack arguments        |   in no map: the callee copies them before any safepoint
 //   | return address         |
 //   | spill slots            |   \  frame_size bytes, an odd number of words,
 //   | outgoing arguments     |   /  so that calls see an aligned stack

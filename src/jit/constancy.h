@@ -3,10 +3,14 @@
 
 #include "runtime/class.h"
 
-bool field_is_constant(const Field *field); // It never changes once its object or class is initialized.
-bool field_is_stable(const Field *field);   // Once it is not zero, it is only ever replaced by an equivalent.
-bool field_is_settled(
-    const Field *field); // It hardly ever changes, so code may guess that it stays as it is.
+// It never changes once its object or class is initialized.
+bool field_is_constant(const Field *field);
+
+// Once it is not zero, it is only ever replaced by an equivalent.
+bool field_is_stable(const Field *field);
+
+// It hardly ever changes, so code may guess that it stays as it is.
+bool field_is_settled(const Field *field);
 
 // Whether the JDK will replace this value of a stable field with a faster one.
 bool object_is_provisional(Ref object);

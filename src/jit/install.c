@@ -61,19 +61,24 @@ static void remove_links(Code *code)
     code->link_count = 0;
 }
 
+// Tables and handles lead to the original.
+static void set_entry(Method *method, uintptr_t entry)
+{
+    method_original(method)->abi.entry = method->abi.entry = entry;
+}
+
 static void aim_calls(Method *method, uintptr_t entry)
 {
     if (UNLIKELY(method->is_replaced))
         return;
-    method_original(method)->abi.entry = method->abi.entry =
-        entry; // Tables and handles lead to the original.
+    set_entry(method, entry);
     method->calls_left = 0;
     for (const Link *link = method->jit ? low_address(method->jit->callers) : NULL; link;
          link = low_address(link->next))
         patch_call_target(low_address(link->call), entry);
 }
 
-static void set_entry(Method *method, Code *code, bool is_diverted)
+static void set_code(Method *method, Code *code, bool is_diverted)
 {
     MethodRecord *record = method->jit;
     record->code = code;
@@ -90,9 +95,8 @@ void install_native_stub(Method *method, uintptr_t entry)
 
 void divert_to_interpreter(Method *method, bool is_diverted)
 {
-    pthread_mutex_lock(&jit_lock);
-    set_entry(method, method->jit->code, is_diverted);
-    pthread_mutex_unlock(&jit_lock);
+    SCOPED_LOCK(&jit_lock);
+    set_code(method, method->jit->code, is_diverted);
 }
 
 // ---- The end of code ----
@@ -103,7 +107,7 @@ static void retire(Code *code)
         return;
     MethodRecord *record = code->method->jit;
     if (record->code == code)
-        set_entry(code->method, NULL, record->is_diverted);
+        set_code(code->method, NULL, record->is_diverted);
     for (Code **loop = &record->loops; *loop; loop = &(*loop)->next) {
         if (*loop == code) {
             *loop = code->next;
@@ -184,7 +188,7 @@ void invalidate_replaced(const Map *methods)
     code_for_each(invalidate_if_it_names, methods);
     MAP_EACH (entry, *methods) {
         Method *method = entry->value;
-        method_original(method)->abi.entry = method->abi.entry = stub_interpreter_entry;
+        set_entry(method, stub_interpreter_entry);
         interpreter_note_replaced(method);
     }
 }
@@ -337,7 +341,7 @@ static void publish(Code *code)
     MethodRecord *record = method_record(code->method);
     Code *old = installed_code(record, code->entry_bci);
     if (code->entry_bci == BCI_METHOD_ENTRY) {
-        set_entry(code->method, code, record->is_diverted);
+        set_code(code->method, code, record->is_diverted);
     } else {
         code->next = record->loops;
         record->loops = code;

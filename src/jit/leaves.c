@@ -127,6 +127,7 @@ static void leaf_write_decimal(Ref bytes, uint32_t end, int64_t number)
 }
 
 #define leaf_decimal_size decimal_size
+
 static double leaf_double_remainder(double dividend, double divisor)
 {
     return library_features & CPU_FMA ? fused_remainder(dividend, divisor)

@@ -3,8 +3,8 @@
 // that has what its row asks for.
 //
 // A routine checks all that the Java code would trip over. If anything is amiss it returns LEAF_DECLINED,
-// having changed nothing, and the Java code runs. A routine may read, but not write, up to
-// HEAP_READ_SLACK bytes past the end of an array.
+// having written nothing that the Java code would not, and the Java code runs. A routine may read, but not
+// write, up to HEAP_READ_SLACK bytes past the end of an array.
 #pragma once
 
 #include "code/routine.h"

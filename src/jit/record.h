@@ -9,7 +9,8 @@
 // world is stopped.
 extern pthread_mutex_t jit_lock;
 
-// A tie from some code to a method: a direct call of it, or the assumption that it has no override.
+// A tie from some code to a method that it calls directly, or to a method or class that it assumes to have no
+// further override or heir.
 typedef struct Link {
     LowPointer next;
     LowPointer previous; // The LowPointer that leads here.

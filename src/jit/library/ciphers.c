@@ -194,10 +194,9 @@ WITH_CRYPTO static void ghash_prepare(const uint64_t *key, UnalignedBlock *power
 WITH_CRYPTO int32_t leaf_ghash(Ref array, int32_t start, int32_t block_count, Ref state_array, Ref keys)
 {
     uint64_t *state = SPAN(uint64_t, state_array, 0, 2), *key = SPAN(uint64_t, keys, 0, 2 + 2 * GHASH_POWERS);
-    const uint8_t *next = (uint32_t)block_count <= INT32_MAX / BLOCK_SIZE
-                              ? SPAN(uint8_t, array, start, block_count *BLOCK_SIZE)
-                              : NULL;
-    if (!state || !key || !next)
+    int32_t size = block_count * BLOCK_SIZE;
+    const uint8_t *next = SPAN(uint8_t, array, start, size);
+    if (!state || !key || !next || (uint32_t)block_count > INT32_MAX / BLOCK_SIZE)
         return LEAF_DECLINED;
     size_t blocks = (size_t)block_count;
     UnalignedBlock *powers = (UnalignedBlock *)(key + 2);

@@ -163,12 +163,12 @@ ALWAYS_INLINE int32_t compress(Compression *function, Ref state, int32_t block_s
 {
     if (start < 0 || last_start < start || last_start - start > LEAF_WORK_LIMIT)
         return LEAF_DECLINED;
-    int32_t count = (last_start - start) / block_size + 1;
-    const uint8_t *blocks = SPAN(uint8_t, array, start, count *block_size);
+    int32_t count = (last_start - start) / block_size + 1, size = count * block_size;
+    const uint8_t *blocks = SPAN(uint8_t, array, start, size);
     if (!blocks)
         return LEAF_DECLINED;
     function(ELEMENTS(char, state), blocks, (size_t)count);
-    return start + count * block_size;
+    return start + size;
 }
 
 int32_t leaf_digest_blocks(Ref digest, Ref array, int32_t start, int32_t last_start)

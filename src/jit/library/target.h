@@ -30,9 +30,8 @@
 //
 // limbs.h has add_with_carry, subtract_with_borrow and:
 //
-//   add_row(sum, number, count, factor)   adds `factor` times a number to `sum`, over `count` limbs rounded
-//   up
-//                                         to a ROW_STEP, and returns the carry
+//   add_row(sum, number, count, factor)   adds `factor` times a number to `sum`, and returns the carry;
+//                                         `count` is a multiple of ROW_STEP
 #pragma once
 
 #ifdef __aarch64__

@@ -27,15 +27,13 @@ WITH_CRC ALWAYS_INLINE uint32_t crc_word(uint32_t crc, uint64_t word, bool is_ca
 }
 
 // Some processors have the CRC instructions and no carry-less multiplication.
-ALWAYS_INLINE bool crc_folding_pays(size_t size, bool is_castagnoli)
+ALWAYS_INLINE bool crc_folding_pays(size_t size, UNUSED bool is_castagnoli)
 {
-    (void)is_castagnoli;
     return size >= 256 && library_features & CPU_CRYPTO;
 }
 
-ALWAYS_INLINE Block aes_begin(Block state, Block key)
+ALWAYS_INLINE Block aes_begin(Block state, UNUSED Block key)
 {
-    (void)key;
     return state;
 }
 
@@ -46,9 +44,8 @@ WITH_CRYPTO ALWAYS_INLINE Block aes_last_round(Block state, Block key_before, Bl
 }
 
 // Processors fuse the two instructions.
-WITH_CRYPTO ALWAYS_INLINE Block aes_round(Block state, Block key_before, Block key, bool decrypts)
+WITH_CRYPTO ALWAYS_INLINE Block aes_round(Block state, Block key_before, UNUSED Block key, bool decrypts)
 {
-    (void)key;
     Lanes unmixed = (Lanes)aes_last_round(state, key_before, block_of(0, 0), decrypts);
     return (Block)(decrypts ? vaesimcq_u8(unmixed) : vaesmcq_u8(unmixed));
 }

@@ -13,7 +13,7 @@ ALWAYS_INLINE Limb add_row(Limb *sum, const Limb *number, size_t count, Limb fac
     "mov %[low], " offset "(%[sum])\n\t"
 
     Limb carry, low, high;
-    size_t steps = (count + ROW_STEP - 1) / ROW_STEP;
+    size_t steps = count / ROW_STEP;
     // clang-format off
     __asm__ volatile("xor %k[carry], %k[carry]\n"
                      "1:\n\t"
