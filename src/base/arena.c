@@ -50,6 +50,7 @@ void *arena_grow(Arena *arena, size_t size)
     ArenaChunk *chunk = allocate_chunk(arena, chunk_size);
     *chunk = (ArenaChunk){arena->chunks, chunk_size};
     start_chunk(arena, chunk);
+    arena->size += chunk_size;
     arena->next += size;
     return chunk + 1;
 }
@@ -78,9 +79,9 @@ char *arena_format(Arena *arena, const char *format, ...)
     return text;
 }
 
-static void free_chunks(const Arena *arena, ArenaChunk *chunk)
+static void free_chunks(const Arena *arena, ArenaChunk *chunk, const ArenaChunk *kept)
 {
-    while (chunk) {
+    while (chunk != kept) {
         ArenaChunk *older = chunk->older;
         if (arena->low)
             low_free(chunk, chunk->size);
@@ -96,15 +97,21 @@ void arena_reset(Arena *arena)
 {
     if (!arena->chunks)
         return;
-    free_chunks(arena, arena->chunks->older);
+    free_chunks(arena, arena->chunks->older, NULL);
     arena->chunks->older = NULL;
+    arena->size = arena->chunks->size;
     start_chunk(arena, arena->chunks);
+}
+
+void arena_rewind(Arena *arena, Arena earlier)
+{
+    free_chunks(arena, arena->chunks, earlier.chunks);
+    *arena = earlier;
 }
 
 void arena_free(Arena *arena)
 {
-    free_chunks(arena, arena->chunks);
-    *arena = (Arena){.low = arena->low};
+    arena_rewind(arena, (Arena){.low = arena->low});
 }
 
 void arena_adopt(Arena *arena, Arena *other)
@@ -115,6 +122,7 @@ void arena_adopt(Arena *arena, Arena *other)
     while (oldest->older)
         oldest = oldest->older;
     oldest->older = arena->chunks;
+    other->size += arena->size;
     *arena = *other;
     *other = (Arena){.low = other->low};
 }

@@ -8,6 +8,7 @@ typedef struct Arena {
     char *next;
     char *end;
     struct ArenaChunk *chunks;
+    size_t size; // Of all chunks.
     bool low;
 } Arena;
 
@@ -38,6 +39,9 @@ char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 // Forgets all allocations but keeps the newest chunk, so that reuse touches no fresh memory.
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
+
+// Frees what was allocated since the arena was copied to `earlier`.
+void arena_rewind(Arena *arena, Arena earlier);
 
 // Makes the other arena's allocations last as long as this one's, and leaves it empty.
 void arena_adopt(Arena *arena, Arena *other);

@@ -34,6 +34,8 @@ void heap_check(const HeapRoots *roots);
 // roots.c
 void root_set_visit(RootSet *set, RefVisitor *visitor);
 void root_sets_visit(RefVisitor *visitor); // All that are not dead.
-void root_sets_begin_marking(
-    RefVisitor *visitor);         // Only the permanent ones count as reached, and are visited.
-void root_sets_end_marking(void); // Those not reached are dead.
+
+// At the beginning only the permanent ones count as reached, and are visited. At the end the unreached are
+// dead.
+void root_sets_begin_marking(RefVisitor *visitor);
+void root_sets_end_marking(void);

@@ -165,12 +165,14 @@ static void collect(const HeapRoots *roots, CollectionKind kind, size_t request,
     empty_area(kind == COLLECTION_YOUNG ? heap.to : heap.from);
     int64_t ended = os_monotonic_nanos();
 
-    Outcome outcome = {ended - began + stopping_nanos,
-                       os_thread_cpu_nanos() - cpu_before + stopping_nanos,
-                       ended - totals[kind].last_end,
-                       old_before,
-                       survivors_before,
-                       request};
+    Outcome outcome = {
+        .pause_nanos = ended - began + stopping_nanos,
+        .cost_nanos = os_thread_cpu_nanos() - cpu_before + stopping_nanos,
+        .period_nanos = ended - totals[kind].last_end,
+        .old_bytes_before = old_before,
+        .survivor_bytes_before = survivors_before,
+        .request = request,
+    };
     stopping_nanos = 0;
     if (kind == COLLECTION_YOUNG)
         sizing_after_young(&outcome);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 // Reserves the heap that `options` asks for and sets heap_shift. Exits if it cannot be had.
+// Called before the first thread attaches.
 void heap_initialize(void);
 
 // A thread's private run of zeroed memory, in the units of a Ref. Allocation advances `top`.

@@ -10,7 +10,7 @@
 //
 // The bytes that pad an array to a whole word stay zero, so that arrays can be compared by words.
 //
-//   status:  | identity hash: 26 | collector: 1 | age: 3 | lock: 2 |
+//   status:  | identity hash: 26 | unused: 1 | age: 3 | lock: 2 |
 #pragma once
 
 #include "base/low_memory.h"
@@ -48,7 +48,6 @@ enum {
     STATUS_BIASED = 3,   // Only the favored thread may lock it, and has if it is on its lock stack.
     STATUS_AGE_SHIFT = 2,
     STATUS_AGE_MASK = 7 << STATUS_AGE_SHIFT,
-    STATUS_COLLECTOR_BIT = 1 << 5,
     STATUS_HASH_SHIFT = 6, // A hash of 0 means that none was assigned.
 };
 
@@ -90,9 +89,8 @@ typedef struct Layout {
     uint8_t element_size_log2;
     Strength strength;
     uint32_t run_count;
-    uint32_t
-        owner_offset;   // If not 0, each instance holds there a LowPointer to a RootSet that it keeps alive.
-    const RefRun *runs; // All reference fields, `referent` and `discovered` included.
+    uint32_t owner_offset; // If not 0, of a LowPointer to a RootSet that the instance keeps alive.
+    const RefRun *runs;    // All reference fields, `referent` and `discovered` included.
     struct RootSet *owner; // Kept alive by every instance. NULL if the class is never unloaded.
 } Layout;
 

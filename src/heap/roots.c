@@ -1,8 +1,7 @@
 // Root sets. Their roots lie in chunks that never move, so that code may hold their addresses.
 #include "base/imaged.h"
+#include "base/scoped_lock.h"
 #include "heap/collector.h"
-
-#include <pthread.h>
 
 #define FIRST_CHUNK_SIZE 32 // Most sets belong to one hidden class.
 #define MAX_CHUNK_SIZE (4 * KB)
@@ -14,39 +13,29 @@ typedef struct RootChunk {
     Ref roots[];
 } RootChunk;
 
-// Recursive, because visitors may reach further sets.
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // Among running threads. A collection needs none.
 static IMAGED RootSet *live_sets;
 
 void root_set_register(RootSet *set, bool permanent)
 {
-    pthread_mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     *set = (RootSet){.next = live_sets, .reached = true, .permanent = permanent};
     live_sets = set;
-    pthread_mutex_unlock(&lock);
 }
 
 void root_set_release(RootSet *set)
 {
-    pthread_mutex_lock(&lock);
-    if (!set->dead) {
-        RootSet **link = &live_sets;
-        while (*link != set)
-            link = &(*link)->next;
-        *link = set->next;
-        set->dead = true;
-    }
+    ASSERT(set->dead);
     while (set->chunks) {
         RootChunk *chunk = set->chunks;
         set->chunks = chunk->next;
         low_free(chunk, chunk->size);
     }
-    pthread_mutex_unlock(&lock);
 }
 
 Handle root_set_add(RootSet *set, Ref value)
 {
-    pthread_mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     RootChunk *chunk = set->chunks;
     if (!chunk || sizeof(RootChunk) + chunk->count * sizeof(Ref) == chunk->size) {
         size_t size = chunk ? MIN(2 * (size_t)chunk->size, MAX_CHUNK_SIZE) : FIRST_CHUNK_SIZE;
@@ -57,40 +46,32 @@ Handle root_set_add(RootSet *set, Ref value)
     }
     Handle root = &chunk->roots[chunk->count++];
     *root = value;
-    pthread_mutex_unlock(&lock);
     return root;
 }
 
 void root_set_visit(RootSet *set, RefVisitor *visitor)
 {
-    pthread_mutex_lock(&lock);
     for (RootChunk *chunk = set->chunks; chunk; chunk = chunk->next)
         visitor->visit(visitor, chunk->roots, chunk->count);
-    pthread_mutex_unlock(&lock);
 }
 
 void root_sets_visit(RefVisitor *visitor)
 {
-    pthread_mutex_lock(&lock);
     for (RootSet *set = live_sets; set; set = set->next)
         root_set_visit(set, visitor);
-    pthread_mutex_unlock(&lock);
 }
 
 void root_sets_begin_marking(RefVisitor *visitor)
 {
-    pthread_mutex_lock(&lock);
     for (RootSet *set = live_sets; set; set = set->next) {
         set->reached = set->permanent;
         if (set->permanent)
             root_set_visit(set, visitor);
     }
-    pthread_mutex_unlock(&lock);
 }
 
 void root_sets_end_marking(void)
 {
-    pthread_mutex_lock(&lock);
     for (RootSet **link = &live_sets; *link;) {
         RootSet *set = *link;
         set->dead = !set->reached;
@@ -99,5 +80,4 @@ void root_sets_end_marking(void)
         else
             link = &set->next;
     }
-    pthread_mutex_unlock(&lock);
 }

@@ -27,7 +27,7 @@ typedef struct RootSet {
     bool dead; // Its roots are stale. Its creator must now call root_set_release.
 } RootSet;
 
-// The set must lie in low memory. These are thread-safe and never wait for a safepoint.
+// The set must lie in low memory. These are thread-safe, but must not run during a collection.
 void root_set_register(RootSet *set, bool permanent);
 void root_set_release(RootSet *set);
 

@@ -4,9 +4,10 @@
 // so that a larger eden often saves little. It starts small, and doubles only once collections have
 // cost several times what the new memory will, and while they take a noticeable share of the time. Past
 // a footprint target that follows the size of old, that share must be heavy. It halves when they take
-// almost none. Old may grow by a fraction of what the last full
-// collection left, and by more if full collections are costly. As old nears -Xmx the young areas
-// give way, so nearly all of the heap can hold live data.
+// almost none.
+//
+// Old may grow by a fraction of what the last full collection left, and by more if full collections are
+// costly. As old nears -Xmx the young areas give way, so nearly all of the heap can hold live data.
 #include "base/options.h"
 #include "base/os.h"
 #include "heap/collector.h"

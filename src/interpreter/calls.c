@@ -123,6 +123,16 @@ static Next call_compiled(Thread *thread, Method *method, uintptr_t entry, uint3
     return deliver(thread, resume, method->signature->result, result);
 }
 
+// A suspended thread waits here, while its result may move.
+static NOINLINE Value throw_deferred_after(Thread *thread, const Method *method, Value result)
+{
+    HANDLE_SCOPE(thread);
+    bool is_ref = method->signature->result == TYPE_REF && !thread_has_exception(thread);
+    Handle object = handle_new(thread, is_ref ? result.ref : 0);
+    thread_throw_deferred(thread);
+    return is_ref ? (Value){.bits = *object} : result;
+}
+
 ALWAYS_INLINE Value run_native(Thread *thread, Method *method, uint32_t *resume)
 {
     Frame *frame = push_frame(thread, method, resume);
@@ -137,7 +147,7 @@ ALWAYS_INLINE Value run_native(Thread *thread, Method *method, uint32_t *resume)
                                                 : hooks.call_native(thread, method, frame->locals);
     }
     if (UNLIKELY(thread_must_poll(thread)))
-        thread_throw_deferred(thread);
+        result = throw_deferred_after(thread, method, result);
     pop_frame(thread);
     return result;
 }

@@ -151,6 +151,14 @@ typedef struct CallCells {
 
 // ---- Between the parts of the interpreter ----
 
+#define EACH_INSTRUCTION(bci, method) \
+    for (uint32_t bci = 0; (bci) < (method)->info->code_length; (bci) += bytecode_length((method)->info->code, bci))
+
+static inline bool is_object_constructor(const Method *method)
+{
+    return method->holder == known_classes[CLASS_Object] && method->info->name == NAME("<init>");
+}
+
 // Where the thread's innermost frame goes on.
 typedef struct Next {
     uint32_t *pc;

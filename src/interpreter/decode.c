@@ -215,11 +215,6 @@ static Operation decode_type_test(Instruction *self, Operation operation)
     return class ? with_class(self, class, operation) : operation;
 }
 
-static bool is_object_constructor(const Method *method)
-{
-    return method->holder == known_classes[CLASS_Object] && method->info->name == NAME("<init>");
-}
-
 static Operation decode_direct_call(Instruction *self, const CallTarget *target)
 {
     CallCells *cells = self->cells;
@@ -303,17 +298,14 @@ static Operation decode(Instruction *self)
 static Instruction instruction_at(Thread *thread, Method *method, uint32_t bci)
 {
     const uint8_t *code = method->info->code;
-    return (Instruction){
-        thread,
-        method,
-        code,
-        bci,
-        bytecode_length(code, bci),
-        bytecode_opcode(code, bci),
-        method_cells(method) + bci,
-        true,
-        NULL,
-    };
+    return (Instruction){.thread = thread,
+                         .method = method,
+                         .code = code,
+                         .bci = bci,
+                         .length = bytecode_length(code, bci),
+                         .opcode = bytecode_opcode(code, bci),
+                         .cells = method_cells(method) + bci,
+                         .is_settled = true};
 }
 
 static Operation prepare(const Instruction *self)
@@ -374,17 +366,15 @@ static Instruction instruction_of_frame(Thread *thread)
     PreparedCells *cells = (PreparedCells *)frame->pc;
     uint16_t prepared = OP_PREPARED;
     if (cell_operation(frame->pc) == OP_PREPARED) {
-        Instruction instruction = {
-            thread,
-            frame->method,
-            frame->method->info->code,
-            frame_bci(frame),
-            PREPARED_LENGTH,
-            cells->opcode,
-            cells,
-            true,
-            low_address(cells->named),
-        };
+        Instruction instruction = {.thread = thread,
+                                   .method = frame->method,
+                                   .code = frame->method->info->code,
+                                   .bci = frame_bci(frame),
+                                   .length = PREPARED_LENGTH,
+                                   .opcode = cells->opcode,
+                                   .cells = cells,
+                                   .is_settled = true,
+                                   .named = low_address(cells->named)};
         if (__atomic_compare_exchange_n(&cells->operation, &prepared, OP_UNFINISHED, false, __ATOMIC_SEQ_CST,
                                         __ATOMIC_SEQ_CST))
             return instruction;
@@ -397,7 +387,7 @@ void interpreter_forget_dormant(Method *method)
     if (method->kind != METHOD_BYTECODE || !method->cells)
         return;
     const uint8_t *code = method->info->code;
-    for (uint32_t bci = 0; bci < method->info->code_length; bci += bytecode_length(code, bci))
+    EACH_INSTRUCTION (bci, method)
         if (cell_operation(method->cells + bci) == OP_PREPARED ||
             (code[bci] >= BC_GETFIELD && code[bci] <= BC_INVOKEINTERFACE &&
              cell_operation(method->cells + bci) != OP_UNDECODED &&
@@ -430,8 +420,7 @@ static void call_object_constructor(Method *method)
 {
     if (method->kind != METHOD_BYTECODE || !method->cells)
         return;
-    const MethodInfo *info = method->info;
-    for (uint32_t bci = 0; bci < info->code_length; bci += bytecode_length(info->code, bci)) {
+    EACH_INSTRUCTION (bci, method) {
         if (cell_operation(method->cells + bci) == OP_CONSTRUCT_OBJECT) {
             cell_set_operation(method->cells + bci, OP_CALL_DIRECT);
             unfuse_instructions(method);

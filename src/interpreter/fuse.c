@@ -42,21 +42,19 @@ static void fuse_from(const MethodInfo *info, uint32_t *cells, uint32_t start)
 
 void fuse_instructions(Method *method)
 {
-    const MethodInfo *info = method->info;
     uint32_t *cells = method->cells;
     if (!body_of(cells)->has_unfused)
         return;
     body_of(cells)->has_unfused = false;
-    for (uint32_t bci = 0; bci < info->code_length; bci += bytecode_length(info->code, bci))
+    EACH_INSTRUCTION (bci, method)
         if (cell_operation(cells + bci) != OP_UNDECODED)
-            fuse_from(info, cells, bci);
+            fuse_from(method->info, cells, bci);
 }
 
 void unfuse_instructions(Method *method)
 {
-    const MethodInfo *info = method->info;
     uint32_t *cells = method->cells;
-    for (uint32_t bci = 0; bci < info->code_length; bci += bytecode_length(info->code, bci))
+    EACH_INSTRUCTION (bci, method)
         cell_set_operation(cells + bci, first_part(cell_operation(cells + bci)));
     body_of(cells)->has_unfused = true;
 }

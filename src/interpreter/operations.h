@@ -111,8 +111,7 @@
 
 typedef enum {
     OP_UNDECODED,
-    OP_UNFINISHED, // Has started, but is decoded anew each time: it failed, or its class is being
-                   // initialized.
+    OP_UNFINISHED, // Has started, but is decoded each time: it failed, or its class is not ready.
     OP_PREPARED,   // Of the boot image: what it names is known, but may be dormant or uninitialized.
     OP_SLOW,
     OP_EXIT,

@@ -99,9 +99,6 @@ static void widen(const Method *method, LowPointer *cell)
     __atomic_store_n(cell, low_pointer(wide), __ATOMIC_RELEASE);
 }
 
-#define EACH_INSTRUCTION(bci, method) \
-    for (uint32_t bci = 0; (bci) < (method)->info->code_length; (bci) += bytecode_length((method)->info->code, bci))
-
 static void add_store_profiles(const Method *method, size_t count)
 {
     char *profiles = space_allocate(method->holder->space, count * NARROW_PROFILE_SIZE);

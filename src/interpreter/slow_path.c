@@ -70,10 +70,7 @@ static Method *select_method(Thread *thread, const CallTarget *target, Class *re
         return dispatch_interface(thread, receiver, target->selector);
     if (!target->receiver_class || class_is_subtype(receiver, target->receiver_class))
         return target->method;
-    AUTO_FREE char *actual = class_external_name(receiver);
-    AUTO_FREE char *wanted = class_external_name(target->receiver_class);
-    throw_new(thread, CLASS_IncompatibleClassChangeError,
-              "Class %s does not implement the requested interface %s", actual, wanted);
+    throw_not_implemented(thread, receiver, target->receiver_class);
     return NULL;
 }
 
@@ -87,7 +84,7 @@ static Next call_with_receiver(Thread *thread)
         return throw_null(thread);
     if (!resolve_call(thread, frame->method, frame_bci(frame), &target))
         return unwind_frames(thread);
-    if (target.method->holder == known_classes[CLASS_Object] && target.method->info->name == NAME("<init>")) {
+    if (is_object_constructor(target.method)) {
         object_register_finalizer(thread, arguments->ref);
         return proceed(thread, arguments);
     }
@@ -141,8 +138,8 @@ Next execute_slowly(Thread *thread)
         thread->abi.exception = top[-1].ref;
         return top[-1].ref ? unwind_frames(thread) : throw_null(thread);
     case BC_CHECKCAST:
-        throw_class_cast(thread, object_class(top[-1].ref), low_address(cells->class));
-        return unwind_frames(thread);
+        return fail(thread, FAILED_CAST, (int32_t)object_header(top[-1].ref)->class_id,
+                    (int32_t)cells->class);
     case BC_MONITORENTER:
     case BC_MONITOREXIT: return use_monitor(thread, opcode, top - 1);
     default: UNREACHABLE();

@@ -142,7 +142,7 @@ Thread *boot_vm(void)
     signals_init();
     explain_init();
     jit_init();
-    collector_init();
+    heap_initialize();
     if (options.prints_flags)
         management_print_flags();
     classes_open_jdk();

@@ -1,6 +1,7 @@
 // The natives of java.lang.Class and Reflection that describe a class as a whole.
 #include "jdk/entry.h"
 #include "jdk/reflection.h"
+#include "runtime/access.h"
 #include "runtime/construct.h"
 #include "runtime/inner_classes.h"
 #include "runtime/resolve.h"

@@ -66,6 +66,47 @@ bool access_check_class(Thread *thread, const Class *from, const Class *class)
     return false;
 }
 
+// ---- Nests ----
+
+bool class_attribute_lists(const Class *class, Bytes attribute, const Name *name)
+{
+    for (uint32_t at = 2; at < attribute.length; at += 2)
+        if (pool_class_name(&class->file->pool, read_u16(attribute.data + at)) == name)
+            return true;
+    return false;
+}
+
+static bool hosts(const Class *host, const Class *member)
+{
+    return host->file && host->package == member->package &&
+           class_attribute_lists(host, classfile_attribute(host->file, host->file->attributes, "NestMembers"),
+                                 member->name);
+}
+
+static Class *find_nest_host(Thread *thread, Class *class)
+{
+    Bytes attribute =
+        class->file ? classfile_attribute(class->file, class->file->attributes, "NestHost") : (Bytes){0};
+    if (!attribute.data)
+        return class;
+    Class *host = resolve_class(thread, &class->edition, read_u16(attribute.data));
+    if (host)
+        return hosts(host, class) ? host : class;
+    if (!thread || object_is(thread->abi.exception, CLASS_VirtualMachineError))
+        return NULL;
+    exception_take(thread);
+    return class;
+}
+
+Class *class_nest_host(Thread *thread, Class *class)
+{
+    Class *host = class->nest_host;
+    if (host)
+        return host;
+    Class *found = find_nest_host(thread, class);
+    return !found || atomic_compare_exchange_strong(&class->nest_host, &host, found) ? found : host;
+}
+
 // ---- Members ----
 
 static bool are_nestmates(Thread *thread, Class *first, Class *second)

@@ -1,3 +1,4 @@
+// New objects and copies of objects, the errors for when there is no room for them, and identity hashes.
 #include "runtime/allocate.h"
 
 #include "runtime/array_copy.h"
@@ -231,7 +232,8 @@ Ref object_clone(Thread *thread, Ref object)
     return *copy;
 }
 
-// Marsaglia's xorshift. Threads are seeded in the order of their first hash, so a run repeats its hashes.
+// Marsaglia's xorshift. A thread that inherits no seed gets one in the order of first hashes, so a run
+// repeats its hashes.
 static uint32_t next_hash(Thread *thread)
 {
     static _Atomic uint32_t seeded_count;

@@ -14,19 +14,19 @@ static const struct {
 #undef BOX
 };
 
+// Both work in one piece, so that no thread sees half of a value.
 Value value_load(const void *address, BasicType type)
 {
     Value value = {0};
-    if (type == TYPE_BYTE)
-        value.i = *(const int8_t *)address;
-    else if (type == TYPE_SHORT)
-        value.i = *(const int16_t *)address;
-    else
-        memcpy(&value, address, (size_t)1 << type_size_log2(type));
+    switch (type_size_log2(type)) {
+    case 0: value.i = type == TYPE_BYTE ? *(const int8_t *)address : *(const uint8_t *)address; break;
+    case 1: value.i = type == TYPE_SHORT ? *(const int16_t *)address : *(const uint16_t *)address; break;
+    case 2: value.i = *(const int32_t *)address; break;
+    default: value.j = *(const int64_t *)address;
+    }
     return value;
 }
 
-// Stores in one piece, so that no other thread sees half of a value.
 void value_store(void *address, BasicType type, Value value)
 {
     switch (type_size_log2(type)) {

@@ -1,9 +1,7 @@
-// The members of a class, and finding them by name (JVMS 5.4.3.2 to 5.4.3.4).
+// The members of a class: finding them by name (JVMS 5.4.3.2 to 5.4.3.4), and naming them in messages.
 
 #include "runtime/class_build.h"
 #include "runtime/edition.h"
-#include "runtime/exception.h"
-#include "runtime/resolve.h"
 #include "runtime/stubs.h"
 
 // Up to this many members are searched one by one.
@@ -199,47 +197,6 @@ Method *class_lookup_method(const Class *class, const Name *name, const Name *de
     return method ? method : lookup_in_interfaces(class, name, descriptor);
 }
 
-// ---- Nests (JVMS 5.4.4) ----
-
-bool class_attribute_lists(const Class *class, Bytes attribute, const Name *name)
-{
-    for (uint32_t at = 2; at < attribute.length; at += 2)
-        if (pool_class_name(&class->file->pool, read_u16(attribute.data + at)) == name)
-            return true;
-    return false;
-}
-
-static bool hosts(const Class *host, const Class *member)
-{
-    return host->file && host->package == member->package &&
-           class_attribute_lists(host, classfile_attribute(host->file, host->file->attributes, "NestMembers"),
-                                 member->name);
-}
-
-static Class *find_nest_host(Thread *thread, Class *class)
-{
-    Bytes attribute =
-        class->file ? classfile_attribute(class->file, class->file->attributes, "NestHost") : (Bytes){0};
-    if (!attribute.data)
-        return class;
-    Class *host = resolve_class(thread, &class->edition, read_u16(attribute.data));
-    if (host)
-        return hosts(host, class) ? host : class;
-    if (!thread || object_is(thread->abi.exception, CLASS_VirtualMachineError))
-        return NULL;
-    exception_take(thread);
-    return class;
-}
-
-Class *class_nest_host(Thread *thread, Class *class)
-{
-    Class *host = class->nest_host;
-    if (host)
-        return host;
-    Class *found = find_nest_host(thread, class);
-    return !found || atomic_compare_exchange_strong(&class->nest_host, &host, found) ? found : host;
-}
-
 // ---- Names for people ----
 
 char *class_external_name(const Class *class)
@@ -271,13 +228,4 @@ const char *class_kind_name(const Class *class)
     return class_is_interface(class)                     ? "interface"
            : class->file && class->access & ACC_ABSTRACT ? "abstract class"
                                                          : "class";
-}
-
-void throw_class_cast(Thread *thread, const Class *actual, const Class *wanted)
-{
-    AUTO_FREE char *actual_name = class_external_name(actual);
-    AUTO_FREE char *wanted_name = class_external_name(wanted);
-    AUTO_FREE char *places = class_describe_places(actual, wanted);
-    throw_new(thread, CLASS_ClassCastException, "class %s cannot be cast to class %s (%s)", actual_name,
-              wanted_name, places);
 }

@@ -39,8 +39,9 @@ struct Method {
     };
     struct MethodRecord *_Atomic jit; // What the JIT keeps about it, or NULL.
     int32_t calls_left;               // Until the interpreter must look at more than its cells.
-    int32_t vtable_index
-        : 29;                // None if it overrides nothing and nothing can override it, or in an interface.
+
+    // None if it overrides nothing and nothing can override it, or in an interface.
+    int32_t vtable_index : 29;
     bool is_altered : 1;     // An agent has given this method of the JDK other code.
     bool is_replaced : 1;    // By a redefinition; see runtime/edition.h,
     bool is_replacement : 1; // as for this.
@@ -51,8 +52,7 @@ struct Method {
     uint16_t max_locals;     // At least argument_slots.
     union {
         uint16_t max_stack;
-        uint16_t
-            argument_facts; // Of a native method that compiled code calls directly: see jdk/direct_call.h.
+        uint16_t argument_facts; // Of a native method that is called directly: see jdk/direct_call.h.
     };
 };
 
@@ -221,18 +221,9 @@ typedef VECTOR(Method *) MethodList;
 void class_find_most_specific(const Class *class, const Name *name, const Name *descriptor,
                               MethodList *found);
 
-// Whether one of the class's attributes that list classes, such as NestMembers, has this name.
-bool class_attribute_lists(const Class *class, Bytes attribute, const Name *name);
-
-// A class with a bad NestHost is its own host. With a NULL thread, NULL if the answer takes loading.
-Class *class_nest_host(Thread *thread, Class *class);
-
 // As Class.getName gives it, and as HotSpot's messages show a method. The caller frees them.
 char *class_external_name(const Class *class);
 char *method_external_name(const Method *method); // void a.B.run(int)
 
 char *method_external_signature(const Name *name, const Name *descriptor); // void run(int)
 const char *class_kind_name(const Class *class); // "class", "abstract class" or "interface".
-
-// Throws ClassCastException with HotSpot's message.
-void throw_class_cast(Thread *thread, const Class *actual, const Class *wanted);

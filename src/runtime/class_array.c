@@ -92,7 +92,7 @@ Class *class_array_of(Thread *thread, Class *element)
         throw_new(thread, CLASS_IllegalArgumentException, NULL);
         return NULL;
     }
-    Class *array = make_array(thread, element);
+    Class *array = class_check_stack(thread, element) ? make_array(thread, element) : NULL;
     if (!array)
         return NULL;
     if (!atomic_compare_exchange_strong(&element->abi.array_class, &existing, low_pointer(array)))

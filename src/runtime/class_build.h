@@ -31,7 +31,8 @@ FieldRequest *release_request_hidden_fields(KnownClass known, FieldRequest *requ
 
 // ---- space.c ----
 
-// A new space is permanent, so that it survives until something in the heap owns it.
+// A new space is permanent, so that it survives until something in the heap owns it. Whether a class can ever
+// be unloaded is told by the `owner` of its layout.
 void space_init(Space *space, Loader *loader);
 void space_allow_unloading(Space *space);
 void space_add_class(Class *class);
@@ -67,6 +68,11 @@ void class_set_supertypes(Class *class, const Class *parent, Class *const *other
 // Walks the superclasses for the methods that `method` overrides. Start with `previous` = `method`.
 Method *method_next_overridden(const Method *method, const Method *previous);
 
+// ---- class_initialize.c ----
+
+// Before recursing into supertypes, as a program's hierarchy may be deeper than the stack.
+bool class_check_stack(Thread *thread, const Class *class);
+
 // ---- class_array.c ----
 
 void arrays_bootstrap(Thread *thread);
@@ -74,7 +80,14 @@ void arrays_bootstrap(Thread *thread);
 // ---- class_define.c ----
 
 ParseOptions class_parse_options(const Name *name, bool is_trusted, bool is_privileged);
-const ClassFile *class_parse_into(Thread *thread, Space *space, Bytes bytes, const ParseOptions *how);
+
+typedef struct ParsedFile {
+    const ClassFile *file; // NULL if parsing threw.
+    Arena before;          // The space's arena without the file,
+    const char *end;       // and its `next` with it. NULL if the file must stay.
+} ParsedFile;
+
+ParsedFile class_parse_into(Thread *thread, Space *space, Bytes bytes, const ParseOptions *how);
 
 // The first makes a class that nobody can find yet; with a NULL thread, only if its supertypes are loaded.
 // The second needs none of the file's bytes, and returns the class that holds the name.

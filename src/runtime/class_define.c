@@ -40,29 +40,51 @@ ParseOptions class_parse_options(const Name *name, bool is_trusted, bool is_priv
     };
 }
 
-const ClassFile *class_parse_into(Thread *thread, Space *space, Bytes bytes, const ParseOptions *how)
+ParsedFile class_parse_into(Thread *thread, Space *space, Bytes bytes, const ParseOptions *how)
 {
     ClassError error;
     pthread_mutex_lock(&space->lock);
-    const ClassFile *file = classfile_parse(&space->arena, boot_path_copy(&space->arena, bytes), how, &error);
+    ParsedFile parsed = {.before = space->arena};
+    parsed.file = classfile_parse(&space->arena, boot_path_copy(&space->arena, bytes), how, &error);
+    if (parsed.file)
+        parsed.end = space->arena.next;
+    else
+        arena_rewind(&space->arena, parsed.before);
     pthread_mutex_unlock(&space->lock);
-    if (!file)
+    if (!parsed.file)
         throw_class_error(thread, &error);
-    return file;
+    return parsed;
 }
 
-static const ClassFile *parse(Thread *thread, const ClassDefinition *definition, Space *space, bool is_mapped)
+// Programs probe again and again for a class that cannot load. Its file is freed unless something lies behind
+// it.
+static void discard(Space *space, const ParsedFile *parsed)
+{
+    SCOPED_LOCK(&space->lock);
+    if (parsed->end && parsed->end == space->arena.next)
+        arena_rewind(&space->arena, parsed->before);
+}
+
+static ParsedFile parse(Thread *thread, const ClassDefinition *definition, Space *space, bool is_mapped)
 {
     bool is_trusted = options.verify != VERIFY_ALL && definition->loader == loader_boot() &&
                       (is_mapped || definition->reads_hints);
     ParseOptions how = class_parse_options(definition->name, is_trusted,
                                            definition->loader->is_privileged || definition->reads_hints);
-    const ClassFile *file = read_ahead_take(definition->name, definition->bytes, &how);
-    if (!file)
-        file = class_parse_into(thread, space, definition->bytes, &how);
-    if (file && hooks.cache_find && definition->source)
-        read_ahead_note(file, &how, space, name_of(definition->source));
-    return file;
+    ParsedFile parsed = {.file = read_ahead_take(definition->name, definition->bytes, &how)};
+    if (!parsed.file)
+        parsed = class_parse_into(thread, space, definition->bytes, &how);
+    if (parsed.file && hooks.cache_find && definition->source &&
+        read_ahead_note(parsed.file, &how, space, name_of(definition->source)))
+        parsed.end = NULL;
+    return parsed;
+}
+
+static ParsedFile parse_transformed(Thread *thread, const ClassDefinition *definition, Space *space,
+                                    Bytes bytes)
+{
+    ParseOptions how = class_parse_options(definition->name, false, definition->loader->is_privileged);
+    return class_parse_into(thread, space, bytes, &how);
 }
 
 static bool check_name(Thread *thread, const ClassDefinition *definition, const ClassFile *file)
@@ -163,8 +185,6 @@ static bool check_interface(Thread *thread, const Class *draft, const Class *sup
 static bool resolve_supertypes(Thread *thread, Class *draft)
 {
     const ClassFile *file = draft->file;
-    draft->interface_count = file->interface_count;
-    draft->interfaces = space_allocate(draft->space, file->interface_count * sizeof(Class *));
     for (uint32_t i = 0; i < file->interface_count; i++)
         if (!(draft->interfaces[i] = loader_resolve(thread, draft->loader, file->interface_names[i])))
             return false;
@@ -216,16 +236,40 @@ static KnownClass identify(const Loader *loader, const Name *name)
     return loader == loader_boot() ? release_identify(name) : NOT_KNOWN;
 }
 
+static void throw_duplicate(Thread *thread, const Loader *loader, const Class *existing)
+{
+    AUTO_FREE char *description = loader_description(loader);
+    AUTO_FREE char *name = class_external_name(existing);
+    AUTO_FREE char *place = class_describe_place(existing, true);
+    throw_new(thread, CLASS_LinkageError, "loader %s attempted duplicate %s definition for %s. (%s)",
+              description, class_kind_name(existing), name, place);
+}
+
+// Only the boot loader's threads may race to define one class.
+static bool check_first_definition(Thread *thread, const Class *draft)
+{
+    bool is_checked = !draft->is_hidden && draft->loader != loader_boot();
+    const Class *existing = is_checked ? loader_find_loaded(draft->loader, draft->name) : NULL;
+    if (existing)
+        throw_duplicate(thread, draft->loader, existing);
+    return !existing;
+}
+
 // Makes the part of a class that lies outside the heap, and changes no other class.
 static Class *derive_from(Thread *thread, const ClassDefinition *definition, Space *space,
                           const ClassFile *file, bool is_transformed)
 {
-    if (!file || !check_name(thread, definition, file))
+    if (!check_name(thread, definition, file))
         return NULL;
     const Name *name = definition->name ? definition->name : file->name;
+    size_t interfaces_size = file->interface_count * sizeof(Class *);
+    AUTO_FREE Class **interfaces =
+        must_allocate(interfaces_size + 1); // A failure leaves nothing in the space.
     Class draft = {
         .name = definition->is_hidden ? hidden_name(name, file) : name,
         .file = file,
+        .interfaces = interfaces,
+        .interface_count = file->interface_count,
         .loader = definition->loader,
         .space = space,
         .package = package_of(definition->loader, package_name_of(name)),
@@ -234,8 +278,9 @@ static Class *derive_from(Thread *thread, const ClassDefinition *definition, Spa
         .is_hidden = definition->is_hidden,
         .is_transformed = is_transformed,
     };
-    if (!load_supertypes(thread, &draft))
+    if (!load_supertypes(thread, &draft) || !check_first_definition(thread, &draft))
         return NULL;
+    draft.interfaces = memcpy(space_allocate(space, interfaces_size), interfaces, interfaces_size);
     identity_compute(&draft);
     class_make_members(&draft);
     Class *class = class_place(thread, &draft);
@@ -259,12 +304,13 @@ static Class *derive(Thread *thread, const ClassDefinition *definition, Space *s
     Transformed changed = UNLIKELY(hooks.transform_class) && !definition->is_hidden
                               ? hooks.transform_class(thread, definition)
                               : (Transformed){0};
-    if (!changed.bytes.data)
-        return derive_from(thread, definition, space, parse(thread, definition, space, is_mapped), false);
-    ParseOptions how = class_parse_options(definition->name, false, definition->loader->is_privileged);
-    Class *class =
-        derive_from(thread, definition, space, class_parse_into(thread, space, changed.bytes, &how), true);
-    if (class)
+    bool is_transformed = changed.bytes.data != NULL;
+    ParsedFile parsed = is_transformed ? parse_transformed(thread, definition, space, changed.bytes)
+                                       : parse(thread, definition, space, is_mapped);
+    Class *class = parsed.file ? derive_from(thread, definition, space, parsed.file, is_transformed) : NULL;
+    if (!class)
+        discard(space, &parsed);
+    else if (is_transformed)
         class_note_transformed(class, definition->bytes, changed.base);
     transformed_free(&changed);
     return class;
@@ -309,23 +355,11 @@ static const char *source_of(const ClassDefinition *definition)
     return definition->source ? definition->source : "__JVM_DefineClass__";
 }
 
-static void throw_duplicate(Thread *thread, const Loader *loader, const Class *existing)
-{
-    AUTO_FREE char *description = loader_description(loader);
-    AUTO_FREE char *name = class_external_name(existing);
-    AUTO_FREE char *place = class_describe_place(existing, true);
-    throw_new(thread, CLASS_LinkageError, "loader %s attempted duplicate %s definition for %s. (%s)",
-              description, class_kind_name(existing), name, place);
-}
-
 // Returns the class that holds the name, which is `class` unless another was first.
 static Class *publish(Thread *thread, Class *class, const char *source)
 {
     Loader *loader = class->loader;
     if (loader != loader_boot()) {
-        Class *existing = loader_find_loaded(loader, class->name);
-        if (existing)
-            return existing;
         INVOKE_KNOWN(thread, METHOD_ClassLoader_addClass, {.ref = *loader->object},
                      {.ref = class_mirror(class)});
         if (thread_has_exception(thread))

@@ -140,7 +140,7 @@ static void add_heir(Thread *thread, Class *type, const Class *heir)
     Heirs *heirs = &type->heirs;
     if (!heirs->are_many) {
         LowPointer first = 0;
-        bool stays = heir->space == type->space || heir->space->roots.permanent;
+        bool stays = heir->space == type->space || !heir->abi.layout.owner;
         if (!stays || (!atomic_compare_exchange_strong(&heirs->first, &first, low_pointer(heir)) &&
                        first != low_pointer(heir)))
             heirs->are_many = true;

@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "base/scoped_lock.h"
+#include "runtime/box.h"
 #include "runtime/class_build.h"
 #include "runtime/constraint.h"
 #include "runtime/exception.h"
@@ -91,20 +92,16 @@ static bool constrain_overrides(Thread *thread, const Class *class)
     return true;
 }
 
-// A program's class hierarchy may be deeper than the stack.
-static bool check_stack(Thread *thread, const Class *class)
+bool class_check_stack(Thread *thread, const Class *class)
 {
-    if (class->loader == loader_boot() || !thread_stack_is_full(thread))
-        return true;
-    throw_stack_overflow(thread);
-    return false;
+    return class->loader == loader_boot() || !throw_if_stack_is_full(thread);
 }
 
 bool class_link(Thread *thread, Class *class)
 {
     if (LIKELY(class->abi.state != CLASS_LOADED))
         return true;
-    if (!check_stack(thread, class) || (class->super && !class_link(thread, class->super)))
+    if (!class_check_stack(thread, class) || (class->super && !class_link(thread, class->super)))
         return false;
     for (uint32_t i = 0; i < class->interface_count; i++)
         if (!class_link(thread, class->interfaces[i]))
@@ -170,11 +167,8 @@ static bool set_constant_value(Thread *thread, Class *class, const Field *field)
             object_store_ref(class_mirror(class), field->offset, *string);
         return string != NULL;
     }
-    uint64_t bits = pool_number_bits(&class->file->pool, index);
-    if (field->type == TYPE_BOOLEAN)
-        bits &= 1;
-    // The low bytes come first on every target.
-    memcpy(&FIELD(char, class_mirror(class), field->offset), &bits, (size_t)1 << type_size_log2(field->type));
+    Value value = {.bits = pool_number_bits(&class->file->pool, index)};
+    value_store(&FIELD(char, class_mirror(class), field->offset), field->type, value);
     return true;
 }
 
@@ -199,7 +193,7 @@ static bool prepare_and_initialize_supertypes(Thread *thread, Class *class)
             return false;
     if (class_is_interface(class) || !class->super)
         return true;
-    return check_stack(thread, class) && class_initialize(thread, class->super) &&
+    return class_check_stack(thread, class) && class_initialize(thread, class->super) &&
            initialize_superinterfaces(thread, class);
 }
 

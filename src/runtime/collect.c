@@ -13,8 +13,11 @@
 #include "runtime/monitor.h"
 #include "runtime/thread.h"
 
-// Only a full collection unloads classes, so growing metadata calls for one even if the heap does not.
-#define FIRST_METADATA_LIMIT (96 * MB)
+// Only a full collection unloads classes, so those that could go call for one even if the heap does not. They
+// may double first, or grow by this much, or by this share of the heap that the collection would have to
+// trace.
+#define MIN_UNLOADABLE_GROWTH (16 * MB)
+#define HEAP_BYTES_PER_UNLOADABLE_BYTE 4
 
 // Under --stress=gc every refill collects at first. The gaps then widen, so that long programs still end.
 #define STRESS_COLLECTIONS_PER_WIDENING 256
@@ -25,14 +28,9 @@ static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint32_t collection_count;
 static _Atomic uint32_t pending_signal; // A futex that changes when references become pending.
 static _Atomic bool is_watched;         // Someone waits for `collection_count` to change.
-static size_t metadata_limit = FIRST_METADATA_LIMIT;
+static size_t unloadable_bytes_kept;    // By the last full collection.
 
 HeapHistory heap_history;
-
-void collector_init(void)
-{
-    heap_initialize();
-}
 
 static size_t buffer_bytes_left(const Thread *thread)
 {
@@ -88,6 +86,15 @@ static void note_usage(HeapUsage *usages)
     }
 }
 
+static bool has_classes_to_unload(void)
+{
+    size_t traced = heap_part_usage(HEAP_OLD).used;
+    size_t allowed =
+        MAX(MAX(MIN_UNLOADABLE_GROWTH, unloadable_bytes_kept), traced / HEAP_BYTES_PER_UNLOADABLE_BYTE);
+    return spaces_unloadable_bytes() >
+           unloadable_bytes_kept + MIN(allowed, LOW_METADATA_SIZE - low_bytes_in_use());
+}
+
 // Finding the locals that are out of scope takes too long for a young collection, unless that fails.
 static bool collect_heap(CollectionKind kind, size_t request)
 {
@@ -111,7 +118,7 @@ static bool collect_in_stopped_world(CollectionKind kind, size_t request)
     CollectionRecord record = {.began = os_monotonic_nanos(), .is_explicit = !request};
     note_usage(record.before);
     uint64_t full_count = heap_collection_totals(COLLECTION_FULL).count;
-    bool has_room = collect_heap(low_bytes_in_use() > metadata_limit ? COLLECTION_FULL : kind, request);
+    bool has_room = collect_heap(has_classes_to_unload() ? COLLECTION_FULL : kind, request);
     collection_count++;
     bool was_full = heap_collection_totals(COLLECTION_FULL).count != full_count;
     note_usage(record.after);
@@ -124,9 +131,7 @@ static bool collect_in_stopped_world(CollectionKind kind, size_t request)
         hooks.collection_ended();
     if (was_full) {
         spaces_unload_dead();
-        size_t metadata = low_bytes_in_use();
-        metadata_limit =
-            MAX(FIRST_METADATA_LIMIT, metadata + MIN(metadata, (LOW_METADATA_SIZE - metadata) / 2));
+        unloadable_bytes_kept = spaces_unloadable_bytes();
     }
     if (heap_has_pending_references()) {
         pending_signal++;

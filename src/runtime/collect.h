@@ -9,9 +9,6 @@
 
 #include "runtime/runtime.h"
 
-// Reserves the heap as the options say. Called before the first thread attaches.
-void collector_init(void);
-
 void collect_full(Thread *thread);
 
 // Before a thread detaches.

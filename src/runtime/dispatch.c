@@ -142,7 +142,7 @@ void throw_abstract_method(Thread *thread, const Class *receiver, const Method *
               addition ? addition : "");
 }
 
-static void throw_not_implemented(Thread *thread, const Class *receiver, const Class *named)
+void throw_not_implemented(Thread *thread, const Class *receiver, const Class *named)
 {
     AUTO_FREE char *receiver_name = class_external_name(receiver);
     AUTO_FREE char *name = class_external_name(named);

@@ -37,6 +37,8 @@ static inline Method *dispatch_cached(Class *receiver, const Selector *selector)
 // throws. With a NULL thread it just returns NULL then.
 Method *dispatch_interface(Thread *thread, Class *receiver, Selector *selector);
 
+void throw_not_implemented(Thread *thread, const Class *receiver, const Class *named);
+
 // Throws AbstractMethodError for a call of `resolved` that selected an abstract method, or none (NULL).
 void throw_abstract_method(Thread *thread, const Class *receiver, const Method *resolved,
                            const Method *selected);

@@ -11,12 +11,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static const char *const known_names[] = {
-#define X(class, name) name,
-    KNOWN_CLASSES(X)
-#undef X
-};
-
 static bool enabled;
 
 bool exceptions_enable(Thread *thread)
@@ -35,7 +29,7 @@ static void exit_unless_enabled(const char *class_name, const char *message)
 
 void throw_stack_overflow(Thread *thread)
 {
-    exit_unless_enabled(known_names[CLASS_StackOverflowError], NULL);
+    exit_unless_enabled(known_class_names[CLASS_StackOverflowError], NULL);
     HANDLE_SCOPE(thread);
     exception_take(thread);
     Handle error = handle_new(thread, allocate_instance(thread, known_classes[CLASS_StackOverflowError]));
@@ -50,9 +44,7 @@ static bool begin_throw(Thread *thread, const char *class_name, const char *mess
 {
     exit_unless_enabled(class_name, message);
     exception_take(thread);
-    if (thread_stack_is_full(thread))
-        throw_stack_overflow(thread);
-    return !thread_has_exception(thread);
+    return !throw_if_stack_is_full(thread);
 }
 
 static void construct_and_throw(Thread *thread, Class *class, const char *message, Handle cause)
@@ -90,7 +82,7 @@ static void throw_formatted(Thread *thread, KnownClass class, Ref cause, const c
         message = NULL;
     HANDLE_SCOPE(thread);
     Handle kept_cause = handle_new(thread, cause);
-    if (begin_throw(thread, known_names[class], message))
+    if (begin_throw(thread, known_class_names[class], message))
         construct_and_throw(thread, known_class(thread, class), message, kept_cause);
 }
 
@@ -147,6 +139,15 @@ bool thread_throw_deferred(Thread *thread)
         return false;
     }
     return true;
+}
+
+static void throw_class_cast(Thread *thread, const Class *actual, const Class *wanted)
+{
+    AUTO_FREE char *actual_name = class_external_name(actual);
+    AUTO_FREE char *wanted_name = class_external_name(wanted);
+    AUTO_FREE char *places = class_describe_places(actual, wanted);
+    throw_new(thread, CLASS_ClassCastException, "class %s cannot be cast to class %s (%s)", actual_name,
+              wanted_name, places);
 }
 
 void throw_failure(Thread *thread, FailedCheck failure, int32_t first, int32_t second)

@@ -34,11 +34,21 @@ bool exceptions_enable(Thread *thread);
 // Runs no Java code, so it needs next to no stack.
 void throw_stack_overflow(Thread *thread);
 
+// Throws that, and returns true, if the C stack has reached its limit.
+static inline bool throw_if_stack_is_full(Thread *thread)
+{
+    bool is_full = thread_stack_is_full(thread);
+    if (UNLIKELY(is_full))
+        throw_stack_overflow(thread);
+    return is_full;
+}
+
 // Of an access to a mapped file past its end.
 void throw_memory_fault(Thread *thread);
 
 // Throws what Thread.stop, or such a fault in compiled code, left for the thread, if anything.
-// The polls of loops and of compiled methods call it, as do returns from native methods.
+// The polls of loops and of compiled methods call it, as do returns from native methods. A suspended thread
+// waits in it.
 bool thread_throw_deferred(Thread *thread);
 
 // Fills in the backtrace and depth of a Throwable from this thread's frames. Never throws.

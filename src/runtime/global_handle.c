@@ -1,9 +1,8 @@
 // Roots that are made and freed in any order. They lie in aligned chunks, so a handle's address
 // leads to its pool. Free ones hold null, so the collector visits whole chunks.
+#include "base/scoped_lock.h"
 #include "base/vector.h"
 #include "runtime/thread.h"
-
-#include <pthread.h>
 
 #define CHUNK_SIZE (2 * KB)
 
@@ -40,12 +39,11 @@ static void grow(HandlePool *pool)
 Handle global_handle_new(Ref ref, bool weak)
 {
     HandlePool *pool = &pools[weak];
-    pthread_mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     if (!pool->free.count)
         grow(pool);
     Handle handle = VECTOR_POP(pool->free);
     *handle = ref;
-    pthread_mutex_unlock(&lock);
     return handle;
 }
 
@@ -53,19 +51,17 @@ void global_handle_free(Handle handle)
 {
     if (!handle)
         return;
-    pthread_mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     *handle = 0;
     VECTOR_PUSH(NULL, chunk_of(handle)->pool->free, handle);
-    pthread_mutex_unlock(&lock);
 }
 
 bool global_handles_contain(const void *address, bool weak)
 {
-    pthread_mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     const HandleChunk *chunk = pools[weak].chunks;
     while (chunk && chunk != chunk_of(address))
         chunk = chunk->next;
-    pthread_mutex_unlock(&lock);
     return chunk != NULL;
 }
 

@@ -18,11 +18,6 @@ typedef struct ClassKey {
     uint32_t ordinal;
 } ClassKey;
 
-static inline ClassKey class_key(const Class *class)
-{
-    return (ClassKey){class->identity.low, class->ordinal};
-}
-
 // A loaded class with this key, or NULL. If several loaders have one, that of `near` or else the newest.
 // Reaches no safepoint, and nothing keeps the class loaded past one.
 Class *identity_find(ClassKey key, const Loader *near);

@@ -15,7 +15,6 @@ Value invoke_virtual(Thread *thread, Method *method, const Value *arguments);
 
 // INVOKE(thread, method, {.ref = *receiver}, {.i = 1}). No argument may itself reach a safepoint.
 #define INVOKE(thread, method, ...) invoke_method(thread, method, (const Value[]){__VA_ARGS__})
-#define INVOKE_VIRTUAL(thread, method, ...) invoke_virtual(thread, method, (const Value[]){__VA_ARGS__})
 
 // The same for a method of runtime/release.h, whose class is initialized before the arguments are
 // evaluated. Virtual if the method is. A method without arguments takes {0}.

@@ -31,14 +31,15 @@ void classes_for_each(void (*visit)(Class *class, void *context), void *context)
 typedef VECTOR(Class *) ClassList;
 ClassList classes_pin_all(Thread *thread);
 
+size_t spaces_unloadable_bytes(void); // The world is stopped.
+
 // Frees the spaces that a full collection found dead, after hooks.classes_unloading. The world is stopped.
 void spaces_unload_dead(void);
 
 struct Loader {
     Space space;
-    Handle object; // Holds null for the boot loader.
-    Loader
-        *resolver; // Loads in this one's place: itself, or the parent of a loader of reflection's accessors.
+    Handle object;    // Holds null for the boot loader.
+    Loader *resolver; // Loads in its place: itself, or the parent of a loader of reflection's accessors.
     Module unnamed_module;
     bool is_privileged; // The boot or the platform loader.
     bool is_builtin;    // One of those, or the JDK's application loader.

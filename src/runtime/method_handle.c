@@ -2,14 +2,14 @@
 // and resolve constants (JVMS 5.4.3.5 and 5.4.3.6).
 #include "runtime/method_handle.h"
 
+#include "base/scoped_lock.h"
 #include "runtime/access.h"
 #include "runtime/bootstrap/bootstrap.h"
 #include "runtime/box.h"
+#include "runtime/class_build.h"
 #include "runtime/construct.h"
 #include "runtime/invoke.h"
-#include "runtime/loader.h"
 #include "runtime/resolve_member.h"
-#include "runtime/stubs.h"
 
 // ---- Primitives ----
 
@@ -63,13 +63,9 @@ static Method *new_primitive(MethodKind kind, const Name *name, const Name *desc
     info->hints = HINT_HIDDEN | HINT_LAMBDA_FORM;
 
     Method *method = space_allocate(space, sizeof *method);
-    method->abi.entry = stub_interpreter_entry;
+    method_init(method, info);
     method->holder = known_classes[CLASS_MethodHandle];
-    method->info = info;
-    method->signature = descriptor_signature(descriptor);
-    method->vtable_index = NO_VTABLE_INDEX;
     method->kind = kind;
-    method->max_locals = method->argument_slots = method->signature->parameter_slots + !is_static;
     return method;
 }
 
@@ -79,13 +75,12 @@ Method *method_handle_primitive(const Name *name, const Name *descriptor)
         if (strcmp(name->text, primitives[i].name) != 0)
             continue;
         const Name *erased = erase(descriptor_signature(descriptor));
-        pthread_mutex_lock(&primitives_lock);
+        SCOPED_LOCK(&primitives_lock);
         Method *method = map_get(&primitives[i].methods, (uintptr_t)erased);
         if (!method) {
             method = new_primitive(primitives[i].kind, name, erased);
             map_put(&primitives[i].methods, (uintptr_t)erased, method);
         }
-        pthread_mutex_unlock(&primitives_lock);
         return method;
     }
     return NULL;
@@ -220,10 +215,8 @@ static Ref run_bootstrap(Thread *thread, const Edition *from, uint32_t index, Kn
                          Handle appendix)
 {
     // A dynamic constant that is among its own arguments recurses without running any Java.
-    if (thread_stack_is_full(thread)) {
-        throw_stack_overflow(thread);
+    if (throw_if_stack_is_full(thread))
         return 0;
-    }
     HANDLE_SCOPE(thread);
     PoolMember member = pool_member(&from->file->pool, index);
     const uint8_t *entry = from->file->bootstrap_methods[member.owner];

@@ -1,7 +1,8 @@
 // The list is a record of the cache. It names no path, and each of its steps is:
 //
-//   | StepHeader | module, or nothing for a jar | 0 | class name | 0 | a bit for each pool entry that was
-//   interned |
+//   | StepHeader | module, or nothing for a jar | 0 | class name | 0 | bitmap |
+//
+// The bitmap has a bit for each pool entry, set if that was interned.
 #include "runtime/read_ahead.h"
 
 #include "base/jar.h"
@@ -76,7 +77,7 @@ static Digest list_key(void)
 
 static const char *after_prefix(const Name *text, const char *prefix)
 {
-    return strncmp(text->text, prefix, strlen(prefix)) == 0 ? text->text + strlen(prefix) : NULL;
+    return name_has_prefix(text, prefix) ? text->text + strlen(prefix) : NULL;
 }
 
 // ---- The list ----
@@ -338,9 +339,9 @@ const ClassFile *read_ahead_take(const Name *name, Bytes bytes, const ParseOptio
         (step->in_image != bytes.data && memcmp(own.data, bytes.data, own.length) != 0))
         return NULL;
     SCOPED_LOCK(&lock);
+    // Each class has a file of its own, as the addresses of its instructions name call sites.
     if (!map_get(&parsed, (uintptr_t)name))
-        return NULL; // Each class has a file of its own, as the addresses of its instructions name call
-                     // sites.
+        return NULL;
     map_remove(&parsed, (uintptr_t)name);
     progress = MAX(progress, (uint32_t)(step - steps.items));
     taken_count++;
@@ -355,28 +356,29 @@ static bool is_first_note(const Name *name)
     return noted.count > count;
 }
 
-void read_ahead_note(const ClassFile *file, const ParseOptions *how, const Space *space, const Name *source)
+bool read_ahead_note(const ClassFile *file, const ParseOptions *how, const Space *space, const Name *source)
 {
     // Until the launch, the classes of java.base are the boot image's concern.
     if (hooks.launched && source == NAME("jrt:/java.base"))
-        return;
+        return false;
     bool is_jar = after_prefix(source, file_scheme) && source->text[source->length - 1] != '/';
     if (!is_jar && !after_prefix(source, image_scheme))
-        return;
+        return false;
     {
         SCOPED_LOCK(&lock);
         if (notes.count == MAX_STEPS || !is_first_note(file->name))
-            return;
+            return false;
         VECTOR_PUSH(NULL, notes, (Note){file->name, source, file, space, {0, how->trusted, how->privileged}});
         bool is_new_jar = is_jar && is_first_note(source);
         if (is_new_jar)
             VECTOR_PUSH(NULL, jars, source);
         if (++progress < wake_at && !is_new_jar)
-            return;
+            return true;
         wake_at = UINT32_MAX;
         wake_count++;
     }
     os_futex_wake(&wake_count, 1);
+    return true;
 }
 
 void read_ahead_forget_dead(void)

@@ -17,8 +17,9 @@ void read_ahead_start(void);
 // The parsed form of these bytes, which lives for good, or NULL.
 const ClassFile *read_ahead_take(const Name *name, Bytes bytes, const ParseOptions *how);
 
-// Tells of a class file that was parsed for `space`. `source` is the URL of where it came from.
-void read_ahead_note(const ClassFile *file, const ParseOptions *how, const Space *space, const Name *source);
+// Tells of a class file that was parsed for `space`. `source` is the URL of where it came from. Returns
+// whether the file must now last as long as the space.
+bool read_ahead_note(const ClassFile *file, const ParseOptions *how, const Space *space, const Name *source);
 
 // What this deflate stream inflates to, or no data.
 Bytes read_ahead_inflated(Bytes deflated);

@@ -131,7 +131,7 @@ bool redefinition_parse(Thread *thread, Redefinition *redefinition, Bytes bytes,
         return true;
 
     ParseOptions how = class_parse_options(class->name, false, class->loader->is_privileged);
-    const ClassFile *file = class_parse_into(thread, class->space, bytes, &how);
+    const ClassFile *file = class_parse_into(thread, class->space, bytes, &how).file;
     if (!file)
         return false;
     classfile_digest(file);

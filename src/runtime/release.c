@@ -10,7 +10,7 @@ int jdk_release;
 Class *_Atomic known_classes[KNOWN_CLASS_COUNT];
 IMAGED uint32_t known_offsets[KNOWN_FIELD_COUNT];
 
-static const char *const class_names[] = {
+const char *const known_class_names[KNOWN_CLASS_COUNT] = {
 #define X(class, name) name,
     KNOWN_CLASSES(X)
 #undef X
@@ -79,8 +79,8 @@ void release_init(void)
 void release_bootstrap(Arena *arena)
 {
     classes_by_name.arena = arena;
-    for (size_t i = 0; i < COUNT_OF(class_names); i++)
-        map_put(&classes_by_name, (uintptr_t)name_of(class_names[i]), (void *)(i + 1));
+    for (size_t i = 0; i < COUNT_OF(known_class_names); i++)
+        map_put(&classes_by_name, (uintptr_t)name_of(known_class_names[i]), (void *)(i + 1));
 }
 
 KnownClass release_identify(const Name *class_name)
@@ -126,7 +126,7 @@ FieldRequest *release_request_hidden_fields(KnownClass known, FieldRequest *requ
 
 const Name *known_class_name(KnownClass class)
 {
-    return name_of(class_names[class]);
+    return name_of(known_class_names[class]);
 }
 
 Class *known_class(Thread *thread, KnownClass class)
@@ -136,7 +136,7 @@ Class *known_class(Thread *thread, KnownClass class)
         return loaded;
     loaded = loader_try_boot(thread, known_class_name(class));
     if (!loaded && !thread_has_exception(thread))
-        exit_with_error("Error: this JDK has no class %s", class_names[class]);
+        exit_with_error("Error: this JDK has no class %s", known_class_names[class]);
     return loaded;
 }
 

@@ -54,7 +54,6 @@ extern int jdk_release; // Of the running JDK.
     X(IllegalStateException, "java/lang/IllegalStateException")                   \
     X(IllegalThreadStateException, "java/lang/IllegalThreadStateException")       \
     X(IncompatibleClassChangeError, "java/lang/IncompatibleClassChangeError")     \
-    X(IndexOutOfBoundsException, "java/lang/IndexOutOfBoundsException")           \
     X(InstantiationError, "java/lang/InstantiationError")                         \
     X(InstantiationException, "java/lang/InstantiationException")                 \
     X(InternalError, "java/lang/InternalError")                                   \
@@ -137,7 +136,6 @@ extern int jdk_release; // Of the running JDK.
     X(InvocationTargetException, "java/lang/reflect/InvocationTargetException") \
     X(ConstantPool, "jdk/internal/reflect/ConstantPool") \
     X(MethodAccessorImpl, "jdk/internal/reflect/MethodAccessorImpl") \
-    X(ConstructorAccessorImpl, "jdk/internal/reflect/ConstructorAccessorImpl") \
     X(MethodType, "java/lang/invoke/MethodType") \
     X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
     X(CallSite, "java/lang/invoke/CallSite") \
@@ -156,11 +154,7 @@ extern int jdk_release; // Of the running JDK.
     X(IOException, "java/io/IOException") \
     X(ThreadInfo, "java/lang/management/ThreadInfo") \
     X(Modules,                         "jdk/internal/module/Modules") \
-    X(VMSupport,                       "jdk/internal/vm/VMSupport") \
-    \
-    /* The compiler */                                                            \
-    \
-    /* End */
+    X(VMSupport,                       "jdk/internal/vm/VMSupport")
 
 // Instance and static fields: class, name, since, until.
 #define KNOWN_FIELDS(X)                        \
@@ -331,11 +325,7 @@ extern int jdk_release; // Of the running JDK.
     X(AbstractOwnableSynchronizer, exclusiveOwnerThread, 17, ANY_RELEASE) \
     X(Thread, parkBlocker, 17, ANY_RELEASE) \
     X(Thread, tid, 17, ANY_RELEASE) \
-    X(Thread, contextClassLoader, 17, ANY_RELEASE) \
-    \
-    /* The compiler */                         \
-    \
-    /* End */
+    X(Thread, contextClassLoader, 17, ANY_RELEASE)
 
 // Fields of the other tables that a later release keeps elsewhere: class, name, their class and name there,
 // since.
@@ -444,9 +434,7 @@ extern int jdk_release; // Of the running JDK.
     X(MemoryUsage, init, "<init>", "(JJJJ)V", 17, ANY_RELEASE) \
     X(ThreadInfo, init, "<init>", \
       "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;" \
-      "[Ljava/lang/Object;[I[Ljava/lang/Object;)V", 17, ANY_RELEASE) \
-    \
-    /* End */
+      "[Ljava/lang/Object;[I[Ljava/lang/Object;)V", 17, ANY_RELEASE)
 
 // The descriptors of those methods in later releases: class, name in the table, descriptor, since.
 #define CHANGED_METHODS(X)                                                                                  \
@@ -480,6 +468,7 @@ typedef enum {
         KNOWN_METHOD_COUNT
 } KnownMethod;
 
+extern const char *const known_class_names[KNOWN_CLASS_COUNT];
 extern Class *_Atomic known_classes[KNOWN_CLASS_COUNT]; // NULL until the class is loaded.
 extern uint32_t known_offsets[KNOWN_FIELD_COUNT];
 

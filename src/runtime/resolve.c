@@ -376,6 +376,13 @@ void *resolve_ahead(Method *from, uint32_t bci)
                : NULL;
 }
 
+// The class that a resolved entry is, or in which it was looked up.
+static const Class *named_class(const Edition *from, uint32_t index)
+{
+    bool is_class = pool_tag(&from->file->pool, index) == CONSTANT_CLASS;
+    return outcome_address(from->resolved[is_class ? index : owner_index(from, index)]);
+}
+
 // A class's supertypes wake before it, so what it has found in those needs no suspending.
 void resolve_suspend(Class *class)
 {
@@ -383,22 +390,14 @@ void resolve_suspend(Class *class)
     for (uint32_t i = 0; i < pool->count; i++) {
         if (!class->edition.resolved[i] || pool_tag(pool, i) == CONSTANT_UTF8)
             continue;
-        Outcome named =
-            class->edition
-                .resolved[pool_tag(pool, i) == CONSTANT_CLASS ? i : owner_index(&class->edition, i)];
-        if (!class_is_subtype(class, outcome_address(named)))
+        if (!class_is_subtype(class, named_class(&class->edition, i)))
             class->edition.resolved[i] |= OUTCOME_SUSPENDED;
     }
 }
 
 bool resolve_names_dormant(const Class *class, uint32_t index)
 {
-    const Edition *edition = &class->edition;
-    if (!is_suspended(edition->resolved[index]))
-        return false;
-    bool is_class = pool_tag(&class->file->pool, index) == CONSTANT_CLASS;
-    return ((const Class *)outcome_address(edition->resolved[is_class ? index : owner_index(edition, index)]))
-        ->is_dormant;
+    return is_suspended(class->edition.resolved[index]) && named_class(&class->edition, index)->is_dormant;
 }
 
 // Members first, as they are told by their classes.

@@ -39,9 +39,7 @@ bool resolve_call(Thread *thread, Method *from, uint32_t bci, CallTarget *target
 
 // The same resolution for method handles, which name a member directly. A NULL `from` skips
 // access checks and constraints. `opcode` is the instruction that the handle behaves as.
-// Of the signature-polymorphic methods these find only the primitives, such as invokeBasic.
-Field *resolve_named_field(Thread *thread, Class *from, Class *named, const Name *name,
-                           const Name *descriptor, Opcode opcode);
+// Of the signature-polymorphic methods it finds only the primitives, such as invokeBasic.
 bool resolve_named_call(Thread *thread, Class *from, Class *named, const Name *name, const Name *descriptor,
                         Opcode opcode, CallTarget *target);
 

@@ -15,10 +15,8 @@ static void throw_field_violation(Thread *thread, const Class *from, const Field
     Disagreement text = disagreement_describe(type, from, field->holder);
     throw_new(thread, CLASS_LinkageError,
               "loader constraint violation: when resolving field \"%s\" of type %s, the class loader %s of "
-              "the current "
-              "class, %s, and the class loader %s for the field's defining %s, %s, have different Class "
-              "objects for "
-              "type %s (%s; %s)",
+              "the current class, %s, and the class loader %s for the field's defining %s, %s, have "
+              "different Class objects for type %s (%s; %s)",
               field->info->name->text, text.type, text.first.loader, text.first.name, text.second.loader,
               class_kind_name(field->holder), text.second.name, text.type, text.first.place,
               text.second.place);
@@ -50,13 +48,6 @@ bool member_check_field_use(Thread *thread, const Field *field, Opcode opcode)
     throw_new(thread, CLASS_IncompatibleClassChangeError, "Expected %s field %s.%s",
               wants_static ? "static" : "non-static", holder, field->info->name->text);
     return false;
-}
-
-Field *resolve_named_field(Thread *thread, Class *from, Class *named, const Name *name,
-                           const Name *descriptor, Opcode opcode)
-{
-    Field *field = member_find_field(thread, &(MemberReference){from, named, name, descriptor});
-    return field && member_check_field_use(thread, field, opcode) ? field : NULL;
 }
 
 // ---- Finding methods ----
@@ -112,10 +103,8 @@ static void throw_method_violation(Thread *thread, const MemberReference *refere
     Disagreement text = disagreement_describe(type, reference->from, method->holder);
     throw_new(thread, CLASS_LinkageError,
               "loader constraint violation: when resolving %s '%s' the class loader %s of the current class, "
-              "%s, and "
-              "the class loader %s for the method's defining class, %s, have different Class objects for the "
-              "type %s "
-              "used in the signature (%s; %s)",
+              "%s, and the class loader %s for the method's defining class, %s, have different Class objects "
+              "for the type %s used in the signature (%s; %s)",
               class_is_interface(reference->named) ? "interface method" : "method", name, text.first.loader,
               reference->from->name->text, text.second.loader, method->holder->name->text, type->text,
               text.first.place, text.second.place);

@@ -4,8 +4,9 @@
 // layout, a mirror or a class loader through a hidden field, and another loader through a root
 // that it takes when it first records a class of this one. A class's supertypes and its resolved
 // constants were all recorded so. A selector lives with the class that it names, and only that
-// class's subtypes have it in their tables. That leaves two kinds of weak pointer to purge when
-// a space dies: loader constraints and the edges of the module graph.
+// class's subtypes have it in their tables. What points weakly is purged when a space dies:
+// the JIT's tables and profiles, identities, the notes for reading ahead, loader constraints and the edges of
+// the module graph.
 
 #include "base/imaged.h"
 #include "base/options.h"
@@ -85,6 +86,14 @@ size_t classes_loaded_count(void)
 size_t classes_unloaded_count(void)
 {
     return unloaded_count;
+}
+
+size_t spaces_unloadable_bytes(void)
+{
+    size_t bytes = 0;
+    for (const Space *space = spaces; space; space = space->next)
+        bytes += space->roots.permanent ? 0 : sizeof *space + space->arena.size;
+    return bytes;
 }
 
 // The loader that starts with this space, or NULL for the space of a hidden class.

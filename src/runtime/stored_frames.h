@@ -1,9 +1,9 @@
 // The frames that a continuation keeps in the heap: all of them once it has yielded, and while it runs, those
 // that it has not returned to yet. They form a stack of pieces, one for each frame.
 //
-//   long[]     | Chunk | piece | piece ...       a piece:  | image | a bit for each word with a reference |
-//   Piece | Object[]   the references of each piece in turn, and then the lock stack of a thread that has
-//   yielded
+//   long[]     | Chunk | piece | piece ...
+//   a piece    | image | a bit for each word with a reference | Piece |
+//   Object[]   | the references of each piece in turn | the lock stack of a thread that has yielded |
 //
 // To the collector both are ordinary arrays, so the references in an image are out of date.
 // Nothing here reaches a safepoint.
@@ -17,8 +17,7 @@ typedef struct Piece {
     // In words. An interpreted frame's image has the locals, the locked object and the operands. A compiled
     // one's starts with the return address that leads into it, and ends with its own.
     uint32_t size;
-    uint32_t
-        ref_count; // One more than the bits, if a mirror has to keep an interpreted frame's class loaded.
+    uint32_t ref_count; // As its bits say, and any mirror that keeps an interpreted frame's class loaded.
     uint16_t bci;
     uint16_t argument_count : 15; // Of a compiled frame: the words of stack arguments that follow.
     uint16_t is_compiled : 1;

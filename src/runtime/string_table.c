@@ -4,10 +4,9 @@
 // touching the hash index. A string that died leaves a null there until the index is next rebuilt.
 #include "runtime/string_table.h"
 
+#include "base/scoped_lock.h"
 #include "base/vector.h"
 #include "runtime/java_string.h"
-
-#include <pthread.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -73,13 +72,12 @@ static Ref find(uint32_t hash, StringValue value)
 Ref string_table_intern(StringValue value, Ref candidate)
 {
     uint32_t hash = (uint32_t)XXH3_64bits(value.bytes, value.size);
-    pthread_mutex_lock(&lock);
+    SCOPED_LOCK(&lock);
     if (strings.count >= capacity / 4 * 3)
         rebuild();
     Ref string = find(hash, value);
     if (!string && candidate)
         add(hash, string = candidate);
-    pthread_mutex_unlock(&lock);
     return string;
 }
 

@@ -23,14 +23,15 @@
 #define STACK_OVERHEAD (32 * KB)       // What libc takes from the top of a new stack.
 #define SIGNAL_STACK_SIZE (128 * KB)
 #define JNI_LOCALS_SIZE (16 * MB)
-#define STACK_PER_ARGUMENT_BYTE 8 // The references that JNI stubs push unchecked take at most this share of their frames.
 #define SPARE_HANDLES_SIZE (4 * MB)
+
+// The references that JNI stubs push unchecked take at most this share of their frames.
+#define STACK_PER_ARGUMENT_BYTE 8
 
 // The initial-exec model makes this one load, and safe in a signal handler.
 static _Thread_local Thread *current __attribute__((tls_model("initial-exec")));
 
-// Both are guarded by the world's lock.
-static Thread *unused_threads;
+static Thread *unused_threads; // Under the world's lock.
 
 Thread *thread_current(void)
 {

@@ -51,10 +51,11 @@ struct Thread {
     struct Monitor *owned;  // The inflated monitor that it got last, or NULL. That leads to its others.
     struct Monitor *wanted; // One that it has joined, and awaits as soon as its frame is interpreted.
 
-    // What it is to throw at its next poll that can; see thread_throw_deferred.
     struct ContinuationEntry *continuation; // The innermost one that it runs, or NULL.
     Frame *carrier_frame; // Its own innermost frame while it carries a virtual thread, or NULL.
     uint32_t upcalls;     // Calls from C into Java that have not returned.
+
+    // What it is to throw at its next poll that can; see thread_throw_deferred.
     Ref deferred_exception;
     bool has_deferred_fault;
     _Atomic uint32_t is_suspended; // A futex. It waits at that same poll.

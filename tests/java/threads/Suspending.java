@@ -2,6 +2,7 @@
 package threads;
 
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Array;
 import support.Check;
 
 /** A suspended thread does not run until it is resumed, and the rest of the VM goes on. */
@@ -21,6 +22,29 @@ public class Suspending {
         thread.join();
         Check.that(hasEnded);
         hasEnded = false;
+    }
+
+    /** The worker is often suspended between a native method's end and its caller. */
+    static void keepNativeResults() throws Exception {
+        mayEnd = false;
+        Thread worker = new Thread(() -> {
+            while (!mayEnd) {
+                Object[] box = {new Object()};
+                for (int i = 0; i < 4; i++) Check.same(box[0], Array.get(box, 0));
+            }
+            hasEnded = true;
+        });
+        worker.start();
+        for (int round = 0; round < 20; round++) {
+            Thread.sleep(1);
+            worker.suspend();
+            Thread.sleep(1);
+            System.gc();
+            worker.resume();
+        }
+        mayEnd = true;
+        worker.join();
+        Check.that(hasEnded);
     }
 
     public static void main(String[] args) throws Exception {
@@ -44,5 +68,6 @@ public class Suspending {
         own.start();
         while (!isSuspended(own)) Thread.yield();
         resumeAndJoin(own);
+        keepNativeResults();
     }
 }
