@@ -54,7 +54,7 @@ static Loader *calling_loader(Thread *thread)
 {
     FrameWalk walk = walk_start(thread);
     if (!walk_next(&walk))
-        return loader_of(thread, system_class_loader());
+        return loader_of(system_class_loader());
     if (walk.method->holder != known_classes[CLASS_NativeLibraries])
         return walk.method->holder->loader;
     Ref from = INVOKE_KNOWN(thread, METHOD_NativeLibraries_getFromClass, {0}).ref;

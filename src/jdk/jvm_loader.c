@@ -60,7 +60,7 @@ JNIEXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobjec
     VM_ENTER(env);
     SET_EXCEPTION_ASIDE(thread);
     ClassDefinition definition = {
-        .loader = loader_of(thread, jni_ref(loader)),
+        .loader = loader_of(jni_ref(loader)),
         .protection_domain = (Handle)protection_domain,
         .source = source,
     };
@@ -116,8 +116,8 @@ JNIEXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject loader, jstring name)
     VM_ENTER(env);
     if (!name || string_length(jni_ref(name)) > MAX_NAME_LENGTH)
         return NULL;
-    return local_mirror(
-        thread, loader_find_loaded(loader_of(thread, jni_ref(loader)), string_to_class_name(jni_ref(name))));
+    return local_mirror(thread,
+                        loader_find_loaded(loader_of(jni_ref(loader)), string_to_class_name(jni_ref(name))));
 }
 
 JNIEXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *env, const char *name)
@@ -138,8 +138,7 @@ JNIEXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean
 {
     VM_ENTER(env);
     const Name *checked = checked_name(thread, name, CLASS_ClassNotFoundException);
-    return checked ? found_class(thread, loader_load(thread, loader_of(thread, jni_ref(loader)), checked),
-                                 initialize)
+    return checked ? found_class(thread, loader_load(thread, loader_of(jni_ref(loader)), checked), initialize)
                    : NULL;
 }
 

@@ -35,7 +35,7 @@ JNIEXPORT void JVM_DefineModule(JNIEnv *env, jobject module, jboolean is_open, j
         .name = string_to_name(GET(Ref, object, Module, name)),
         .version = optional_name(version),
         .location = optional_name(location),
-        .loader = loader_of(thread, GET(Ref, object, Module, loader)),
+        .loader = loader_of(GET(Ref, object, Module, loader)),
         .is_open = is_open,
     };
     if (prototype.name == module_java_base()->name && prototype.loader != loader_boot()) {
@@ -63,7 +63,7 @@ JNIEXPORT void JVM_SetBootLoaderUnnamedModule(JNIEnv *env, jobject module)
 // `role` is the parameter's name, for the message.
 static Module *defined_module(Thread *thread, jobject object, const char *role)
 {
-    Module *module = module_of(thread, jni_ref(object));
+    Module *module = module_of(jni_ref(object));
     if (!module)
         throw_new(thread, CLASS_IllegalArgumentException, "%s is invalid", role);
     return module;

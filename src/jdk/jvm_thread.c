@@ -32,13 +32,13 @@ BUILTIN(object_notify_all, "java/lang/Object", "notifyAll", NULL)
 
 BUILTIN(intern, "java/lang/String", "intern", NULL)
 {
-    return (Value){.bits = string_intern(thread, arguments[0].ref)};
+    return (Value){.bits = string_intern(arguments[0].ref)};
 }
 
 JNIEXPORT jstring JVM_InternString(JNIEnv *env, jstring string)
 {
     VM_ENTER(env);
-    return jni_local(thread, string_intern(thread, jni_ref(string)));
+    return jni_local(thread, string_intern(jni_ref(string)));
 }
 
 // ---- Thread ----

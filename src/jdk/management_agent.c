@@ -10,8 +10,7 @@ void management_call_agent(Thread *thread, const char *name, const char *argumen
 {
     if (!system_module_load(thread, "jdk.management.agent"))
         return;
-    Class *agent =
-        loader_resolve(thread, loader_of(thread, system_class_loader()), NAME("jdk/internal/agent/Agent"));
+    Class *agent = loader_resolve(thread, loader_of(system_class_loader()), NAME("jdk/internal/agent/Agent"));
     if (!agent || !class_initialize(thread, agent))
         return;
     Method *method =

@@ -111,7 +111,7 @@ UNSAFE(defineClass0)
         .bytes = {bytes, (uint32_t)length},
         .protection_domain = &arguments[6].ref,
     };
-    definition.loader = loader_of(thread, arguments[5].ref);
+    definition.loader = loader_of(arguments[5].ref);
     Class *class = definition.loader ? loader_define(thread, &definition) : NULL;
     return (Value){.bits = class ? class_mirror(class) : 0};
 }

@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "base/scoped_lock.h"
+#include "base/text.h"
 #include "base/vector.h"
 #include "runtime/jimage.h"
 #include "runtime/thread.h"
@@ -54,9 +55,9 @@ static void add_patches(void)
 {
     int base_count = 0;
     VECTOR_EACH (property, options.properties) {
-        bool is_patch = strncmp(property->name, "jdk.module.patch.", strlen("jdk.module.patch.")) == 0;
-        const char *equals = is_patch ? strchr(property->value, '=') : NULL;
-        if (equals && strncmp(property->value, "java.base=", strlen("java.base=")) == 0 && base_count++)
+        const char *equals =
+            text_after(property->name, "jdk.module.patch.") ? strchr(property->value, '=') : NULL;
+        if (equals && text_after(property->value, "java.base=") && base_count++)
             options_refuse("Cannot specify java.base more than once to --patch-module");
         if (equals)
             add_entries(strndup(property->value, (size_t)(equals - property->value)), equals + 1);

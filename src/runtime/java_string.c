@@ -114,7 +114,7 @@ Ref string_from_utf16(Thread *thread, const uint16_t *chars, int32_t length)
     return string_from_value(thread, compact(chars, (size_t)length, large ? large : small));
 }
 
-Ref string_intern(UNUSED Thread *thread, Ref string)
+Ref string_intern(Ref string)
 {
     return string ? string_table_intern(string_value(string), string) : 0;
 }
@@ -124,7 +124,7 @@ Ref string_intern_bytes(Thread *thread, Bytes utf8)
     AUTO_FREE uint16_t *scratch = NULL;
     StringValue value = decode(utf8, &scratch);
     Ref known = string_table_intern(value, 0);
-    return known ? known : string_intern(thread, string_from_value(thread, value));
+    return known ? known : string_intern(string_from_value(thread, value));
 }
 
 // ---- Reading strings ----

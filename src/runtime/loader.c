@@ -49,10 +49,10 @@ static _Atomic LowPointer *loader_field(Ref object)
     return &GET(_Atomic LowPointer, object, ClassLoader, vm_loader);
 }
 
-static Loader *adopt(Thread *thread, Ref object)
+static Loader *adopt(Ref object)
 {
     bool delegates = object_is(object, CLASS_DelegatingClassLoader);
-    Loader *parent = delegates ? loader_of(thread, GET(Ref, object, ClassLoader, parent)) : NULL;
+    Loader *parent = delegates ? loader_of(GET(Ref, object, ClassLoader, parent)) : NULL;
 
     SCOPED_LOCK(&loading_lock);
     if (*loader_field(object))
@@ -69,12 +69,12 @@ static Loader *adopt(Thread *thread, Ref object)
     return loader;
 }
 
-Loader *loader_of(Thread *thread, Ref class_loader)
+Loader *loader_of(Ref class_loader)
 {
     if (!class_loader)
         return boot_loader;
     Loader *loader = low_address(*loader_field(class_loader));
-    return LIKELY(loader) ? loader : adopt(thread, class_loader);
+    return LIKELY(loader) ? loader : adopt(class_loader);
 }
 
 char *loader_description(const Loader *loader)

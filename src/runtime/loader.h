@@ -57,7 +57,7 @@ struct Loader {
 extern pthread_mutex_t loading_lock;
 
 Loader *loader_boot(void);
-Loader *loader_of(Thread *thread, Ref class_loader); // The boot loader for null.
+Loader *loader_of(Ref class_loader); // The boot loader for null. No safepoint.
 
 // Those that take a name accept array descriptors too.
 

@@ -35,11 +35,11 @@ bool modules_are_defined(void)
     return java_base_defined;
 }
 
-Module *module_of(Thread *thread, Ref module)
+Module *module_of(Ref module)
 {
     if (GET(Ref, module, Module, name))
         return low_address(GET(LowPointer, module, Module, vm_module));
-    return &loader_of(thread, GET(Ref, module, Module, loader))->unnamed_module;
+    return &loader_of(GET(Ref, module, Module, loader))->unnamed_module;
 }
 
 // ---- Packages ----
@@ -236,7 +236,7 @@ char *class_describe_place(const Class *class, bool with_parent_loader)
     if (!with_parent_loader || class->loader->space.roots.permanent)
         return must_format("%s is in %s", name, module);
     AUTO_FREE char *parent =
-        loader_description(loader_of(NULL, GET(Ref, *class->loader->object, ClassLoader, parent)));
+        loader_description(loader_of(GET(Ref, *class->loader->object, ClassLoader, parent)));
     return must_format("%s is in %s, parent loader %s", name, module, parent);
 }
 

@@ -27,7 +27,7 @@ struct Package {
 
 void modules_bootstrap(void);
 Module *module_java_base(void);
-Module *module_of(Thread *thread, Ref module); // NULL if it is named but was never defined.
+Module *module_of(Ref module); // NULL if it is named but was never defined.
 
 // Until java.base is defined, every package of the boot loader is taken to be in it.
 bool modules_are_defined(void);

@@ -9,6 +9,7 @@
 #include "base/options.h"
 #include "base/os.h"
 #include "base/scoped_lock.h"
+#include "base/text.h"
 #include "runtime/class_build.h"
 #include "runtime/dormant.h"
 #include "runtime/hooks.h"
@@ -75,11 +76,6 @@ static Digest list_key(void)
     return digest_add_text((Digest){0}, "the order of classes");
 }
 
-static const char *after_prefix(const Name *text, const char *prefix)
-{
-    return name_has_prefix(text, prefix) ? text->text + strlen(prefix) : NULL;
-}
-
 // ---- The list ----
 
 // Returns where the next step starts.
@@ -93,7 +89,7 @@ static const uint8_t *read_step(const uint8_t *at, Step *step)
 
 static void write_step(ByteVector *out, const Note *note)
 {
-    const char *module = after_prefix(note->source, image_scheme);
+    const char *module = text_after(note->source->text, image_scheme);
     StepHeader header = note->header;
     uint32_t count = note->file ? note->file->pool.count : 0;
     header.bitmap_size = (uint16_t)((count + 7) / 8);
@@ -176,7 +172,7 @@ static void locate_step(Bytes name, JarEntry entry, void *context)
 static char *path_of_url(const Name *url)
 {
     char *path = must_allocate(url->length), *end = path;
-    for (const char *at = after_prefix(url, file_scheme); *at; at++) {
+    for (const char *at = text_after(url->text, file_scheme); *at; at++) {
         bool is_escape = at[0] == '%' && at[1] && at[2];
         *end++ = is_escape ? (char)strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : *at;
         at += is_escape ? 2 : 0;
@@ -361,8 +357,8 @@ bool read_ahead_note(const ClassFile *file, const ParseOptions *how, const Space
     // Until the launch, the classes of java.base are the boot image's concern.
     if (hooks.launched && source == NAME("jrt:/java.base"))
         return false;
-    bool is_jar = after_prefix(source, file_scheme) && source->text[source->length - 1] != '/';
-    if (!is_jar && !after_prefix(source, image_scheme))
+    bool is_jar = text_after(source->text, file_scheme) && source->text[source->length - 1] != '/';
+    if (!is_jar && !text_after(source->text, image_scheme))
         return false;
     {
         SCOPED_LOCK(&lock);

@@ -57,7 +57,7 @@ static jvmtiError get_class_loader_classes(jvmtiEnv *env, jobject object, jint *
     JVMTI_ENTER(LIVE);
     REQUIRE(count && classes, NULL_POINTER);
     REQUIRE(!jni_ref(object) || object_is(jni_ref(object), CLASS_ClassLoader), INVALID_OBJECT);
-    Loader *loader = loader_of(thread, jni_ref(object));
+    Loader *loader = loader_of(jni_ref(object));
     Listing listing = {.thread = thread};
     SCOPED_LOCK(&loading_lock);
     MAP_EACH (entry, loader->classes)
@@ -173,7 +173,7 @@ static jvmtiError get_named_module(jvmtiEnv *env, jobject loader, const char *pa
     JVMTI_ENTER(LIVE);
     REQUIRE(package_name && result, NULL_POINTER);
     REQUIRE(!jni_ref(loader) || object_is(jni_ref(loader), CLASS_ClassLoader), ILLEGAL_ARGUMENT);
-    const Package *package = package_find(loader_of(thread, jni_ref(loader)), name_of(package_name));
+    const Package *package = package_find(loader_of(jni_ref(loader)), name_of(package_name));
     *result = package && package->module->name ? jni_local(thread, *package->module->object) : NULL;
     return JVMTI_ERROR_NONE;
 }

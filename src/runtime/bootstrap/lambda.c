@@ -5,6 +5,7 @@
 #include "runtime/bootstrap/lambda.h"
 
 #include "base/options.h"
+#include "base/text.h"
 #include "runtime/access.h"
 #include "runtime/allocate.h"
 #include "runtime/box.h"
@@ -174,7 +175,7 @@ static bool specializes(const MethodType *type, const MethodType *erased)
 static bool is_jdk_needed(void)
 {
     VECTOR_EACH (property, options.properties)
-        if (strncmp(property->name, "jdk.internal.lambda.", strlen("jdk.internal.lambda.")) == 0)
+        if (text_after(property->name, "jdk.internal.lambda."))
             return true;
     return jdk_has_security_manager();
 }
