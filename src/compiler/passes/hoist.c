@@ -7,7 +7,6 @@
 // that it looks at, and nothing is read from those. What is known of a number is not followed at all: an
 // element or a quotient that moves gets a guard of its own, which is most often the one that is there.
 #include "base/map.h"
-#include "code/abi.h"
 #include "compiler/passes/cursor.h"
 #include "compiler/passes/loops.h"
 
@@ -18,7 +17,6 @@ enum { FIELD_BITS = 64 * 4, PROMOTION_LIMIT = 8 };
 // What a loop may write.
 typedef struct Writes {
     const char *anything; // The reason, or NULL.
-    bool thread;          // A reference in it.
     bool any_element;
     bool elements[TYPE_LIMIT];
     uint16_t fields[FIELD_BITS]; // By a hash of the offset: a bit for each type.
@@ -81,7 +79,10 @@ static void note_write(Hoister *hoister, IrRef ref)
         if (node->detail == WRITES_ANYTHING)
             writes->anything = "it makes a call";
         break;
-    case IR_STORE_THREAD: writes->thread |= node->detail == TYPE_REF; break;
+    case IR_STORE_THREAD:
+        if (node->detail == TYPE_REF)
+            writes->anything = "it changes the current thread";
+        break;
     case IR_LOCK: writes->anything = "it takes a lock"; break;
     case IR_POLL:
     case IR_NEW:
@@ -208,9 +209,8 @@ static bool may_move(Hoister *hoister, IrRef ref, TrapReason guess)
 {
     const Flow *flow = hoister->flow;
     const IrNode *node = flow_node(flow, ref);
-    if (loads_from_thread(node)) // A call leaves the current thread as it is, but may change its carrier.
-        return !hoister->writes.thread &&
-               (node->immediate == offsetof(ThreadAbi, current) || !hoister->writes.anything);
+    if (loads_from_thread(node)) // A call may move a virtual thread to another carrier.
+        return !hoister->writes.anything;
     bool is_load = node->op == IR_LOAD || node->op == IR_LOAD_ELEMENT || node->op == IR_LOAD_METADATA;
     if (is_load ? node->flags & IR_UNTYPED : !ir_has(node, OP_PURE) && !ir_is_check(node))
         return false;

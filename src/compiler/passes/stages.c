@@ -77,6 +77,20 @@ static void consider_limit(Stages *stages, IrRef test)
     VECTOR_PUSH(flow->arena, stages->limits, test);
 }
 
+// Those that give a floating-point number take a bounded time.
+static bool calls_long_routine(const Flow *flow, const Loop *loop)
+{
+    VECTOR_EACH (id, loop->blocks) {
+        IR_EACH_NODE (flow->graph, ref, *id) {
+            const IrNode *node = flow_node(flow, ref);
+            if (node->op == IR_CALL_LEAF && !kind_is_floating(node->kind) &&
+                !ir_block(flow->graph, *id)->is_cold)
+                return true;
+        }
+    }
+    return false;
+}
+
 const char *stages_plan(Stages *stages, Flow *flow, Loop *loop)
 {
     *stages = (Stages){.flow = flow, .loop = loop, .frequency = flow_frequency(flow, loop->preheader)};
@@ -84,6 +98,7 @@ const char *stages_plan(Stages *stages, Flow *flow, Loop *loop)
         return "it calls, allocates or locks";
     if (loop_usual_trips(flow, loop) < FEWEST_TRIPS)
         return "it has had only a few iterations at a time";
+    stages->strip_length = calls_long_routine(flow, loop) ? CALLING_STRIP_LENGTH : STRIP_LENGTH;
     evolution_analyze(&stages->evolution, flow, loop);
     VECTOR_EACH (id, loop->blocks) {
         if (!loop_always_runs(flow, loop, *id))
@@ -188,7 +203,7 @@ void stages_begin(Stages *stages)
         }
         IrRef count = cursor_with(stages->at, IR_ADD,
                                   affine_emit(stages->at, affine_emit_last(stages->at, *margin)), 1);
-        stages->is_short |= affine_interval(stages->flow->graph, *margin).max < STRIP_LENGTH;
+        stages->is_short |= affine_interval(stages->flow->graph, *margin).max < stages->strip_length;
         stages->count = stages->count ? cursor_minimum(stages->at, stages->count, count) : count;
     }
 }
@@ -291,9 +306,9 @@ void stage_begin(Stage *stage, Stages *stages, Repetition repetition, uint32_t w
         for (uint32_t i = 0; i < value_count(stages); i++)
             stage->values[i] = add_phi(stage->setup, stage->values[i]);
         stage->entering = arena_copy(stages->flow->arena, stage->values, size);
-        stage->stop =
-            cursor_minimum(stage->setup, stage->stop,
-                           cursor_with(stage->setup, IR_ADD, stage->values[DONE], STRIP_LENGTH - width));
+        stage->stop = cursor_minimum(
+            stage->setup, stage->stop,
+            cursor_with(stage->setup, IR_ADD, stage->values[DONE], stages->strip_length - width));
     }
     stage->at = new_block(
         stages, repetition == STAGE_ONCE ? 1

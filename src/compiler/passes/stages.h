@@ -13,7 +13,8 @@
 #include "compiler/passes/copy.h"
 #include "compiler/passes/evolution.h"
 
-enum { STRIP_LENGTH = 1 << 15 }; // In iterations.
+// In iterations. The second is for a loop that calls a routine which may go through a whole array.
+enum { STRIP_LENGTH = 1 << 15, CALLING_STRIP_LENGTH = 128 };
 
 typedef enum { STAGE_STRIPS, STAGE_LOOP, STAGE_ONCE } Repetition;
 
@@ -34,6 +35,7 @@ typedef struct Stages {
     IrRef *values;          // At the cursor: `done`, and then those of the carried phis.
     Cursor at;
     IrRef count;
+    uint32_t strip_length;
     bool is_short; // One strip is enough for any count.
     float frequency;
     Confluence fallback, finish;

@@ -144,8 +144,8 @@ bool stages_unroll(Stages *stages)
     stages_end(stages);
 
     if (factor > 1)
-        LOOP_REMARK(flow, loop, PASS_UNROLL, true, "%u times, with a safepoint every %d iterations", factor,
-                    STRIP_LENGTH);
+        LOOP_REMARK(flow, loop, PASS_UNROLL, true, "%u times, with a safepoint every %u iterations", factor,
+                    stages->strip_length);
     if (widened)
         LOOP_REMARK(flow, loop, PASS_WIDEN, true,
                     "its array accesses (%u) add a 64-bit index to an address from before the loop", widened);

@@ -28,6 +28,11 @@ public class LongLoops {
         for (int i = 0; i < to.length; i++) to[i] = from[i & 7]; // done widen
     }
 
+    /** Each iteration may take long. */
+    @NoInline static void copyOften(byte[] from, byte[] to, int times) {
+        for (int i = 0; i < times; i++) System.arraycopy(from, 0, to, i & 1, from.length); // done unroll: every 128 iterations
+    }
+
     /** The stores of an unrolled loop mark their cards. */
     static void youngInOld() {
         Object[] old = new Object[50_000];
@@ -46,6 +51,9 @@ public class LongLoops {
         for (int round = 0; round < 100; round++) {
             churn(500);
             addOne(new int[500]);
+            byte[] copy = new byte[3];
+            copyOften(new byte[] {1, 2}, copy, 499);
+            Check.equal(new byte[] {1, 2, 2}, copy);
         }
         Thread endless = new Thread(() -> {
             hasStarted = true;
