@@ -12,73 +12,73 @@ enum { ANY_RELEASE = 99 };
 
 extern int jdk_release; // Of the running JDK.
 
-#define KNOWN_CLASSES(X)                                                          \
-    X(Object, "java/lang/Object")                                                 \
-    X(String, "java/lang/String")                                                 \
-    X(Class, "java/lang/Class")                                                   \
-    X(Cloneable, "java/lang/Cloneable")                                           \
-    X(Serializable, "java/io/Serializable")                                       \
-    X(ClassLoader, "java/lang/ClassLoader")                                       \
-    X(Module, "java/lang/Module")                                                 \
-    X(System, "java/lang/System")                                                 \
-    X(Thread, "java/lang/Thread")                                                 \
-    X(ThreadGroup, "java/lang/ThreadGroup")                                       \
-    X(Reference, "java/lang/ref/Reference")                                       \
-    X(SoftReference, "java/lang/ref/SoftReference")                               \
-    X(WeakReference, "java/lang/ref/WeakReference")                               \
-    X(FinalReference, "java/lang/ref/FinalReference")                             \
-    X(PhantomReference, "java/lang/ref/PhantomReference")                         \
-    X(Finalizer, "java/lang/ref/Finalizer")                                       \
-    X(MethodHandle, "java/lang/invoke/MethodHandle")                              \
-    X(VarHandle, "java/lang/invoke/VarHandle")                                    \
-    X(LambdaForm, "java/lang/invoke/LambdaForm")                                  \
-    X(MemberName, "java/lang/invoke/MemberName")                                  \
-    X(MagicAccessorImpl, "jdk/internal/reflect/MagicAccessorImpl")                \
-    X(Throwable, "java/lang/Throwable")                                           \
-    X(Error, "java/lang/Error")                                                   \
-    X(AbstractMethodError, "java/lang/AbstractMethodError")                       \
-    X(ArithmeticException, "java/lang/ArithmeticException")                       \
+#define KNOWN_CLASSES(X) \
+    X(Object, "java/lang/Object") \
+    X(String, "java/lang/String") \
+    X(Class, "java/lang/Class") \
+    X(Cloneable, "java/lang/Cloneable") \
+    X(Serializable, "java/io/Serializable") \
+    X(ClassLoader, "java/lang/ClassLoader") \
+    X(Module, "java/lang/Module") \
+    X(System, "java/lang/System") \
+    X(Thread, "java/lang/Thread") \
+    X(ThreadGroup, "java/lang/ThreadGroup") \
+    X(Reference, "java/lang/ref/Reference") \
+    X(SoftReference, "java/lang/ref/SoftReference") \
+    X(WeakReference, "java/lang/ref/WeakReference") \
+    X(FinalReference, "java/lang/ref/FinalReference") \
+    X(PhantomReference, "java/lang/ref/PhantomReference") \
+    X(Finalizer, "java/lang/ref/Finalizer") \
+    X(MethodHandle, "java/lang/invoke/MethodHandle") \
+    X(VarHandle, "java/lang/invoke/VarHandle") \
+    X(LambdaForm, "java/lang/invoke/LambdaForm") \
+    X(MemberName, "java/lang/invoke/MemberName") \
+    X(MagicAccessorImpl, "jdk/internal/reflect/MagicAccessorImpl") \
+    X(Throwable, "java/lang/Throwable") \
+    X(Error, "java/lang/Error") \
+    X(AbstractMethodError, "java/lang/AbstractMethodError") \
+    X(ArithmeticException, "java/lang/ArithmeticException") \
     X(ArrayIndexOutOfBoundsException, "java/lang/ArrayIndexOutOfBoundsException") \
-    X(ArrayStoreException, "java/lang/ArrayStoreException")                       \
-    X(BootstrapMethodError, "java/lang/BootstrapMethodError")                     \
-    X(ClassCastException, "java/lang/ClassCastException")                         \
-    X(ClassCircularityError, "java/lang/ClassCircularityError")                   \
-    X(ClassFormatError, "java/lang/ClassFormatError")                             \
-    X(ClassNotFoundException, "java/lang/ClassNotFoundException")                 \
-    X(CloneNotSupportedException, "java/lang/CloneNotSupportedException")         \
-    X(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError")       \
-    X(IllegalAccessError, "java/lang/IllegalAccessError")                         \
-    X(IllegalAccessException, "java/lang/IllegalAccessException")                 \
-    X(IllegalArgumentException, "java/lang/IllegalArgumentException")             \
-    X(IllegalMonitorStateException, "java/lang/IllegalMonitorStateException")     \
-    X(IllegalStateException, "java/lang/IllegalStateException")                   \
-    X(IllegalThreadStateException, "java/lang/IllegalThreadStateException")       \
-    X(IncompatibleClassChangeError, "java/lang/IncompatibleClassChangeError")     \
-    X(InstantiationError, "java/lang/InstantiationError")                         \
-    X(InstantiationException, "java/lang/InstantiationException")                 \
-    X(InternalError, "java/lang/InternalError")                                   \
-    X(InterruptedException, "java/lang/InterruptedException")                     \
-    X(LinkageError, "java/lang/LinkageError")                                     \
-    X(NegativeArraySizeException, "java/lang/NegativeArraySizeException")         \
-    X(NoClassDefFoundError, "java/lang/NoClassDefFoundError")                     \
-    X(NoSuchFieldError, "java/lang/NoSuchFieldError")                             \
-    X(NoSuchMethodError, "java/lang/NoSuchMethodError")                           \
-    X(NullPointerException, "java/lang/NullPointerException")                     \
-    X(OutOfMemoryError, "java/lang/OutOfMemoryError")                             \
-    X(SecurityException, "java/lang/SecurityException")                           \
-    X(StackOverflowError, "java/lang/StackOverflowError")                         \
+    X(ArrayStoreException, "java/lang/ArrayStoreException") \
+    X(BootstrapMethodError, "java/lang/BootstrapMethodError") \
+    X(ClassCastException, "java/lang/ClassCastException") \
+    X(ClassCircularityError, "java/lang/ClassCircularityError") \
+    X(ClassFormatError, "java/lang/ClassFormatError") \
+    X(ClassNotFoundException, "java/lang/ClassNotFoundException") \
+    X(CloneNotSupportedException, "java/lang/CloneNotSupportedException") \
+    X(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError") \
+    X(IllegalAccessError, "java/lang/IllegalAccessError") \
+    X(IllegalAccessException, "java/lang/IllegalAccessException") \
+    X(IllegalArgumentException, "java/lang/IllegalArgumentException") \
+    X(IllegalMonitorStateException, "java/lang/IllegalMonitorStateException") \
+    X(IllegalStateException, "java/lang/IllegalStateException") \
+    X(IllegalThreadStateException, "java/lang/IllegalThreadStateException") \
+    X(IncompatibleClassChangeError, "java/lang/IncompatibleClassChangeError") \
+    X(InstantiationError, "java/lang/InstantiationError") \
+    X(InstantiationException, "java/lang/InstantiationException") \
+    X(InternalError, "java/lang/InternalError") \
+    X(InterruptedException, "java/lang/InterruptedException") \
+    X(LinkageError, "java/lang/LinkageError") \
+    X(NegativeArraySizeException, "java/lang/NegativeArraySizeException") \
+    X(NoClassDefFoundError, "java/lang/NoClassDefFoundError") \
+    X(NoSuchFieldError, "java/lang/NoSuchFieldError") \
+    X(NoSuchMethodError, "java/lang/NoSuchMethodError") \
+    X(NullPointerException, "java/lang/NullPointerException") \
+    X(OutOfMemoryError, "java/lang/OutOfMemoryError") \
+    X(SecurityException, "java/lang/SecurityException") \
+    X(StackOverflowError, "java/lang/StackOverflowError") \
     X(StringIndexOutOfBoundsException, "java/lang/StringIndexOutOfBoundsException") \
-    X(UnsatisfiedLinkError, "java/lang/UnsatisfiedLinkError")                     \
-    X(UnsupportedOperationException, "java/lang/UnsupportedOperationException")   \
-    X(VerifyError, "java/lang/VerifyError")                                       \
-    /* Class loading and modules */                                               \
+    X(UnsatisfiedLinkError, "java/lang/UnsatisfiedLinkError") \
+    X(UnsupportedOperationException, "java/lang/UnsupportedOperationException") \
+    X(VerifyError, "java/lang/VerifyError") \
+    /* Class loading and modules */ \
     X(AppClassLoader, "jdk/internal/loader/ClassLoaders$AppClassLoader") \
     X(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") \
     X(DelegatingClassLoader, "jdk/internal/reflect/DelegatingClassLoader") \
     X(VirtualMachineError, "java/lang/VirtualMachineError") \
     X(StringConcatHelper, "java/lang/StringConcatHelper") \
     \
-    /* Threads and signals */                                                     \
+    /* Threads and signals */ \
     X(Signal, "jdk/internal/misc/Signal") \
     X(ThreadFields, "java/lang/Thread$FieldHolder") \
     X(Continuation, "jdk/internal/vm/Continuation") \
@@ -91,7 +91,7 @@ extern int jdk_release; // Of the running JDK.
     X(ScopedValueCarrier, "java/lang/ScopedValue$Carrier") \
     X(ScopedMemoryAccess, "jdk/internal/misc/ScopedMemoryAccess") \
     \
-    /* Boot and JNI */                                                            \
+    /* Boot and JNI */ \
     X(Buffer, "java/nio/Buffer") \
     X(DirectBuffer, "sun/nio/ch/DirectBuffer") \
     X(DirectByteBuffer, "java/nio/DirectByteBuffer") \
@@ -112,7 +112,7 @@ extern int jdk_release; // Of the running JDK.
     X(CipherBlockChaining, "com/sun/crypto/provider/CipherBlockChaining") \
     X(CounterMode, "com/sun/crypto/provider/CounterMode") \
     \
-    /* Reflection, method handles and stack traces */                             \
+    /* Reflection, method handles and stack traces */ \
     X(RuntimeException, "java/lang/RuntimeException") \
     X(Boolean, "java/lang/Boolean") \
     X(Character, "java/lang/Character") \
@@ -143,7 +143,7 @@ extern int jdk_release; // Of the running JDK.
     X(AccessControlContext, "java/security/AccessControlContext") \
     X(ProtectionDomain, "java/security/ProtectionDomain") \
     \
-    /* Management */                                                              \
+    /* Management */ \
     X(AbstractOwnableSynchronizer, "java/util/concurrent/locks/AbstractOwnableSynchronizer") \
     X(GarbageCollectorExtImpl, "com/sun/management/internal/GarbageCollectorExtImpl") \
     X(ManagementFactoryHelper, "sun/management/ManagementFactoryHelper") \
@@ -153,30 +153,30 @@ extern int jdk_release; // Of the running JDK.
     X(Sensor, "sun/management/Sensor") \
     X(IOException, "java/io/IOException") \
     X(ThreadInfo, "java/lang/management/ThreadInfo") \
-    X(Modules,                         "jdk/internal/module/Modules") \
-    X(VMSupport,                       "jdk/internal/vm/VMSupport")
+    X(Modules, "jdk/internal/module/Modules") \
+    X(VMSupport, "jdk/internal/vm/VMSupport")
 
 // Instance and static fields: class, name, since, until.
-#define KNOWN_FIELDS(X)                        \
-    X(String, value, 17, ANY_RELEASE)          \
-    X(String, coder, 17, ANY_RELEASE)          \
-    X(Class, classLoader, 17, ANY_RELEASE)     \
-    X(Class, module, 17, ANY_RELEASE)          \
-    X(Class, componentType, 17, ANY_RELEASE)   \
+#define KNOWN_FIELDS(X) \
+    X(String, value, 17, ANY_RELEASE) \
+    X(String, coder, 17, ANY_RELEASE) \
+    X(Class, classLoader, 17, ANY_RELEASE) \
+    X(Class, module, 17, ANY_RELEASE) \
+    X(Class, componentType, 17, ANY_RELEASE) \
     X(Class, classRedefinedCount, 17, ANY_RELEASE) \
-    X(Class, classData, 17, ANY_RELEASE)       \
-    X(Throwable, backtrace, 17, ANY_RELEASE)   \
-    X(Throwable, depth, 17, ANY_RELEASE)       \
+    X(Class, classData, 17, ANY_RELEASE) \
+    X(Throwable, backtrace, 17, ANY_RELEASE) \
+    X(Throwable, depth, 17, ANY_RELEASE) \
     X(Throwable, detailMessage, 17, ANY_RELEASE) \
-    X(Throwable, cause, 17, ANY_RELEASE)       \
-    X(Reference, referent, 17, ANY_RELEASE)    \
-    X(Reference, discovered, 17, ANY_RELEASE)  \
-    X(Reference, next, 17, ANY_RELEASE)        \
-    X(SoftReference, clock, 17, ANY_RELEASE)   \
+    X(Throwable, cause, 17, ANY_RELEASE) \
+    X(Reference, referent, 17, ANY_RELEASE) \
+    X(Reference, discovered, 17, ANY_RELEASE) \
+    X(Reference, next, 17, ANY_RELEASE) \
+    X(SoftReference, clock, 17, ANY_RELEASE) \
     X(SoftReference, timestamp, 17, ANY_RELEASE) \
-    X(MethodHandle, form, 17, ANY_RELEASE)     \
-    X(LambdaForm, vmentry, 17, ANY_RELEASE)    \
-    /* Class loading and modules */            \
+    X(MethodHandle, form, 17, ANY_RELEASE) \
+    X(LambdaForm, vmentry, 17, ANY_RELEASE) \
+    /* Class loading and modules */ \
     X(ClassLoader, parent, 17, ANY_RELEASE) \
     X(ClassLoader, nameAndId, 17, ANY_RELEASE) \
     X(ClassLoader, unnamedModule, 17, ANY_RELEASE) \
@@ -185,7 +185,7 @@ extern int jdk_release; // Of the running JDK.
     X(Module, loader, 17, ANY_RELEASE) \
     X(System, security, 17, 21) \
     \
-    /* Threads and signals */                  \
+    /* Threads and signals */ \
     X(Thread, name, 17, ANY_RELEASE) \
     X(Thread, eetop, 17, ANY_RELEASE) \
     X(Thread, interrupted, 17, ANY_RELEASE) \
@@ -215,7 +215,7 @@ extern int jdk_release; // Of the running JDK.
     X(StackChunk, bottom, 21, ANY_RELEASE) \
     X(Thread, threadStatus, 17, 17) \
     \
-    /* Boot and JNI */                         \
+    /* Boot and JNI */ \
     X(Buffer, address, 17, ANY_RELEASE) \
     X(Buffer, capacity, 17, ANY_RELEASE) \
     X(ClassLoader, scl, 17, ANY_RELEASE) \
@@ -321,45 +321,44 @@ extern int jdk_release; // Of the running JDK.
     X(AccessControlContext, isAuthorized, 17, 21) \
     X(AccessControlContext, privilegedContext, 17, 21) \
     \
-    /* Management */                           \
+    /* Management */ \
     X(AbstractOwnableSynchronizer, exclusiveOwnerThread, 17, ANY_RELEASE) \
     X(Thread, parkBlocker, 17, ANY_RELEASE) \
     X(Thread, tid, 17, ANY_RELEASE) \
     X(Thread, contextClassLoader, 17, ANY_RELEASE)
 
-// Fields of the other tables that a later release keeps elsewhere: class, name, their class and name there,
-// since.
-#define MOVED_FIELDS(X)                                       \
-    X(Thread, group, ThreadFields, group, 21)                 \
-    X(Thread, priority, ThreadFields, priority, 21)           \
-    X(Thread, daemon, ThreadFields, daemon, 21)               \
-    X(Thread, stackSize, ThreadFields, stackSize, 21)         \
-    X(Thread, threadStatus, ThreadFields, threadStatus, 21)   \
+// Fields of the other tables that a later release keeps elsewhere: class, name, new class, new name, since.
+#define MOVED_FIELDS(X) \
+    X(Thread, group, ThreadFields, group, 21) \
+    X(Thread, priority, ThreadFields, priority, 21) \
+    X(Thread, daemon, ThreadFields, daemon, 21) \
+    X(Thread, stackSize, ThreadFields, stackSize, 21) \
+    X(Thread, threadStatus, ThreadFields, threadStatus, 21) \
     X(Class, protection_domain, Class, protectionDomain, 25)
 
 // Fields that the VM adds and that reflection does not show: class, name, type. An INT holds a LowPointer.
-#define HIDDEN_FIELDS(X)              \
-    X(Class, vm_class, INT)           \
-    X(Class, vm_space, INT)           \
-    X(Class, vm_modifiers, INT)       \
-    X(Class, protection_domain, REF)  \
-    X(Class, signers, REF)            \
-    X(ClassLoader, vm_loader, INT)    \
-    X(Module, vm_module, INT)         \
-    X(Inflater, vm_entry, REF)        \
+#define HIDDEN_FIELDS(X) \
+    X(Class, vm_class, INT) \
+    X(Class, vm_space, INT) \
+    X(Class, vm_modifiers, INT) \
+    X(Class, protection_domain, REF) \
+    X(Class, signers, REF) \
+    X(ClassLoader, vm_loader, INT) \
+    X(Module, vm_module, INT) \
+    X(Inflater, vm_entry, REF) \
     X(StackChunk, vm_words, REF) \
     X(StackChunk, vm_refs, REF) \
     X(ResolvedMethodName, vm_target, INT) \
     X(MemberName, vm_target, INT)
 
 // Class, name in the table, name, descriptor, since, until.
-#define KNOWN_METHODS(X)                                                                            \
-    X(Finalizer, register, "register", "(Ljava/lang/Object;)V", 17, ANY_RELEASE)                    \
-    /* Class loading and modules */                                                                 \
+#define KNOWN_METHODS(X) \
+    X(Finalizer, register, "register", "(Ljava/lang/Object;)V", 17, ANY_RELEASE) \
+    /* Class loading and modules */ \
     X(ClassLoader, loadClass, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", 17, ANY_RELEASE) \
     X(ClassLoader, addClass, "addClass", "(Ljava/lang/Class;)V", 17, ANY_RELEASE) \
     \
-    /* Threads and signals */                                                                       \
+    /* Threads and signals */ \
     X(ThreadGroup, init_system, "<init>", "()V", 17, ANY_RELEASE) \
     X(ThreadGroup, init, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", 17, ANY_RELEASE) \
     X(ThreadGroup, add, "add", "(Ljava/lang/Thread;)V", 17, 17) \
@@ -372,7 +371,7 @@ extern int jdk_release; // Of the running JDK.
     X(Continuation, enter, "enter", "(Ljdk/internal/vm/Continuation;Z)V", 21, ANY_RELEASE) \
     X(Signal, dispatch, "dispatch", "(I)V", 17, ANY_RELEASE) \
     \
-    /* Boot and JNI */                                                                              \
+    /* Boot and JNI */ \
     X(ClassLoader, findNative, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J", 17, 21) \
     X(DirectByteBuffer, wrap, "<init>", "(JI)V", 17, 17) \
     X(NativeLibraries, getFromClass, "getFromClass", "()Ljava/lang/Class;", 17, ANY_RELEASE) \
@@ -382,7 +381,7 @@ extern int jdk_release; // Of the running JDK.
     X(System, initPhase3, "initPhase3", "()V", 17, ANY_RELEASE) \
     X(Throwable, printStackTrace, "printStackTrace", "()V", 17, ANY_RELEASE) \
     \
-    /* Reflection, method handles and stack traces */                                               \
+    /* Reflection, method handles and stack traces */ \
     X(MethodHandleNatives, linkCallSite, "linkCallSite", \
       "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;" \
       "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;", \
@@ -412,7 +411,7 @@ extern int jdk_release; // Of the running JDK.
       "(JIIII)Ljava/lang/Object;", \
       17, ANY_RELEASE) \
     \
-    /* Management */                                                                                \
+    /* Management */ \
     X(GarbageCollectorExtImpl, last, "getLastGcInfo", "()Lcom/sun/management/GcInfo;", 17, ANY_RELEASE) \
     X(GarbageCollectorExtImpl, notify, "createGCNotification", \
       "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V", 17, ANY_RELEASE) \
@@ -437,14 +436,14 @@ extern int jdk_release; // Of the running JDK.
       "[Ljava/lang/Object;[I[Ljava/lang/Object;)V", 17, ANY_RELEASE)
 
 // The descriptors of those methods in later releases: class, name in the table, descriptor, since.
-#define CHANGED_METHODS(X)                                                                                  \
+#define CHANGED_METHODS(X) \
     X(ClassLoader, findNative, "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J", 25) \
-    X(DirectByteBuffer, wrap, "(JJ)V", 21)                                                                  \
-    X(MethodHandleNatives, linkCallSite,                                                                    \
-      "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"         \
-      "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;", 21)                                              \
-    X(MethodHandleNatives, linkDynamicConstant,                                                             \
-      "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"         \
+    X(DirectByteBuffer, wrap, "(JJ)V", 21) \
+    X(MethodHandleNatives, linkCallSite, \
+      "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;" \
+      "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;", 21) \
+    X(MethodHandleNatives, linkDynamicConstant, \
+      "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;" \
       ")Ljava/lang/Object;", 21)
 
 typedef enum {
@@ -480,6 +479,8 @@ Method *known_method(Thread *thread, KnownMethod method); // Loads and initializ
 
 // GET(Ref, string, String, value) is an lvalue, but references are written with SET_REF.
 #define GET(Type, object, class, name) FIELD(Type, object, OFFSET(class, name))
-#define THREAD_FIELD(Type, object, name) \
-    GET(Type, jdk_release < 21 ? (object) : GET(Ref, object, Thread, holder), Thread, name) // Of those that moved.
 #define SET_REF(object, class, name, value) object_store_ref(object, OFFSET(class, name), value)
+
+// For the fields of Thread that have moved.
+#define THREAD_FIELD(Type, object, name) \
+    GET(Type, jdk_release < 21 ? (object) : GET(Ref, object, Thread, holder), Thread, name)
