@@ -53,6 +53,8 @@ foreach(layer ${layers})
     add_library(${layer} STATIC ${sources})
 endforeach()
 
+set_source_files_properties(src/base/x64/hash_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+
 file(GLOB page_parts src/explain/page.html src/explain/page.css src/explain/page.js)
 set_source_files_properties(src/explain/page_files.S PROPERTIES OBJECT_DEPENDS "${page_parts}")
 
