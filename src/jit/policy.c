@@ -127,8 +127,9 @@ static uintptr_t tick(Thread *thread, Method *method, uint32_t bci, uint32_t tic
     if (record && record->is_diverted) {
         tick_while_profiling(thread, method, record);
     } else if (!method->is_replaced) { // Then only the loops of its last frames are worth compiling.
-        bool awaits_code = saved_is_on() && (ticks == 0 || record) && look_for_saved_code(thread, method);
-        // What the launch calls a few times is not worth a compiler's thread in any run.
+        // What the launch calls a few times is worth neither binding nor a compiler's thread, in any run.
+        bool may_have_code = record || ticks == 1 || (ticks == 0 && !hooks.launched);
+        bool awaits_code = saved_is_on() && may_have_code && look_for_saved_code(thread, method);
         const Thresholds *now = hooks.launched ? &cold_run : thresholds;
         if (ticks < now->compile_ticks && options.mode != MODE_COMPILE)
             return 0;
