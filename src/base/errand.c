@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-enum { QUEUE_CAPACITY = 16, STACK_SIZE = 64 * KB };
+enum { QUEUE_CAPACITY = 16, STACK_SIZE = 256 * KB };
 
 typedef struct Errand {
     void (*run)(void *argument);

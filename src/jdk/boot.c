@@ -21,6 +21,7 @@
 #include "jdk/math_builtins.h"
 #include "jdk/native.h"
 #include "jdk/out_of_memory.h"
+#include "jdk/preload.h"
 #include "jdk/thread_dump.h"
 #include "jit/jit.h"
 #include "runtime/allocate.h"
@@ -133,13 +134,13 @@ Thread *boot_vm(void)
 
     if (!options.processor_count)
         options.processor_count = os_processor_count();
+    signals_init(); // Before any thread starts, as those inherit the mask.
     low_memory_prepare();
     options.java_home = locate_jdk();
     hooks.call_native = native_call;
     hooks.out_of_memory = out_of_memory_report;
     hooks.verify_old_class = verify_with_libverify;
 
-    signals_init();
     explain_init();
     jit_init();
     heap_initialize();
@@ -148,6 +149,7 @@ Thread *boot_vm(void)
     classes_open_jdk();
     agents_load();
     cache_open();
+    preload_start();
     Thread *thread = thread_attach();
     thread->jni_functions = &jni_functions;
     classes_bootstrap(thread);

@@ -4,11 +4,13 @@
 //   one mapping, touched lazily   | signal stack | JNI locals | handles | slots | FRAME_RESERVE |
 #include "runtime/thread.h"
 
+#include "base/errand.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "runtime/bias.h"
 #include "runtime/collect.h"
 #include "runtime/frame.h"
+#include "runtime/hooks.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -24,6 +26,7 @@
 #define SIGNAL_STACK_SIZE (128 * KB)
 #define JNI_LOCALS_SIZE (16 * MB)
 #define SPARE_HANDLES_SIZE (4 * MB)
+#define LAUNCH_THREAD_COUNT 3
 
 // The references that JNI stubs push unchecked take at most this share of their frames.
 #define STACK_PER_ARGUMENT_BYTE 8
@@ -154,9 +157,8 @@ static void *thread_main(void *argument)
     return NULL;
 }
 
-bool thread_launch(Thread *creator, Thread *created, void (*run)(Thread *thread))
+static bool create_os_thread(Thread *created)
 {
-    created->run = run;
     pthread_attr_t attributes;
     pthread_t id;
     pthread_attr_init(&attributes);
@@ -164,6 +166,27 @@ bool thread_launch(Thread *creator, Thread *created, void (*run)(Thread *thread)
     pthread_attr_setstacksize(&attributes, STACK_RESERVE + created->stack_size + STACK_OVERHEAD);
     bool launched = pthread_create(&id, &attributes, thread_main, created) == 0;
     pthread_attr_destroy(&attributes);
+    return launched;
+}
+
+static void create_or_exit(void *created)
+{
+    if (!create_os_thread(created))
+        exit_with_error("Error: cannot start a thread that the JDK needs");
+}
+
+// The JDK's threads for references, finalizers and cleaners only go to sleep, so a launch need not wait for
+// them.
+static bool leave_to_errand(Thread *created)
+{
+    static _Atomic int64_t left = LAUNCH_THREAD_COUNT;
+    return hooks.launched && !created->name && left-- > 0 && errand_request(create_or_exit, created);
+}
+
+bool thread_launch(Thread *creator, Thread *created, void (*run)(Thread *thread))
+{
+    created->run = run;
+    bool launched = leave_to_errand(created) || create_os_thread(created);
     if (!launched)
         dispose(creator, created);
     return launched;
