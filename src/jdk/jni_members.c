@@ -2,6 +2,7 @@
 
 #include "jdk/jni_functions.h"
 #include "jdk/reflection.h"
+#include "jit/constancy.h"
 #include "runtime/invoke.h"
 #include "runtime/ordering.h"
 
@@ -265,6 +266,7 @@ static void fence_if_volatile(jfieldID id, memory_order order)
     void jni_Set##name(JNIEnv *env, jobject object, jfieldID field, ctype value) \
     {                                                                    \
         VM_ENTER(env);                                                   \
+        field_expect_writes(thread, (const Field *)field);               \
         fence_if_volatile(field, memory_order_release);                  \
         STORE(ctype, field_address(object, field), value);               \
         fence_if_volatile(field, memory_order_seq_cst);                  \

@@ -11,6 +11,7 @@
 
 #include "jdk/entry.h"
 #include "jdk/reflection.h"
+#include "jit/constancy.h"
 #include "runtime/box.h"
 #include "runtime/construct.h"
 #include "runtime/method_handle.h"
@@ -271,6 +272,8 @@ NATIVE(object_field_offset, "objectFieldOffset")
 NATIVE(static_field_offset, "staticFieldOffset")
 {
     const Field *field = checked_field(thread, arguments[0].ref, true);
+    if (field && member_kind(arguments[0].ref) == REF_PUT_STATIC)
+        field_expect_writes(thread, field);
     return (Value){.j = field ? field->offset : 0};
 }
 

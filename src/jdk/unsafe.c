@@ -2,6 +2,7 @@
 #include "jdk/unsafe.h"
 
 #include "jdk/reflection.h"
+#include "jit/constancy.h"
 #include "runtime/blocking.h"
 #include "runtime/java_string.h"
 #include "runtime/loader.h"
@@ -26,9 +27,23 @@ UNSAFE(objectFieldOffset0)
     return (Value){.j = field ? field->offset : 0};
 }
 
+// Reflection takes the offset of a final field just to read it, unless the program has taken `final` off its
+// copy of the field. Anyone else may write there.
+static bool only_reads(Thread *thread, Ref field)
+{
+    FrameWalk walk = walk_start(thread);
+    while (walk_next(&walk))
+        if (walk.method->holder->name != NAME("jdk/internal/misc/Unsafe"))
+            return GET(int32_t, field, Field, modifiers) & ACC_FINAL &&
+                   name_has_prefix(walk.method->holder->name, "jdk/internal/reflect/");
+    return false;
+}
+
 UNSAFE(staticFieldOffset0)
 {
     Field *field = field_argument(thread, arguments, true);
+    if (field && !only_reads(thread, arguments[1].ref))
+        field_expect_writes(thread, field);
     return (Value){.j = field ? field->offset : 0};
 }
 

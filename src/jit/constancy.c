@@ -2,7 +2,13 @@
 // into java.base unless an option opens that, so some of the JDK's classes are trusted too.
 #include "jit/constancy.h"
 
+#include "classfile/bytecode.h"
+#include "jit/install.h"
 #include "runtime/loader.h"
+#include "runtime/thread.h"
+
+// The bits of a field's `constancy`.
+enum { WRITES_SOUGHT = 1 << 0, WRITES_EXPECTED = 1 << 1 };
 
 static bool is_of_jdk(const Class *class)
 {
@@ -36,6 +42,38 @@ static bool is_reflected_member(const Class *class)
            class == known_classes[CLASS_Field];
 }
 
+// The code may not be verified yet, so this searches its bytes. At worst it takes an operand for a store.
+static bool writes_after_initializing(const MethodInfo *method, const Field *field)
+{
+    enum { STORE_LENGTH = 3 };
+    bool is_static = field_is(field, ACC_STATIC);
+    if (!method->code || method->name == (is_static ? NAME("<clinit>") : NAME("<init>")))
+        return false;
+    const ConstantPool *pool = &field->holder->file->pool;
+    const uint8_t *end = method->code + method->code_length;
+    for (const uint8_t *at = method->code;
+         (at = memchr(at, is_static ? BC_PUTSTATIC : BC_PUTFIELD, (size_t)(end - at))) &&
+         end - at >= STORE_LENGTH;
+         at++)
+        if (pool_tag(pool, read_u16(at + 1)) == CONSTANT_FIELD &&
+            pool_member(pool, read_u16(at + 1)).name == field->info->name)
+            return true;
+    return false;
+}
+
+// Before Java 9, any method of a class may write its final fields.
+static bool may_be_rewritten(const Field *field)
+{
+    const ClassFile *file = field->holder->file;
+    if (file->major_version < VERSION_JAVA_9 && !(field->constancy & WRITES_SOUGHT)) {
+        bool is_written = false;
+        for (uint32_t i = 0; i < file->method_count && !is_written; i++)
+            is_written = writes_after_initializing(&file->methods[i], field);
+        ((Field *)field)->constancy |= WRITES_SOUGHT | (is_written ? WRITES_EXPECTED : 0);
+    }
+    return field->constancy & WRITES_EXPECTED;
+}
+
 bool field_is_constant(const Field *field)
 {
     const Name *name = field->info->name;
@@ -44,10 +82,22 @@ bool field_is_constant(const Field *field)
     if (!field_is(field, ACC_FINAL))
         return false;
     if (!field_is(field, ACC_STATIC))
-        return trusts_final_fields(field->holder);
+        return trusts_final_fields(field->holder) && !may_be_rewritten(field);
 
     // System.setOut and its kin write final fields (JLS 17.5.4).
-    return field->holder != known_classes[CLASS_System] || field->type != TYPE_REF;
+    return (field->holder != known_classes[CLASS_System] || field->type != TYPE_REF) &&
+           !may_be_rewritten(field);
+}
+
+void field_expect_writes(Thread *thread, const Field *field)
+{
+    if (LIKELY(!field_is(field, ACC_FINAL)) || !field_is(field, ACC_STATIC) ||
+        field->constancy & WRITES_EXPECTED)
+        return;
+    world_stop(thread);
+    ((Field *)field)->constancy |= WRITES_EXPECTED;
+    invalidate_users_of_class(field->holder);
+    world_resume(thread);
 }
 
 bool field_is_stable(const Field *field)

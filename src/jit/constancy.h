@@ -6,6 +6,10 @@
 // It never changes once its object or class is initialized.
 bool field_is_constant(const Field *field);
 
+// Something is about to write the field, or has the means to. If it is a static constant, it is one no more,
+// and the code that took it for one is invalidated. May stop the world.
+void field_expect_writes(Thread *thread, const Field *field);
+
 // Once it is not zero, it is only ever replaced by an equivalent.
 bool field_is_stable(const Field *field);
 

@@ -193,6 +193,21 @@ void invalidate_replaced(const Map *methods)
     }
 }
 
+static void invalidate_if_it_uses(Code *code, const void *class)
+{
+    for (SymbolId id = 0; id < code->symbol_count && !code->is_invalidated; id++) {
+        if (code->symbols[id] == low_pointer(class)) {
+            invalidate(code);
+            saved_reconsider(code->method);
+        }
+    }
+}
+
+void invalidate_users_of_class(const Class *class)
+{
+    code_for_each(invalidate_if_it_uses, class);
+}
+
 void reclaim_code(void)
 {
     code_find_orphans(retire);

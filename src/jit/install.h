@@ -28,6 +28,9 @@ void install_native_stub(Method *method, uintptr_t entry);
 // Stops the world. The caller must have a frame of the code, which keeps it from being freed.
 void invalidate_code(Thread *thread, Code *code);
 
+// All code that has the class among its symbols. The world is stopped.
+void invalidate_users_of_class(const Class *class);
+
 // The hooks of runtime/hooks.h.
 void invalidate_dependents(Thread *thread, Method *method, const Class *newcomer);
 void invalidate_dependents_of_type(Thread *thread, Class *type, const Class *newcomer);

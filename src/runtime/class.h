@@ -11,6 +11,7 @@ struct Field {
     uint32_t offset; // In an instance, or in the holder's mirror if static.
     uint16_t access; // As in `info`, which is seldom in the processor's cache.
     BasicType type;
+    _Atomic uint8_t constancy; // For jit/constancy.c.
 };
 
 typedef enum __attribute__((packed)) {
