@@ -91,8 +91,7 @@ bool field_is_constant(const Field *field)
 
 void field_expect_writes(Thread *thread, const Field *field)
 {
-    if (LIKELY(!field_is(field, ACC_FINAL)) || !field_is(field, ACC_STATIC) ||
-        field->constancy & WRITES_EXPECTED)
+    if (LIKELY(!field_is(field, ACC_FINAL)) || !field_is(field, ACC_STATIC) || !field_is_constant(field))
         return;
     world_stop(thread);
     ((Field *)field)->constancy |= WRITES_EXPECTED;
