@@ -12,7 +12,7 @@
 
 #define WORTHWHILE_SHARE 0.15f // Of the iterations.
 
-enum { FIELD_BITS = 64 * 4, PROMOTION_LIMIT = 8 };
+enum { FIELD_BITS = 64 * 4, PROMOTION_LIMIT = 8, ORIGIN_DEPTH_LIMIT = 6 };
 
 // What a loop may write.
 typedef struct Writes {
@@ -131,9 +131,24 @@ static bool is_promotable(const Hoister *hoister, IrRef ref)
 
 // ---- Pinning ----
 
+// A test of an object also tells of a choice that may be it, and of its class, even if those are made before
+// the loop.
+static bool has_pinned_origin(const Hoister *hoister, IrRef value, uint32_t depth)
+{
+    const Flow *flow = hoister->flow;
+    const IrNode *node = flow_node(flow, value);
+    if (depth == ORIGIN_DEPTH_LIMIT || map_get(&hoister->pinned, value))
+        return true;
+    if (node->op == IR_SELECT && node->kind == KIND_REF)
+        return has_pinned_origin(hoister, flow_operand(flow, value, 2), depth + 1) ||
+               has_pinned_origin(hoister, flow_operand(flow, value, 3), depth + 1);
+    return (node->op == IR_CLASS_OF || node->op == IR_LOAD_METADATA) &&
+           has_pinned_origin(hoister, flow_operand(flow, value, 0), depth + 1);
+}
+
 static bool is_pinned(const Hoister *hoister, IrRef value)
 {
-    return hoister->is_blocked || map_get(&hoister->pinned, value);
+    return hoister->is_blocked || has_pinned_origin(hoister, value, 0);
 }
 
 // After such a check, anything may have been built.
@@ -168,7 +183,7 @@ static void pin_operands(Hoister *hoister, IrRef user)
         IrRef value = flow_operand(flow, user, i);
         const IrNode *node = flow_node(flow, value);
         if (node->op == IR_SYMBOL || (node->op == IR_CONSTANT && node->kind != KIND_REF) ||
-            is_pinned(hoister, value))
+            map_get(&hoister->pinned, value))
             continue;
         map_put(&hoister->pinned, value, hoister);
         if (node->op == IR_TEST || node->op == IR_CLASS_OF || node->op == IR_IS_INSTANCE ||

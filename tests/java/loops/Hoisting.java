@@ -76,6 +76,30 @@ public class Hoisting {
         return sum;
     }
 
+    /** The choice leaves the outer loop in one round of hoisting, and the inner loop brings on another. */
+    @NoInline static int ofChosen(Link a, Link b, boolean isFirst, int[] terms, boolean adds) {
+        int sum = 0;
+        for (int i = 0; i < 10; i++) {
+            if (a != null && b != null) sum += (isFirst ? a : b).number;
+            for (int term : terms) {
+                if (adds) sum += term;
+                else terms[0] = 0;
+            }
+        }
+        return sum;
+    }
+
+    /** The class is read before the loop, but only the test inside says that it has a component type. */
+    @NoInline static int ofClass(Object object, Object[] found) {
+        Class<?> type = object.getClass();
+        int sum = 0;
+        for (int i = 0; i < 20; i++) {
+            if (object instanceof Object[]) found[0] = type.getComponentType();
+            for (int j = 0; j < i; j++) sum += j;
+        }
+        return sum;
+    }
+
     @NoInline static int joined(int[] a) {
         int length = 0;
         boolean isFirst = true;
@@ -166,6 +190,20 @@ public class Hoisting {
         runningSum(new long[0]);
     }
 
+    static void derived() {
+        Link link = new Link();
+        int[] zeros = new int[20];
+        Object[] objects = {new String[0], "", new Link[0], link, new Object[0]};
+        for (int round = 0; round < Check.HOT; round++) {
+            Link a = round % 5 == 0 ? null : link, b = round % 7 == 0 ? null : link;
+            Check.equal(a == null || b == null ? 0 : 20, ofChosen(a, b, round % 2 == 0, zeros, round % 3 == 0));
+            Object[] found = {null};
+            Object object = objects[round % objects.length];
+            Check.equal(1140, ofClass(object, found));
+            Check.equal(object.getClass().getComponentType(), found[0]);
+        }
+    }
+
     /** Another thread's collection ends the loop. */
     static void referent() throws InterruptedException {
         for (int round = 0; round < 100; round++) Check.equal(100, spin(new WeakReference<>(""), 100));
@@ -181,6 +219,7 @@ public class Hoisting {
     public static void main(String[] args) throws InterruptedException {
         fields();
         copies();
+        derived();
         referent();
     }
 }
