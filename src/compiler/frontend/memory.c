@@ -294,6 +294,12 @@ static Memo *lasting_memo(Builder *builder, IrRef object, uint32_t tag)
     return memo_find(builder, (MemoKey){memo_tag(IR_VIRTUAL, 0, 0), object, tag, 0});
 }
 
+// Libraries make a string without a copy by writing the fields of a new one through Unsafe or reflection.
+static bool is_rewritten_when_new(const Builder *builder, SymbolId class)
+{
+    return strcmp(oracle_symbol_name(builder->oracle, class), "java.lang.String") == 0;
+}
+
 IrRef build_part_load(Builder *builder, IrRef object, Part part)
 {
     BasicType type = part_type(part.tag);
@@ -354,7 +360,7 @@ IrRef build_get_field(Builder *builder, IrRef object, SymbolId holder, FieldFact
             return value;
         object = build_real(builder, object);
         const Memo *lasting = field.is_constant ? lasting_memo(builder, object, tag) : NULL;
-        if (lasting && memo_holds(builder, lasting))
+        if (lasting && memo_holds(builder, lasting) && !is_rewritten_when_new(builder, holder))
             return lasting->value;
     }
     if (field.is_settled)

@@ -11,6 +11,7 @@ import support.Check;
 public class UnsafeIntrinsics {
     static final Unsafe U = Unsafe.getUnsafe();
     static final long INT = offset("anInt"), LONG = offset("aLong"), BYTE = offset("aByte"), OBJECT = offset("anObject");
+    static final long STRING_VALUE = U.objectFieldOffset(String.class, "value");
 
     int anInt;
     long aLong;
@@ -80,6 +81,16 @@ public class UnsafeIntrinsics {
         Check.same("b", U.getReferenceAcquire(strings, Unsafe.ARRAY_OBJECT_BASE_OFFSET + opaque(1L) * Unsafe.ARRAY_OBJECT_INDEX_SCALE));
     }
 
+    static String published;
+
+    /** As libraries do that make a string without a copy. */
+    static void rewrittenString() {
+        String text = new String();
+        published = text;
+        U.putReference(text, STRING_VALUE, new byte[] {'a', 'b', 'c'});
+        Check.equal(3, text.length());
+    }
+
     public static void main(String[] args) throws InstantiationException {
         long address = U.allocateMemory(16);
         for (int i = 0; i < Check.HOT; i++) {
@@ -87,6 +98,7 @@ public class UnsafeIntrinsics {
             subject.aliases();
             subject.atomics();
             arrays();
+            rewrittenString();
             widths(null, address);
             Check.equal(-1.0, U.getDouble(address + 8));
         }
