@@ -373,6 +373,39 @@ IrRef build_get_field(Builder *builder, IrRef object, SymbolId holder, FieldFact
     return value;
 }
 
+static IrRef reinterpret(Builder *builder, IrRef value, Kind kind)
+{
+    return build_numbered(builder, (IrNode){.op = IR_REINTERPRET, .kind = kind}, value, IR_NONE);
+}
+
+// IR_SELECT takes no floating values.
+static IrRef select_any(Builder *builder, Test test, IrRef if_true, IrRef if_false)
+{
+    Kind kind = node_of(builder, if_true)->kind, bits = kind_is_wide(kind) ? KIND_LONG : KIND_INT;
+    if (!kind_is_floating(kind))
+        return build_select(builder, test, if_true, if_false);
+    if_true = reinterpret(builder, if_true, bits);
+    if_false = reinterpret(builder, if_false, bits);
+    return reinterpret(builder, build_select(builder, test, if_true, if_false), kind);
+}
+
+// A mixed object holds copies of the final fields of the real one that it may be, and that one's constructor
+// may still be running.
+static void update_mixed_objects(Builder *builder, IrRef object, Part stored)
+{
+    for (uint32_t i = 0; builder->memory.objects && i < builder->memory.objects->count; i++) {
+        const Binding *binding = &builder->memory.objects->items[i];
+        const Part *other = part_find(binding, PART_OTHER), *copy = part_find(binding, stored.tag);
+        if (!other || !copy || copy->alias != stored.alias)
+            continue;
+        Part part = *copy;
+        part.value = select_any(builder, (Test){other->value, object, IF_EQ, false},
+                                build_narrow(builder, stored.value, part_type(part.tag)), copy->value);
+        if (is_virtual(builder, binding->name))
+            binding_set(builder, binding_with_part(builder, *binding, part));
+    }
+}
+
 void build_put_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts field, IrRef value)
 {
     if (field.type == TYPE_BOOLEAN)
@@ -381,8 +414,10 @@ void build_put_field(Builder *builder, IrRef object, SymbolId holder, FieldFacts
         Part part = field_part(holder, field, value);
         if (virtual_store(builder, object, part))
             return;
-        value = build_real(builder, value);
+        part.value = value = build_real(builder, value);
         object = build_real(builder, object);
+        if (field.is_final)
+            update_mixed_objects(builder, object, part);
         if (field.is_constant)
             lasting_memo(builder, object, part.tag)->block = IR_NONE;
     }

@@ -165,6 +165,7 @@ static void remember_fields(Builder *builder, Member member)
     for (uint32_t i = 0; i < member.binding->part_count; i++) {
         Part part = member.binding->parts[i];
         part.value = resolve(builder, part.value);
+        part.is_constant &= !part_find(member.binding, PART_OTHER); // Its constructor may still be running.
         if (part_is_field(part.tag))
             memory_remember_part(builder, member.real, part);
     }

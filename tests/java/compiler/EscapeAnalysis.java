@@ -202,6 +202,32 @@ public class EscapeAnalysis {
         return new WeakReference<>(referent).get() == referent; // missed escape: the VM watches
     }
 
+    /** The constructor assigns the field after the object has met a fresh one. */
+    static final class Unfinished {
+        final int value, seen;
+        final double half;
+
+        Unfinished(int value) {
+            this.value = seen = value;
+            half = value / 2.0;
+        }
+
+        @NoInline Unfinished(int value, boolean isOwn) {
+            Unfinished chosen = isOwn ? this : new Unfinished(-1);
+            this.value = value;
+            half = value / 2.0;
+            seen = chosen.value + (int) (2 * chosen.half);
+        }
+
+        @NoInline Unfinished(int value, int trips) {
+            Unfinished newest = this;
+            for (int i = 0; i < trips; i++) newest = new Unfinished(newest.value - 1);
+            this.value = value;
+            half = value / 2.0;
+            seen = newest.value + (int) (2 * newest.half);
+        }
+    }
+
     @NoInline static int finalized(boolean wanted) {
         return wanted ? new Finalized().value : 1; // missed escape: it has a finalizer
     }
@@ -256,6 +282,8 @@ public class EscapeAnalysis {
             Check.equal(2 * few + 1, indexed(i));
             Check.that(watched(points));
             Check.equal(i == 0 ? 0 : 1, finalized(i == 0));
+            Check.equal(isEven ? 2 * i : -2, new Unfinished(i, isEven).seen);
+            Check.equal(few == 0 ? 2 * i : -2 * few, new Unfinished(i, few).seen);
 
             int value = i % 300 - 150;
             boolean isSmall = value >= -128 && value <= 127;
