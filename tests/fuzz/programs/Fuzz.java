@@ -19,6 +19,7 @@ public final class Fuzz {
     private final Map<String, String> options = new LinkedHashMap<>(Map.of("--first", "0", "--count", "20000", "--shrink", "3"));
     private final Map<String, Long> nanosByStep = new LinkedHashMap<>();
     private Path folder, work;
+    private List<String> occasionalModes;
     private int passed, failed;
 
     public static void main(String[] args) throws IOException, InterruptedException {
@@ -39,6 +40,7 @@ public final class Fuzz {
     private boolean run() throws IOException, InterruptedException {
         folder = Path.of(options.get("--folder"));
         work = Files.createTempDirectory(folder, "work");
+        occasionalModes = Mode.occasional(options.get("--vm"));
         long end = number("--first") + number("--count");
         for (long first = number("--first"); first < end; first += BATCH_SIZE) {
             runBatch(first, (int) Math.min(BATCH_SIZE, end - first));
@@ -86,7 +88,7 @@ public final class Fuzz {
     private List<String> modesFor(long batchNumber) {
         if (options.containsKey("--modes")) return List.of(options.get("--modes").split(","));
         List<String> names = new ArrayList<>(Mode.USUAL);
-        names.add(Mode.OCCASIONAL.get((int) (batchNumber % Mode.OCCASIONAL.size())));
+        names.add(occasionalModes.get((int) (batchNumber % occasionalModes.size())));
         return names;
     }
 

@@ -30,8 +30,12 @@ record Mode(String name, List<String> command, boolean usesCache) {
     /** Every batch runs in these, */
     static final List<String> USUAL = List.of("int", "quick", "full", "deopt", "cache");
 
-    /** and in the next of these. */
-    static final List<String> OCCASIONAL = List.of("comp", "gc", "avx2", "tiered", "sse4", "outline", "sse2", "comp-full");
+    /** and in the next of these, which include the older processors of the VM's own kind. */
+    static List<String> occasional(String vm) throws IOException, InterruptedException {
+        boolean isArm = new ProcessBuilder((vm + " --cpu=armv8 -version").split(" +")).start().waitFor() == 0;
+        return isArm ? List.of("comp", "gc", "armv8", "tiered", "outline", "comp-full")
+                : List.of("comp", "gc", "avx2", "tiered", "sse4", "outline", "sse2", "comp-full");
+    }
 
     static Mode named(String name, String vm) {
         String full = "-Xbatch --effort=full";
@@ -41,7 +45,7 @@ record Mode(String name, List<String> command, boolean usesCache) {
             case "full" -> full + " --stress=ir";
             case "cache" -> full;
             case "deopt", "gc" -> full + " --stress=" + name;
-            case "avx2", "sse4", "sse2" -> full + " --stress=ir --cpu=" + name;
+            case "avx2", "sse4", "sse2", "armv8" -> full + " --stress=ir --cpu=" + name;
             case "outline" -> full + " --stress=ir --disable=inline";
             case "comp" -> "-Xcomp --stress=ir";
             case "comp-full" -> "-Xcomp --effort=full --stress=ir";
