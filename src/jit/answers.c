@@ -83,7 +83,7 @@ static Reply field_reply(const Field *field)
         .offset = field->offset,
         .type = field->type,
         .is_volatile = field_is(field, ACC_VOLATILE),
-        .is_final = field_is(field, ACC_FINAL),
+        .is_final = field_is_set_once(field),
         .is_constant = field_is_constant(field),
         .is_stable = field_is_stable(field),
         .is_settled = field_is_settled(field),

@@ -43,35 +43,43 @@ static bool is_reflected_member(const Class *class)
 }
 
 // The code may not be verified yet, so this searches its bytes. At worst it takes an operand for a store.
-static bool writes_after_initializing(const MethodInfo *method, const Field *field)
+static void find_stores(const Class *class, const MethodInfo *method, Opcode store)
 {
     enum { STORE_LENGTH = 3 };
-    bool is_static = field_is(field, ACC_STATIC);
-    if (!method->code || method->name == (is_static ? NAME("<clinit>") : NAME("<init>")))
-        return false;
-    const ConstantPool *pool = &field->holder->file->pool;
+    const ConstantPool *pool = &class->file->pool;
     const uint8_t *end = method->code + method->code_length;
     for (const uint8_t *at = method->code;
-         (at = memchr(at, is_static ? BC_PUTSTATIC : BC_PUTFIELD, (size_t)(end - at))) &&
-         end - at >= STORE_LENGTH;
-         at++)
-        if (pool_tag(pool, read_u16(at + 1)) == CONSTANT_FIELD &&
-            pool_member(pool, read_u16(at + 1)).name == field->info->name)
-            return true;
-    return false;
+         (at = memchr(at, store, (size_t)(end - at))) && end - at >= STORE_LENGTH; at++) {
+        if (pool_tag(pool, read_u16(at + 1)) != CONSTANT_FIELD)
+            continue;
+        const Name *name = pool_member(pool, read_u16(at + 1)).name;
+        for (Field *field = class->fields; field < class->fields + class->field_count; field++)
+            if (field_is(field, ACC_FINAL) && field->info->name == name)
+                field->constancy |= WRITES_EXPECTED;
+    }
 }
 
 // Before Java 9, any method of a class may write its final fields.
-static bool may_be_rewritten(const Field *field)
+static void seek_late_stores(const Class *class)
 {
-    const ClassFile *file = field->holder->file;
-    if (file->major_version < VERSION_JAVA_9 && !(field->constancy & WRITES_SOUGHT)) {
-        bool is_written = false;
-        for (uint32_t i = 0; i < file->method_count && !is_written; i++)
-            is_written = writes_after_initializing(&file->methods[i], field);
-        ((Field *)field)->constancy |= WRITES_SOUGHT | (is_written ? WRITES_EXPECTED : 0);
+    const ClassFile *file = class->file;
+    for (const MethodInfo *method = file->methods; method < file->methods + file->method_count; method++) {
+        if (method->code && method->name != NAME("<clinit>"))
+            find_stores(class, method, BC_PUTSTATIC);
+        if (method->code && method->name != NAME("<init>"))
+            find_stores(class, method, BC_PUTFIELD);
     }
-    return field->constancy & WRITES_EXPECTED;
+    for (uint32_t i = 0; i < class->field_count; i++)
+        class->fields[i].constancy |= WRITES_SOUGHT;
+}
+
+bool field_is_set_once(const Field *field)
+{
+    if (!field_is(field, ACC_FINAL))
+        return false;
+    if (!(field->constancy & WRITES_SOUGHT) && field->holder->file->major_version < VERSION_JAVA_9)
+        seek_late_stores(field->holder);
+    return !(field->constancy & WRITES_EXPECTED);
 }
 
 bool field_is_constant(const Field *field)
@@ -79,14 +87,13 @@ bool field_is_constant(const Field *field)
     const Name *name = field->info->name;
     if (is_reflected_member(field->holder) && (name == NAME("clazz") || name == NAME("modifiers")))
         return true;
-    if (!field_is(field, ACC_FINAL))
+    if (!field_is_set_once(field))
         return false;
     if (!field_is(field, ACC_STATIC))
-        return trusts_final_fields(field->holder) && !may_be_rewritten(field);
+        return trusts_final_fields(field->holder);
 
     // System.setOut and its kin write final fields (JLS 17.5.4).
-    return (field->holder != known_classes[CLASS_System] || field->type != TYPE_REF) &&
-           !may_be_rewritten(field);
+    return field->holder != known_classes[CLASS_System] || field->type != TYPE_REF;
 }
 
 void field_expect_writes(Thread *thread, const Field *field)

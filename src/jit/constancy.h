@@ -3,6 +3,9 @@
 
 #include "runtime/class.h"
 
+// It is final, and no bytecode writes it but that of its initializers.
+bool field_is_set_once(const Field *field);
+
 // It never changes once its object or class is initialized.
 bool field_is_constant(const Field *field);
 
