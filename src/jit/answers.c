@@ -82,7 +82,7 @@ static Reply field_reply(const Field *field)
     FieldFacts facts = {
         .offset = field->offset,
         .type = field->type,
-        .is_volatile = field_is(field, ACC_VOLATILE),
+        .is_volatile = field_is_volatile(field),
         .is_final = field_is_set_once(field),
         .is_constant = field_is_constant(field),
         .is_stable = field_is_stable(field),

@@ -26,7 +26,7 @@ static bool trusts_final_fields(const Class *class)
 {
     if (class->is_hidden || class->file->super_name == NAME("java/lang/Record"))
         return true;
-    if (!is_of_jdk(class) || class == known_classes[CLASS_CallSite])
+    if (!is_of_jdk(class))
         return false;
     const Name *name = class->name;
     return class == known_classes[CLASS_String] || name == NAME("java/lang/ThreadLocal") ||
@@ -73,9 +73,20 @@ static void seek_late_stores(const Class *class)
         class->fields[i].constancy |= WRITES_SOUGHT;
 }
 
+static bool is_call_site_target(const Field *field)
+{
+    return field->holder == known_classes[CLASS_CallSite] && field->info->name == NAME("target");
+}
+
+// MutableCallSite.syncAll promises that every thread sees a new target, and leaves that to the VM.
+bool field_is_volatile(const Field *field)
+{
+    return field_is(field, ACC_VOLATILE) || is_call_site_target(field);
+}
+
 bool field_is_set_once(const Field *field)
 {
-    if (!field_is(field, ACC_FINAL))
+    if (!field_is(field, ACC_FINAL) || is_call_site_target(field))
         return false;
     if (!(field->constancy & WRITES_SOUGHT) && field->holder->file->major_version < VERSION_JAVA_9)
         seek_late_stores(field->holder);

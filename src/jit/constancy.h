@@ -3,6 +3,9 @@
 
 #include "runtime/class.h"
 
+// Whether compiled code must read it anew each time.
+bool field_is_volatile(const Field *field);
+
 // It is final, and no bytecode writes it but that of its initializers.
 bool field_is_set_once(const Field *field);
 

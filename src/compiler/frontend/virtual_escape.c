@@ -158,14 +158,25 @@ static void take_elided_locks(Group *group, Member member)
     }
 }
 
+// A constructor may write a final field many times. Nothing is known of the real one behind a mixed object.
+static bool may_be_under_construction(Builder *builder, Member member)
+{
+    for (const Scope *scope = builder->scope; scope->call; scope = scope->caller)
+        if (scope->description->info->name == NAME("<init>") &&
+            scope->call->arguments[0] == member.binding->name)
+            return true;
+    return part_find(member.binding, PART_OTHER);
+}
+
 static void remember_fields(Builder *builder, Member member)
 {
     if (allocation_of(builder, member.binding->name)->text_shape)
         return;
+    bool is_finished = !may_be_under_construction(builder, member);
     for (uint32_t i = 0; i < member.binding->part_count; i++) {
         Part part = member.binding->parts[i];
         part.value = resolve(builder, part.value);
-        part.is_constant &= !part_find(member.binding, PART_OTHER); // Its constructor may still be running.
+        part.is_constant &= is_finished;
         if (part_is_field(part.tag))
             memory_remember_part(builder, member.real, part);
     }

@@ -4,8 +4,11 @@ package compiler;
 import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.SwitchPoint;
 import java.lang.reflect.Field;
+import java.util.function.IntUnaryOperator;
 import jdk.internal.misc.Unsafe;
+import org.objectweb.asm.ClassWriter;
 import support.Check;
 import support.Generated;
 
@@ -69,9 +72,53 @@ public class RewrittenFinals {
         for (int i = 0; i < Check.HOT; i++) Check.equal(i % 2 == 0 ? i : -1, old.call("read", given, i));
     }
 
+    static Object leaked;
+
+    /** The final fields of a hidden class are trusted, but not while its constructor counts in one. */
+    static void byItsConstructor() throws Throwable {
+        String name = "compiler/Counter";
+        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_FRAMES);
+        writer.visit(V17, 0, name, null, "java/lang/Object", new String[] {"java/util/function/IntUnaryOperator"});
+        writer.visitField(ACC_FINAL, "count", "I", null, null);
+        var code = new Generated.Code(writer.visitMethod(0, "<init>", "(I)V", null, null));
+        code.local(ALOAD, 0).visitMethodInsn(INVOKESPECIAL, "java/lang/Object", "<init>", "()V", false);
+        // count = 1; leaked = this; do count++; while (--trips > 0);
+        code.local(ALOAD, 0).op(ICONST_1).field(PUTFIELD, name, "count", "I")
+                .local(ALOAD, 0).field(PUTSTATIC, "compiler/RewrittenFinals", "leaked", "Ljava/lang/Object;")
+                .at("trip").local(ALOAD, 0).op(DUP).field(GETFIELD, name, "count", "I").op(ICONST_1, IADD).field(PUTFIELD, name, "count", "I")
+                .increment(1, -1).local(ILOAD, 1).jump(IFGT, "trip").op(RETURN).visitMaxs(0, 0);
+        code = new Generated.Code(writer.visitMethod(ACC_PUBLIC, "applyAsInt", "(I)I", null, null));
+        code.visitTypeInsn(NEW, name);
+        code.op(DUP).local(ILOAD, 1).visitMethodInsn(INVOKESPECIAL, name, "<init>", "(I)V", false);
+        code.field(GETFIELD, name, "count", "I").op(IRETURN).visitMaxs(0, 0);
+        Class<?> hidden = MethodHandles.lookup().defineHiddenClass(writer.toByteArray(), true).lookupClass();
+        var counter = (IntUnaryOperator) hidden.getDeclaredConstructor(int.class).newInstance(1);
+        for (int i = 0; i < Check.HOT; i++) Check.equal(6, counter.applyAsInt(5));
+    }
+
+    static long spin(SwitchPoint point, long limit) {
+        long trips = 0;
+        while (trips < limit && !point.hasBeenInvalidated()) trips++;
+        return trips;
+    }
+
+    /** A call site's target is declared final. A loop that reads it only once never ends. */
+    static void byAnotherThread() throws InterruptedException {
+        SwitchPoint point = new SwitchPoint(), invalid = new SwitchPoint();
+        SwitchPoint.invalidateAll(new SwitchPoint[] {invalid});
+        for (int i = 0; i < Check.HOT; i++) Check.equal(i % 2 * 10L, spin(i % 2 == 0 ? invalid : point, 10));
+        Thread spinner = new Thread(() -> spin(point, Long.MAX_VALUE));
+        spinner.start();
+        Thread.sleep(20);
+        SwitchPoint.invalidateAll(new SwitchPoint[] {point});
+        spinner.join();
+    }
+
     public static void main(String[] args) throws Throwable {
         byItsOwnClass();
         byASetter();
+        byItsConstructor();
+        byAnotherThread();
 
         expect(false, "old", 1);
         U.putBoolean(Settings.class, U.staticFieldOffset(Settings.class.getDeclaredField("ON")), true);
