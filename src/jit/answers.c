@@ -199,11 +199,12 @@ static Reply answer_select_virtual(Class *class, Argument argument)
     return can_dispatch(class, method->holder) ? method_or_unknown(dispatch(NULL, class, method)) : UNKNOWN;
 }
 
+// A subclass can take the place of a method that is not public without overriding it.
 static Reply answer_select_interface(Class *class, Argument argument)
 {
     Selector *selector = argument.thing;
-    return can_dispatch(class, selector->named) ? method_or_unknown(dispatch_interface(NULL, class, selector))
-                                                : UNKNOWN;
+    Method *method = can_dispatch(class, selector->named) ? dispatch_interface(NULL, class, selector) : NULL;
+    return method && method_is(method, ACC_PUBLIC) ? method_or_unknown(method) : UNKNOWN;
 }
 
 // One that is not linked may still be under construction.

@@ -150,11 +150,18 @@ void throw_not_implemented(Thread *thread, const Class *receiver, const Class *n
               "Class %s does not implement the requested interface %s", receiver_name, name);
 }
 
-static void throw_unselectable(Thread *thread, const Class *receiver, const Method *resolved,
+// Only invokeinterface needs a public method. invokevirtual gets here if its class inherits the one it names.
+static bool is_denied(const Selector *selector, const Method *selected)
+{
+    return class_is_interface(selector->named) && !method_is(selected, ACC_PUBLIC);
+}
+
+static void throw_unselectable(Thread *thread, const Class *receiver, const Selector *selector,
                                const Method *selected)
 {
+    const Method *resolved = selector->method;
     const Name *name = resolved->info->name, *descriptor = resolved->info->descriptor;
-    if (selected && !method_is(selected, ACC_PUBLIC)) {
+    if (selected && is_denied(selector, selected)) {
         AUTO_FREE char *method = descriptor_format_method(receiver->name->text, name->text, descriptor->text);
         throw_new(thread, CLASS_IllegalAccessError, "'%s'", method);
     } else if (selected || !throw_if_defaults_conflict(thread, receiver, name, descriptor)) {
@@ -173,8 +180,8 @@ Method *dispatch_interface(Thread *thread, Class *receiver, Selector *selector)
     }
     const MethodInfo *info = selector->method->info;
     selected = dispatch_select(receiver, info->name, info->descriptor);
-    if (!selected || !method_is(selected, ACC_PUBLIC) || method_is(selected, ACC_ABSTRACT)) {
-        throw_unselectable(thread, receiver, selector->method, selected);
+    if (!selected || is_denied(selector, selected) || method_is(selected, ACC_ABSTRACT)) {
+        throw_unselectable(thread, receiver, selector, selected);
         return NULL;
     }
     remember(receiver, selector, selected);

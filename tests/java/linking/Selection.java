@@ -58,6 +58,9 @@ public class Selection {
                 () -> forge.run(callM("Empty", INVOKEINTERFACE, "Abstract")));
         forge.add(ACC_PUBLIC, "Shy", OBJECT, "I").m(0, "Shy");
         Check.thrown(IllegalAccessError.class, () -> forge.run(callM("Shy", INVOKEINTERFACE, "I")));
+        forge.add(ACC_PUBLIC, "Heir", OBJECT, "I");
+        forge.add(ACC_PUBLIC, "ShyHeir", "Heir").m(ACC_PROTECTED, "ShyHeir");
+        Check.equal("ShyHeir", forge.run(callM("ShyHeir", INVOKEVIRTUAL, "Heir")));
     }
 
     static void superCalls() throws Throwable {
