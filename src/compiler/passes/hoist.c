@@ -28,7 +28,7 @@ typedef struct Hoister {
     Loop *loop;
     Cursor before;
     Writes writes;
-    Map pinned;
+    Map pinned;      // To the hoister if a test looks at the value, else to the loop.
     bool is_blocked; // All objects are pinned.
     uint32_t computations, loads, checks, promotions;
     const char *obstacle; // To the first load or check that stayed.
@@ -131,8 +131,8 @@ static bool is_promotable(const Hoister *hoister, IrRef ref)
 
 // ---- Pinning ----
 
-// A test of an object also tells of a choice that may be it, and of its class, even if those are made before
-// the loop.
+// A test of an object also tells of a choice that may be it, of its class, and of the class of its elements,
+// even if those are made before the loop.
 static bool has_pinned_origin(const Hoister *hoister, IrRef value, uint32_t depth)
 {
     const Flow *flow = hoister->flow;
@@ -142,7 +142,8 @@ static bool has_pinned_origin(const Hoister *hoister, IrRef value, uint32_t dept
     if (node->op == IR_SELECT && node->kind == KIND_REF)
         return has_pinned_origin(hoister, flow_operand(flow, value, 2), depth + 1) ||
                has_pinned_origin(hoister, flow_operand(flow, value, 3), depth + 1);
-    return (node->op == IR_CLASS_OF || node->op == IR_LOAD_METADATA) &&
+    return (node->op == IR_CLASS_OF || node->op == IR_LOAD_METADATA ||
+            (node->op == IR_LOAD_ELEMENT && node->kind == KIND_REF)) &&
            has_pinned_origin(hoister, flow_operand(flow, value, 0), depth + 1);
 }
 
@@ -183,7 +184,7 @@ static void pin_operands(Hoister *hoister, IrRef user)
         IrRef value = flow_operand(flow, user, i);
         const IrNode *node = flow_node(flow, value);
         if (node->op == IR_SYMBOL || (node->op == IR_CONSTANT && node->kind != KIND_REF) ||
-            map_get(&hoister->pinned, value))
+            map_get(&hoister->pinned, value) == hoister)
             continue;
         map_put(&hoister->pinned, value, hoister);
         if (node->op == IR_TEST || node->op == IR_CLASS_OF || node->op == IR_IS_INSTANCE ||
@@ -214,6 +215,15 @@ static bool reads_object(const IrNode *node)
            node->op == IR_IS_SUBTYPE || node->op == IR_FIND_METHOD || node->op == IR_CHECK_STORE;
 }
 
+static bool reads_pinned(const Hoister *hoister, IrRef ref)
+{
+    const Flow *flow = hoister->flow;
+    const IrNode *node = flow_node(flow, ref);
+    return reads_object(node) &&
+           (is_pinned(hoister, flow_operand(flow, ref, 0)) ||
+            (node->op == IR_IS_SUBTYPE && is_pinned(hoister, flow_operand(flow, ref, 1))));
+}
+
 static bool divides(const IrNode *node)
 {
     return (node->op == IR_DIV || node->op == IR_REM) && (node->kind == KIND_INT || node->kind == KIND_LONG);
@@ -236,7 +246,7 @@ static bool may_move(Hoister *hoister, IrRef ref, TrapReason guess)
         is_load && !is_promotable(hoister, ref) ? find_conflict(&hoister->writes, node) : NULL;
     if (!obstacle && (ir_is_check(node) || divides(node) || node->op == IR_LOAD_ELEMENT))
         obstacle = loop_guess_obstacle(flow, hoister->loop, guess);
-    if (!obstacle && reads_object(node) && is_pinned(hoister, flow_operand(flow, ref, 0)))
+    if (!obstacle && reads_pinned(hoister, ref))
         obstacle = "it tests the object first";
     if (!hoister->obstacle)
         hoister->obstacle = obstacle;
@@ -262,7 +272,7 @@ static void move(Hoister *hoister, IrRef ref, TrapReason guess)
         if (!is_pinned(hoister, flow_operand(flow, ref, i)))
             continue;
         node->flags &= (uint8_t)~IR_NON_NULL;
-        map_put(&hoister->pinned, ref, hoister);
+        map_put(&hoister->pinned, ref, hoister->loop);
     }
     if (ir_is_check(node)) {
         node->reason = guess;
@@ -307,7 +317,9 @@ static void visit_block(Hoister *hoister, IrBlockId id)
             continue;
         }
         previous = ref;
-        if (ir_has(node, OP_ENDS) || (ir_is_check(node) && node->op != IR_CHECK_STORE))
+        if (node->op == IR_CHECK_STORE) // The value may be read back, as one of the element's class.
+            map_put(&hoister->pinned, flow_operand(flow, ref, 1), hoister);
+        else if (ir_has(node, OP_ENDS) || ir_is_check(node))
             pin_operands(hoister, ref);
         hoister->is_blocked |= is_worthwhile && is_sure_to_fail(flow, ref);
     }

@@ -143,7 +143,8 @@ static bool tests_references(const Flow *flow, const Loop *loop)
             if (is_test && loop_is_invariant(flow, loop, flow_operand(flow, ref, 0)) &&
                 loop_is_invariant(flow, loop, flow_operand(flow, ref, 1)))
                 return true;
-            if (node->op == IR_CLASS_OF || node->op == IR_IS_INSTANCE)
+            if (node->op == IR_CLASS_OF || node->op == IR_IS_INSTANCE || node->op == IR_IS_SUBTYPE ||
+                node->op == IR_CHECK_STORE)
                 return true;
         }
     }

@@ -100,6 +100,63 @@ public class Hoisting {
         return sum;
     }
 
+    static class Last extends Link {}
+
+    /** The test of the class leaves the loop, and the branch on its result stays. */
+    @NoInline static int ofTestedTwice(Object[] array, Object[] other, boolean isFirst) {
+        Object value = isFirst ? array[0] : array[1];
+        int sum = 0;
+        for (int i = 0; i < 100; i++)
+            if (array != other && array instanceof Link[] && ((Link) value).next instanceof Last) sum++;
+        return sum;
+    }
+
+    /** Only the check of the store tells the class of the value. */
+    @NoInline static int ofReadBack(Link[][] rows, Object value) {
+        int sum = 0;
+        for (Link[] row : rows) {
+            ((Object[]) row)[0] = value;
+            if (row[0].next instanceof Last) sum++;
+        }
+        return sum;
+    }
+
+    /** Here it tells the class of the array that the value came from. */
+    @NoInline static int ofCopied(Link[][][] cubes, Object[] array) {
+        Object value = array[0];
+        int sum = 0;
+        for (Link[][] rows : cubes) {
+            ((Object[]) rows)[0] = array;
+            Link[] row = rows[0];
+            ((Object[]) row)[1] = value;
+            if (row[1].next instanceof Last) sum++;
+        }
+        return sum;
+    }
+
+    static void put(Object[] array, Object value) { array[0] = value; }
+
+    static long[][] spare = new long[1][];
+
+    /** Nor may the element before the first be read ahead of that check. */
+    @NoInline static void ofForwarded(long[][] rows, Object value, int from) {
+        for (int i = from; i < from + 99; i++) {
+            long[][] chosen = i % 2 == 0 ? rows : spare;
+            put(chosen, value);
+            long[] row = chosen[0];
+            row[i] = row[i - 1] + 1;
+        }
+    }
+
+    /** `isArray` reads the class of the elements, which a class that is no array lacks. */
+    @NoInline static int ofComponent(Object object, Object value) {
+        Class<?> type = object.getClass(), other = value.getClass();
+        int sum = type.isArray() ? 1 : 0;
+        for (int i = 0; i < 100; i++)
+            if (object instanceof Object[] && type.getComponentType().isAssignableFrom(other)) sum += i;
+        return sum;
+    }
+
     @NoInline static int joined(int[] a) {
         int length = 0;
         boolean isFirst = true;
@@ -204,6 +261,35 @@ public class Hoisting {
         }
     }
 
+    static void implied() {
+        Link[][] rows = new Link[100][];
+        Link[][][] cubes = new Link[100][][];
+        for (int i = 0; i < 100; i++) {
+            rows[i] = i % 2 == 0 ? new Link[1] : new Last[1];
+            cubes[i] = i % 2 == 0 ? new Link[1][] : new Last[1][];
+        }
+        Last last = new Last();
+        last.next = new Last() {}; // With a subclass, a test for Last reads the class too.
+        Object[] links = new Last[] {last, last}, objects = {last, last}, numbers = {new Numbers(), new Numbers()};
+        for (int round = 0; round < 100; round++) {
+            boolean isEven = round % 2 == 0;
+            Check.equal(100, ofTestedTwice(links, null, isEven));
+            Check.equal(0, ofTestedTwice(objects, round % 3 == 0 ? objects : null, isEven));
+            Check.equal(100, ofReadBack(rows, last));
+            Check.equal(100, ofCopied(cubes, links));
+            for (int i = 0; i < 100; i++) put(i % 2 == 0 ? links : objects, last);
+            long[] counts = new long[100];
+            ofForwarded(new long[1][], counts, 1);
+            Check.equal(99, counts[99]);
+            Check.equal(isEven ? 4951 : 1, ofComponent(new String[0], isEven ? "" : last));
+            Check.equal(isEven ? 0 : 1, ofComponent(isEven ? "" : new int[0], ""));
+        }
+        Check.equal(0, ofTestedTwice(numbers, null, true));
+        Check.thrown(ArrayStoreException.class, () -> ofReadBack(rows, numbers[0]));
+        Check.thrown(ArrayStoreException.class, () -> ofCopied(cubes, numbers));
+        Check.thrown(ArrayStoreException.class, () -> ofForwarded(spare, numbers[0], 2_000_000_000));
+    }
+
     /** Another thread's collection ends the loop. */
     static void referent() throws InterruptedException {
         for (int round = 0; round < 100; round++) Check.equal(100, spin(new WeakReference<>(""), 100));
@@ -220,6 +306,7 @@ public class Hoisting {
         fields();
         copies();
         derived();
+        implied();
         referent();
     }
 }
