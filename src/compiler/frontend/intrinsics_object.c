@@ -83,12 +83,12 @@ IrRef intrinsic_referent(Builder *builder, Call *call, UNUSED const Callee *call
     return build_vm_load(builder, call->arguments[0], OFFSET_REFERENT, TYPE_REF);
 }
 
-// The collector cannot clear a reference to an object that the caller holds, so then the load may leave a
-// loop.
+// A load that leaves a loop keeps the referent alive until the loop ends, which may be waiting for it to die.
+// The JDK only looks up keys that it holds, as ThreadLocal does, so its loads may leave.
 IrRef intrinsic_refers_to(Builder *builder, Call *call, const Callee *callee)
 {
     IrRef referent = intrinsic_referent(builder, call, callee);
-    if (infer_type(builder, call->arguments[1]).is_non_null)
+    if (builder->scope->description->is_boot && infer_type(builder, call->arguments[1]).is_non_null)
         node_of(builder, referent)->flags &= (uint8_t)~IR_UNTYPED;
     return build_test(builder, (Test){referent, call->arguments[1], IF_EQ, false});
 }
