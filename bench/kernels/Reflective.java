@@ -1,6 +1,8 @@
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.invoke.MutableCallSite;
+import java.lang.invoke.SwitchPoint;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -76,6 +78,19 @@ class Reflective {
             long sum = 0;
             for (int i = 0; i < accounts.length; i++)
                 sum += (int) PLUS_HANDLE.invokeExact(accounts[i], ys[i]);
+            return sum;
+        }
+    }
+
+    /** As a dynamic language calls: through a site that may be linked again, behind a switch point. */
+    static final class MutableSite extends Accounts {
+        static final MethodHandle INVOKER =
+                new MutableCallSite(new SwitchPoint().guardWithTest(PLUS_HANDLE, MethodHandles.empty(PLUS_HANDLE.type()))).dynamicInvoker();
+
+        long idiomatic() throws Throwable {
+            long sum = 0;
+            for (int i = 0; i < accounts.length; i++)
+                sum += (int) INVOKER.invokeExact(accounts[i], ys[i]);
             return sum;
         }
     }

@@ -39,6 +39,7 @@ typedef enum __attribute__((packed)) {
     X(ESCAPE,      "escape",           true)  \
     X(INVALIDATED, "invalidated",      false) \
     X(OUTDATED,    "outdated",         false) \
+    X(RETARGETED,  "new call target",  true)  \
     X(BLOCKED,     "blocked",          false) \
     X(ARENA_CLOSED,"arena closed",     false) \
     X(STRESS,      "stress",           false)

@@ -108,6 +108,7 @@ SymbolId oracle_symbol_named(const Oracle *oracle, const char *name); // By that
     X(CONTENT_OBJECT,  content_object,  NUMBER, OBJECT)                                                     \
     X(UNBOXED,         unboxed,         NUMBER, NUMBER) /* (its BasicType) */                               \
     X(HANDLE_ENTRY,    handle_entry,    NONE,   METHOD) /* What invokeBasic runs. */                        \
+    X(SITE_TARGET,     site_target,     NONE,   OBJECT) /* Of a CallSite, for now. */                       \
     X(MEMBER_TARGET,   member_target,   NONE,   METHOD) /* Of a MemberName. */                              \
     /* Of the VM; the subject is the root. */                                                               \
     X(PRIMITIVE_ARRAY, primitive_array, NUMBER, CLASS)  /* (a BasicType) */                                 \
@@ -158,6 +159,7 @@ typedef enum {
     OFFSET_MIRROR_CLASS,
     OFFSET_MIRROR_MODIFIERS, // 0 until they are known. They are in the low 16 bits.
     OFFSET_REFERENT,
+    OFFSET_SITE_TARGET,
     OFFSET_HANDLE_FORM,
     OFFSET_FORM_ENTRY,
     OFFSET_MEMBER_TARGET,

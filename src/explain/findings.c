@@ -134,6 +134,7 @@ static const char *cause_of(const Entry *entry, const Trap *trap)
     case TRAP_INVALIDATED:
         return entry->invalidation ? entry->invalidation : "the code was discarded while it ran";
     case TRAP_ESCAPE: return "an object that was kept off the heap was needed there";
+    case TRAP_RETARGETED: return "a call site got a new target, or a switch point was invalidated";
     case TRAP_BLOCKED: return "a virtual thread left its carrier to wait for this lock";
     case TRAP_ARENA_CLOSED:
         return "another thread closed a shared arena, so this code had to check its own again";

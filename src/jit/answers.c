@@ -384,6 +384,12 @@ static Reply answer_handle_entry(Handle object, UNUSED Argument none)
     return member_target(GET(Ref, GET(Ref, *object, MethodHandle, form), LambdaForm, vmentry));
 }
 
+static Reply answer_site_target(Handle object, UNUSED Argument none)
+{
+    return object_is(*object, CLASS_CallSite) ? object_reply(GET(_Atomic Ref, *object, CallSite, target))
+                                              : UNKNOWN;
+}
+
 static Reply answer_member_target(Handle object, UNUSED Argument none)
 {
     return member_target(*object);
@@ -402,6 +408,7 @@ static Reply answer_offset(UNUSED Method *root, Argument which)
         [OFFSET_MIRROR_CLASS] = OFFSET(Class, vm_class),
         [OFFSET_MIRROR_MODIFIERS] = OFFSET(Class, vm_modifiers),
         [OFFSET_REFERENT] = OFFSET(Reference, referent),
+        [OFFSET_SITE_TARGET] = OFFSET(CallSite, target),
         [OFFSET_HANDLE_FORM] = OFFSET(MethodHandle, form),
         [OFFSET_FORM_ENTRY] = OFFSET(LambdaForm, vmentry),
         [OFFSET_MEMBER_TARGET] = OFFSET(MemberName, vm_target),

@@ -248,6 +248,9 @@ static Answer ask_the_vm(Oracle *oracle, Question question, SymbolId subject_id,
     if (!reply.is_known || (kind == SYMBOL_NUMBER && withholds(oracle, question, subject, number)))
         return (Answer){.symbol = SYMBOL_NONE};
 
+    // A later run would have another target when it binds the code.
+    oracle->has_disclosed |= question == ASK_SITE_TARGET;
+
     Answer answer = {true, SYMBOL_NONE, reply.number};
     if (kind == SYMBOL_OBJECT) {
         answer.symbol = symbol_of_object(oracle, reply.object);

@@ -206,6 +206,7 @@ typedef struct Builder {
     IrRef last_with_state;
     bool has_calls;
     bool has_virtuals;         // Some object has been virtual.
+    bool has_guessed_site;     // The target of a mutable call site is a constant.
     struct Virtuals *virtuals; // NULL unless objects may be.
 } Builder;
 

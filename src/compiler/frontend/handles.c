@@ -73,6 +73,23 @@ static void link_to(Builder *builder, Call *call, const Callee *primitive)
     call_out_of_line(builder, call, target);
 }
 
+// The code that asks is shared by all call sites, so a wrong guess is not remembered there. The unit is
+// compiled again with the new target, until it has been replaced too often to guess at all.
+IrRef intrinsic_site_target(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    if (!may_speculate(builder, TRAP_VALUE_GUESS))
+        return DECLINED;
+    IrRef site = call->arguments[0];
+    SymbolId target = ask_symbol(builder, ASK_SITE_TARGET, symbol_in(builder, site, IR_OBJECT), 0);
+    if (target == SYMBOL_NONE)
+        return DECLINED;
+    IrRef guess = build_object(builder, target),
+          now = build_vm_load(builder, site, OFFSET_SITE_TARGET, TYPE_REF);
+    build_speculation(builder, (Test){now, guess, IF_EQ, false}, TRAP_RETARGETED);
+    builder->has_guessed_site = true;
+    return guess;
+}
+
 void call_handle_primitive(Builder *builder, Call *call, const Callee *callee)
 {
     if (callee->description->body == BODY_INVOKE_BASIC) {

@@ -89,6 +89,8 @@ enum { LOOPING_SIZE = 60 };
 // However much of it is left out, a larger method is not even looked at.
 enum { LARGEST_SIZE = 2000 };
 
+enum { CALL_SITE_SIZE = 40 };
+
 // What the callee can make of an argument.
 typedef struct Gain {
     const char *text;
@@ -145,6 +147,15 @@ static float effective_frequency(const Builder *builder, const Call *call)
     return MIN(frequency, most);
 }
 
+// In the code of a dynamic language, each of these unfolds into a tree of method handles.
+static uint32_t size_of_call_sites(const Scope *scope, const ShapeBlock *block)
+{
+    uint32_t size = 0;
+    for (uint32_t bci = block->start; bci < block->end; bci += bytecode_length(scope->code, bci))
+        size += scope->code[bci] == BC_INVOKEDYNAMIC ? CALL_SITE_SIZE : 0;
+    return size;
+}
+
 // Finds its live size, and whether it spends its time in a loop.
 static void survey(Builder *builder, Callee *callee)
 {
@@ -161,6 +172,8 @@ static void survey(Builder *builder, Callee *callee)
         if (!scope_may_reach(builder, &scope, block))
             continue;
         callee->live_size += block->end - block->start;
+        if (builder->has_guessed_site)
+            callee->live_size += size_of_call_sites(&scope, block);
         callee->has_long_loop |= block->assigned && loop_trips(builder, block) > LONG_LOOP_TRIPS;
     }
     builder->scope = caller;

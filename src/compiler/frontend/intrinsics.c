@@ -220,6 +220,7 @@ static const Intrinsic intrinsics[] = {
     {"java/lang/ref/Reference",           "refersTo",          NULL, intrinsic_refers_to, 0, 0},
     {"java/lang/ref/Reference",           "refersTo0",         NULL, intrinsic_refers_to, 0, 0},
     {"java/lang/ref/PhantomReference",    "refersTo0",         NULL, intrinsic_refers_to, 0, 0},
+    {"java/lang/invoke/MutableCallSite",  "getTarget",         NULL, intrinsic_site_target, 0, 0},
     {"java/lang/invoke/MethodHandleImpl", "isCompileConstant", NULL, is_compile_constant, 0, 0},
     {"java/lang/invoke/MethodHandleImpl", "profileBoolean",    NULL, first_argument, 0, 0},
     {"jdk/internal/util/Preconditions",   "checkIndex",        NULL, check_index, 0, 0},

@@ -45,6 +45,9 @@ IntrinsicBuilder intrinsic_construct, intrinsic_get_class, intrinsic_hash_code, 
 // intrinsics_reflect.c
 IntrinsicBuilder intrinsic_caller_class, intrinsic_verify_access, intrinsic_class_modifiers;
 
+// handles.c
+IntrinsicBuilder intrinsic_site_target;
+
 // virtual_text.c
 IntrinsicBuilder intrinsic_append, intrinsic_copy_text;
 
