@@ -22,8 +22,8 @@ struct Monitor {
     Ref object;
     Thread
         *_Atomic owner; // NULL if it is free, the object is still on a lock stack, or the owner is unmounted.
-    _Atomic uint32_t users;    // Threads that block on it. They keep it from being deflated.
-    _Atomic uint32_t sleepers; // Those of them that may be asleep on the futex.
+    _Atomic uint32_t users;     // Threads that block on it. They keep it from being deflated.
+    _Atomic uint32_t sleepers;  // Those of them that may be asleep on the futex.
     _Atomic bool is_left_alone; // A contender stands back, so it may as well be deflated.
 
     // These belong to the owner.

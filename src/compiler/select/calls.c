@@ -248,7 +248,8 @@ static void flip_unless_biased(Generator *gen, const Locking *locking, Operand b
     begin_out_of_line(gen, unbiased, done);
     jump_if(gen, operand_register(locking->object), IF_EQ, lock_entry(locking, depth), done);
     // An atomic instruction costs as much when it fails, and takes the cache line from the lock's owner.
-    jump_if(gen, operand_register(locking->expected), IF_NE, operand_immediate(expected), locking->slow.start);
+    jump_if(gen, operand_register(locking->expected), IF_NE, operand_immediate(expected),
+            locking->slow.start);
     bool is_entering = expected == STATUS_UNLOCKED;
     unsigned unlocked = is_entering ? locking->expected : locking->replacement,
              locked = is_entering ? locking->replacement : locking->expected;
