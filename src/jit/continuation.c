@@ -20,6 +20,7 @@
 #include "runtime/invoke.h"
 #include "runtime/loader.h"
 #include "runtime/stored_frames.h"
+#include "runtime/stubs.h"
 #include "runtime/virtual_thread.h"
 
 #include <setjmp.h>
@@ -384,7 +385,11 @@ static void start(Thread *thread, Handle continuation)
     Method *enter = known_method(thread, METHOD_Continuation_enter);
     Slot *slot = slots_write(thread->frame->top, TYPE_REF, (Value){.ref = *continuation});
     slots_write(slot, TYPE_INT, (Value){0});
-    hooks.interpret(thread, enter);
+    uintptr_t code = enter->abi.entry;
+    if (code == stub_interpreter_entry)
+        hooks.interpret(thread, enter);
+    else
+        invoke_compiled(thread, enter, code, thread->frame->top);
 }
 
 static NOINLINE void run_until_yield(Thread *thread, Entry *entry)

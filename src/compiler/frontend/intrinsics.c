@@ -198,6 +198,7 @@ static const Intrinsic intrinsics[] = {
     {THREAD, "scopedValueCache",     NULL, intrinsic_get_of_thread, offsetof(ThreadAbi, scoped_values), false},
     {THREAD, "setCurrentThread",     NULL, intrinsic_set_of_thread, offsetof(ThreadAbi, current), 0},
     {THREAD, "setScopedValueCache",  NULL, intrinsic_set_of_thread, offsetof(ThreadAbi, scoped_values), 0},
+    {THREAD, "ensureMaterializedForStackWalk", NULL, intrinsic_make_real, 0, 0},
     {VIRTUAL_THREAD, "notifyJvmtiStart",          NULL, intrinsic_nothing, 0, 0},
     {VIRTUAL_THREAD, "notifyJvmtiEnd",            NULL, intrinsic_nothing, 0, 0},
     {VIRTUAL_THREAD, "notifyJvmtiMount",          NULL, intrinsic_nothing, 0, 0},

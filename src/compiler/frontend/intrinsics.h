@@ -52,7 +52,7 @@ IntrinsicBuilder intrinsic_site_target;
 IntrinsicBuilder intrinsic_append, intrinsic_copy_text;
 
 // intrinsics_virtual.c
-IntrinsicBuilder intrinsic_box, intrinsic_keep_alive;
+IntrinsicBuilder intrinsic_box, intrinsic_keep_alive, intrinsic_make_real;
 
 // A write through Unsafe to a field of a virtual object; the arguments start with the object and the offset.
 // Returns what was there, or none if the access has to be a real one. `op` is STORE or an atomic one.

@@ -122,3 +122,9 @@ bool build_virtual_copy(Builder *builder, const IrRef *arguments)
                             type);
     return true;
 }
+
+IrRef intrinsic_make_real(Builder *builder, Call *call, UNUSED const Callee *callee)
+{
+    build_real(builder, call->arguments[0]);
+    return IR_NONE;
+}
